@@ -1,0 +1,1 @@
+"""Ladders: who plays whom, and the ratings that come of it."""

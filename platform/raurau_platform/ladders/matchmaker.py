@@ -1,0 +1,114 @@
+"""Choose who plays a ladder's next match. docs/ratings.md gives the reasons."""
+
+import random
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from raurau_platform.ladders.rating import is_provisional
+
+# What a match that is still queued or running is taken to add to a version's games.
+GAMES_PER_MATCH = 100
+# The shares of matches that hold the scale together: against house bots, and at any distance.
+HOUSE_SHARE = 0.05
+DISTANT_SHARE = 0.05
+# An opponent this many Elo away is chosen half as often as an equal one.
+NEIGHBOURHOOD = 100.0
+# How much likelier an opponent is if it needs games itself, so that the match counts twice.
+AWAKE_WEIGHT = 10.0
+# The weight of an opponent that should play only for want of others.
+LAST_RESORT = 1e-3
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """An active version. `owner` is None for a house bot, `pending` counts its queued and running
+    matches, and `field_error` is infinite before its first fit.
+    """
+
+    id: int
+    owner: int | None
+    elo: float
+    field_error: float
+    games: int
+    pending: int
+    resting: bool
+
+
+def choose_lineup(
+    candidates: Sequence[Candidate], players: int, usage: Mapping[int, float], rng: random.Random
+) -> tuple[int, ...] | None:
+    """The version ids of the next match, led by the version that it is played for.
+
+    `usage` holds the slot seconds that each user's bots have lately taken, in any seat.
+    The result is None if every version rests, or if there are too few to fill the seats.
+    """
+    awake = [candidate for candidate in candidates if not candidate.resting]
+    if not awake:
+        return None
+    share = _mean_usage(awake, usage)
+    lead = min(
+        (candidate for candidate in awake if _usage_of(candidate, usage) <= share),
+        key=lambda c: (c.games + c.pending * GAMES_PER_MATCH, -c.field_error, rng.random()),
+    )
+
+    share = max(share, _mean_usage(candidates, usage))
+    weights = {
+        candidate: weight * _restraint(_usage_of(candidate, usage), share)
+        for candidate, weight in _opponent_weights(lead, candidates, rng).items()
+    }
+    return _fill_seats(lead, weights, players, rng)
+
+
+def _usage_of(candidate: Candidate, usage: Mapping[int, float]) -> float:
+    return 0 if candidate.owner is None else usage.get(candidate.owner, 0)
+
+
+def _mean_usage(candidates: Collection[Candidate], usage: Mapping[int, float]) -> float:
+    """The mean over the candidates' owners, which at least one of them does not exceed."""
+    seconds = {c.owner: _usage_of(c, usage) for c in candidates if c.owner is not None}.values()
+    # The mean of equal numbers can round to just below them.
+    return max(fmean(seconds), min(seconds)) if seconds else 0
+
+
+def _restraint(seconds: float, share: float) -> float:
+    """Keeps a slow bot from taking, as an opponent, the slots that it is denied as the lead."""
+    return LAST_RESORT if seconds > 1.25 * share else 1
+
+
+def _opponent_weights(
+    lead: Candidate, candidates: Sequence[Candidate], rng: random.Random
+) -> dict[Candidate, float]:
+    kind = rng.random()
+    if kind < HOUSE_SHARE:
+        return {c: 1 if c.owner is None else LAST_RESORT**2 for c in candidates}
+    if kind < HOUSE_SHARE + DISTANT_SHARE:
+        return dict.fromkeys(candidates, 1)
+    return {candidate: _lesson(lead, candidate) for candidate in candidates}
+
+
+def _lesson(lead: Candidate, opponent: Candidate) -> float:
+    """How much a match between the two is worth, in no particular unit."""
+    reach = NEIGHBOURHOOD + min(lead.field_error, 2 * NEIGHBOURHOOD)
+    closeness = 1 / (1 + ((lead.elo - opponent.elo) / reach) ** 4)
+    if is_provisional(lead.field_error) and not opponent.games:
+        return closeness * LAST_RESORT  # Two strangers cannot place each other on the scale.
+    return closeness * (1 if opponent.resting else AWAKE_WEIGHT)
+
+
+def _fill_seats(
+    lead: Candidate, weights: dict[Candidate, float], players: int, rng: random.Random
+) -> tuple[int, ...] | None:
+    lineup = [lead]
+    while len(lineup) < players:
+        latest = lineup[-1]
+        if latest.owner is None:
+            weights[latest] *= LAST_RESORT
+        else:
+            weights = {c: weight for c, weight in weights.items() if c.owner != latest.owner}
+        # The second seat never repeats the first, so that there is something to rate.
+        choices = [c for c in weights if len(lineup) > 1 or c is not lead]
+        if not choices:
+            return None
+        lineup += rng.choices(choices, [weights[c] for c in choices])
+    return tuple(candidate.id for candidate in lineup)
