@@ -64,7 +64,8 @@ class Graph:
 
 def win_chances(graph: Graph, strengths: Floats) -> Floats:
     """The chance that each edge's first node beats its second."""
-    return np.divide(1 + np.tanh(graph.differences(strengths) / 2), 2)
+    chances: Floats = (1 + np.tanh(graph.differences(strengths) / 2)) / 2
+    return chances
 
 
 def fit_strengths(graph: Graph, games: Floats, points: Floats) -> Floats:

@@ -16,6 +16,8 @@ DISTANT_SHARE = 0.05
 NEIGHBOURHOOD = 100.0
 # How much likelier an opponent is if it needs games itself, so that the match counts twice.
 AWAKE_WEIGHT = 10.0
+# A user's bots still serve as opponents up to this multiple of the fair share.
+SHARE_TOLERANCE = 1.05
 # The weight of an opponent that should play only for want of others.
 LAST_RESORT = 1e-3
 
@@ -73,7 +75,7 @@ def _mean_usage(candidates: Collection[Candidate], usage: Mapping[int, float]) -
 
 def _restraint(seconds: float, share: float) -> float:
     """Keeps a slow bot from taking, as an opponent, the slots that it is denied as the lead."""
-    return LAST_RESORT if seconds > 1.25 * share else 1
+    return LAST_RESORT if seconds > SHARE_TOLERANCE * share else 1
 
 
 def _opponent_weights(
