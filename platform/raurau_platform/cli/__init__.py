@@ -1,0 +1,59 @@
+"""The `raurau` command. A subcommand's module is imported only when it runs, to start at once."""
+
+from importlib import import_module
+
+import click
+
+# Each command's module in this package holds a click command of the same name. The summaries
+# stand here so that `raurau --help` imports none of them.
+SECTIONS = {
+    "Write a bot": {
+        "new": "Start a bot, with a test.",
+        "play": "Play bots against each other.",
+        "check": "Run the check that an upload gets.",
+        "compare": "Find out whether a new bot is better than an old one.",
+        "replay": "Show a recorded game.",
+        "debug": "Show where a bot now chooses otherwise than in a replay.",
+    },
+    "Enter an arena": {
+        "login": "Sign in to an arena.",
+        "submit": "Upload a bot and wait for its check.",
+        "status": "Show your bots and their ratings.",
+        "logs": "Show what your bot printed.",
+    },
+    "Run a contest": {
+        "tournament": "Run a tournament over a folder of bots, with no server.",
+        "verify": "Check a tournament's archive.",
+    },
+    "Host an arena": {
+        "serve": "Run the whole arena on this machine.",
+        "admin": "Manage users, backups and the database.",
+        "doctor": "Prove that the sandbox's limits hold.",
+        "web": "Run only the site.",
+        "scheduler": "Run only the scheduler.",
+        "worker": "Run only a Celery worker.",
+    },
+}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for commands in SECTIONS.values() for name in commands]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.list_commands(ctx)))
+        for title, commands in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), text) for name, text in commands.items()])
+
+
+@click.group("raurau", cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="raurau")
+def main() -> None:
+    """Write bots for the card game Rau Rau, and host an arena for them."""

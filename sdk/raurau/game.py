@@ -1,0 +1,136 @@
+"""A game of Rau Rau. The referee, replays, people's tables and bots' searches all use this."""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+from typing import Any
+
+from raurau import turns
+from raurau.cards import cards_in
+from raurau.errors import IllegalMove
+from raurau.events import Event
+from raurau.legal import legal_moves
+from raurau.melds import SHAPES
+from raurau.moves import Move
+from raurau.position import read_position, write_position
+from raurau.refusals import why_illegal
+from raurau.rules import Rules
+from raurau.seeds import Seed, Shuffle, keyed_shuffle, make_key
+from raurau.state import State, deal
+from raurau.view import View
+
+
+class Game:
+    """A game with every card known. The same seed and moves always give the same game.
+
+    game = Game(Rules(players=2), seed=1)
+    while not game.is_over:
+        game.apply(game.legal_moves()[0])
+    print(game.places())
+    """
+
+    __slots__ = ("_legal", "_state")
+
+    def __init__(self, rules: Rules, seed: Seed | None = None) -> None:
+        self._state = deal(rules, seeded_shuffle(seed))
+        self._legal: tuple[Move, ...] | None = None
+
+    @staticmethod
+    def from_position(position: dict[str, Any], seed: Seed | None = None) -> Game:
+        """Set up a position, for instance for a test. `seed` decides later shuffles."""
+        return game_of(read_position(position, seeded_shuffle(seed)))
+
+    def position(self) -> dict[str, Any]:
+        """The position as plain data, ready for `json.dump` or `from_position`."""
+        return write_position(self._state)
+
+    @property
+    def rules(self) -> Rules:
+        return self._state.rules
+
+    @property
+    def to_move(self) -> int | None:
+        """The seat that decides next, which may be one asked to catch. `None` at the end."""
+        state = self._state
+        if state.ended:
+            return None
+        return state.turn if state.asking is None else state.asking
+
+    @property
+    def is_over(self) -> bool:
+        return self._state.ended is not None
+
+    @property
+    def history(self) -> tuple[Event, ...]:
+        """All events so far, with every drawn card shown."""
+        return self._state.history(None)
+
+    def legal_moves(self) -> list[Move]:
+        """The moves open to the seat `to_move`."""
+        legal = self._legal = self._legal or legal_moves(self._state)
+        return list(legal)
+
+    def apply(self, move: Move | str, call: bool = True) -> None:
+        """Make a move, or raise `IllegalMove` and change nothing.
+
+        `call=False` keeps quiet when this move ends the turn and "Rau" or "Rau-Rau" is due.
+        """
+        legal = self._legal or legal_moves(self._state)
+        if move not in legal:
+            move = Move.parse(str(move) if isinstance(move, Move) else move)
+            if move not in legal:
+                raise IllegalMove(f"{move} is illegal: {why_illegal(self._state, move)}")
+        turns.make_move(self._state, legal[legal.index(move)], call)
+        self._legal = None
+
+    def places(self) -> list[int]:
+        """Each seat's place, from 1, once the game is over. Seats can share a place."""
+        if not self.is_over:
+            raise ValueError("the game is not over, so there are no places yet")
+        return turns.places(self._state)
+
+    def clone(self) -> Game:
+        """A copy to try moves on. It would shuffle just as this game will."""
+        return game_of(self._state.copy(), self._legal)
+
+    def view(self, seat: int, time_left: float = math.inf) -> View:
+        """What one seat may know. It holds no hidden card, and later moves do not change it."""
+        state = self._state
+        if seat not in range(state.rules.players):
+            raise ValueError(f"the seats are 0 to {state.rules.players - 1}, not {seat!r}")
+        return View(
+            rules=state.rules,
+            seat=seat,
+            hand=cards_in(state.hands[seat]),
+            legal_moves=tuple(self.legal_moves()) if seat == self.to_move else (),
+            discard=tuple(state.discard),
+            melds=tuple([SHAPES[meld] for meld in state.melds]),
+            hand_sizes=tuple([hand.bit_count() for hand in state.hands]),
+            stock_size=len(state.stock),
+            history=state.history(seat),
+            time_left=time_left,
+            turn=state.turn,
+            direction=state.direction,
+            pending_draw=state.pending_draw,
+            wish=state.wish,
+            skip=state.skip,
+            maumau_done=state.maumau_done,
+            romme_done=state.romme_done,
+            asking=state.asking,
+            finished=state.finished,
+            idle_turns=state.idle_turns,
+            turns=state.turns,
+            ended=state.ended,
+        )
+
+
+def seeded_shuffle(seed: Seed | None) -> Shuffle:
+    return partial(keyed_shuffle, make_key(seed))
+
+
+def game_of(state: State, legal: tuple[Move, ...] | None = None) -> Game:
+    """Wrap a state, for the parts of the SDK that make their own."""
+    game = object.__new__(Game)
+    game._state, game._legal = state, legal
+    return game

@@ -1,0 +1,11 @@
+"""The house bots. Play against them, read them, or extend them."""
+
+from raurau.bot import Bot
+from raurau.house.careful import CarefulBot
+from raurau.house.greedy import GreedyBot
+from raurau.house.random import RandomBot
+
+__all__ = ["BOTS", "CarefulBot", "GreedyBot", "RandomBot"]
+
+BOTS: dict[str, type[Bot]] = {"random": RandomBot, "greedy": GreedyBot, "careful": CarefulBot}
+"""The bots by the name that follows `house:`, weakest first."""

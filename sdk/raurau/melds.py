@@ -1,0 +1,74 @@
+"""Which cards form a meld. A meld never holds a card twice, so its mask says all about it."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import combinations
+
+from raurau.cards import ALL, DECK, RANK_MASKS, SUIT_MASKS, Card, cards_in, mask_of
+
+FULL_SET = 4
+FULL_RUN = 6
+
+_ACES = RANK_MASKS["A"]
+_CLUBS = SUIT_MASKS["C"]
+
+
+def _every_meld() -> Iterator[tuple[Card, ...]]:
+    for first in range(0, 52, 4):
+        rank = DECK[first : first + 4]
+        yield from combinations(rank, 3)
+        yield rank
+    for suit in range(4):
+        ace_to_ace = (*DECK[suit::4], DECK[suit])
+        for length in range(3, 13):
+            yield from (ace_to_ace[low : low + length] for low in range(15 - length))
+        yield ace_to_ace[:13]
+
+
+# The mask of every meld there is, with its cards in the order they are written.
+SHAPES = {sum(card.bit for card in meld): meld for meld in _every_meld()}
+
+
+def is_complete(meld: int) -> bool:
+    """Whether a meld leaves the table for the stock."""
+    cards = SHAPES[meld]
+    return len(cards) >= (FULL_SET if cards[0].rank == cards[1].rank else FULL_RUN)
+
+
+@cache
+def fitting(meld: int) -> int:
+    """The cards that can be laid off on a meld."""
+    return sum(card.bit for card in DECK if not meld & card.bit and meld | card.bit in SHAPES)
+
+
+def meldable(hand: int) -> int:
+    """Those cards of a hand that are part of some meld in it."""
+    hand &= ALL
+    # A rank is four bits wide, so a shift by four is a step along a run. Aces stand at both ends.
+    line = hand | (hand & _ACES) << 52
+    starts = line & line >> 4 & line >> 8
+    both, either = hand & hand >> 1, hand | hand >> 1
+    set_ranks = (both & either >> 2 | either & both >> 2) & _CLUBS
+    if not (starts or set_ranks):
+        return 0
+    runs = starts | starts << 4 | starts << 8
+    return (runs | runs >> 52 | set_ranks * 0b1111) & hand
+
+
+def shapes_among(cards: int) -> list[tuple[Card, ...]]:
+    return [meld for mask, meld in SHAPES.items() if mask & cards == mask]
+
+
+def melds_in(cards: Iterable[Card]) -> list[tuple[Card, ...]]:
+    """Every set and run that can be laid from these cards, with the parts of longer ones.
+
+    Ask it about a card that you could get: `melds_in([*view.hand, view.top])`.
+    """
+    useful = meldable(mask_of(cards))
+    return shapes_among(useful) if useful else []
+
+
+def cards_that_fit(meld: Iterable[Card]) -> tuple[Card, ...]:
+    """The cards that would extend a meld, or that would make a meld out of two cards."""
+    cards = mask_of(meld)
+    return cards_in(fitting(cards)) if 2 <= cards.bit_count() <= 13 and cards <= ALL else ()

@@ -1,0 +1,85 @@
+"""Why a move is illegal, in words. Whether it is illegal is decided in `legal`."""
+
+from raurau.cards import SUIT_NAMES, mask_of, write_cards
+from raurau.legal import playable
+from raurau.melds import SHAPES
+from raurau.moves import Catch, Draw, End, Ignore, LayOff, Meld, Move, Play, Take
+from raurau.state import State
+
+
+def why_illegal(state: State, move: Move) -> str:
+    if state.ended:
+        return "the game is over"
+    if state.asking is not None:
+        return "a call was missed, and the only answers are catch and ignore"
+    match move:
+        case Catch() | Ignore():
+            return "nobody has missed a call"
+        case End():
+            return "the Mau-Mau move is compulsory: play, draw or take first"
+        case Meld() | LayOff() if state.romme_done:
+            return "this turn's Rommé move is already made"
+        case Meld():
+            return _why_no_meld(state, move)
+        case LayOff():
+            return _why_no_lay_off(state, move)
+    return _why_no_maumau_move(state, move)
+
+
+def _why_no_maumau_move(state: State, move: Move) -> str:
+    if state.maumau_done:
+        return "this turn's Mau-Mau move is already made"
+    match move:
+        case Play():
+            return _why_no_play(state, move)
+        case _ if state.pending_draw:
+            return _answer_the_seven(state)
+        case Draw():
+            return "there is no card left to draw"
+        case Take() if not state.discard:
+            return "the discard pile is empty"
+        case Take():
+            return f"{state.discard[-1]} is an action card, and those cannot be taken"
+    return "a pass is only for a player who can neither draw, take nor play"
+
+
+def _answer_the_seven(state: State) -> str:
+    return f"you must draw {state.pending_draw} cards or play another {state.rules.draw_two}"
+
+
+def _why_no_play(state: State, move: Play) -> str:
+    card = move.card
+    is_jack = card.rank == state.rules.wish
+    if not state.hands[state.turn] & card.bit:
+        return f"{card} is not in your hand"
+    if playable(state) & card.bit:
+        if is_jack:
+            return f"{card} must name a suit (C, D, H or S), as in: play {card} S"
+        return f"{card} cannot wish for a suit"
+    if state.pending_draw:
+        return _answer_the_seven(state)
+    if state.wish:
+        return f"the wish is for {SUIT_NAMES[state.wish]}"
+    top = state.discard[-1]
+    if is_jack:
+        return f"{card} goes on most cards, but never on the rank {top.rank}"
+    return f"{card} matches neither the suit nor the rank of {top}"
+
+
+def _why_no_meld(state: State, move: Meld) -> str:
+    if len(move.cards) < 3:
+        return "a meld has at least three cards"
+    if mask_of(move.cards) not in SHAPES:
+        return "these are neither one rank in different suits, nor consecutive ranks of one suit"
+    missing = [card for card in move.cards if not state.hands[state.turn] & card.bit]
+    return f"your hand does not hold {write_cards(missing)}"
+
+
+def _why_no_lay_off(state: State, move: LayOff) -> str:
+    if not state.hands[state.turn] & move.card.bit:
+        return f"{move.card} is not in your hand"
+    if not state.melds:
+        return "there is no meld on the table"
+    if move.index not in range(len(state.melds)):
+        return f"the melds on the table have the indexes 0 to {len(state.melds) - 1}"
+    return f"{move.card} does not fit {write_cards(SHAPES[state.melds[move.index]])}"

@@ -1,0 +1,110 @@
+"""The engine's mutable state. `legal` reads it, `turns` changes it, and `Game` wraps it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cache
+
+from raurau.cards import ALL, DECK, RANK_MASKS, SUIT_MASKS, Card, mask_of
+from raurau.events import Drew, Event
+from raurau.melds import fitting
+from raurau.rules import EFFECTS, Rules
+from raurau.seeds import Shuffle
+
+
+class Masks:
+    """What a set of rules means for each card, worked out once."""
+
+    def __init__(self, rules: Rules) -> None:
+        sevens, jacks, kings, aces = (RANK_MASKS.get(getattr(rules, e), 0) for e in EFFECTS)
+        self.sevens = sevens
+        self.jacks = jacks
+        self.action_cards = sevens | jacks | kings | aces
+        self.on_wish = {suit: cards | jacks for suit, cards in SUIT_MASKS.items()}
+        self.on_card = [
+            (SUIT_MASKS[top.suit] | RANK_MASKS[top.rank] | jacks)
+            & (ALL ^ jacks if top.bit & (sevens | aces) else ALL)
+            for top in DECK
+        ]
+
+
+masks_for = cache(Masks)
+
+
+@dataclass(slots=True)
+class State:
+    """A position, with hands and melds as masks, and the events that led to it."""
+
+    rules: Rules
+    masks: Masks
+    shuffle: Shuffle
+    hands: list[int]
+    stock: list[Card]
+    discard: list[Card]
+    melds: tuple[int, ...] = ()
+    fits: int = 0  # the cards that fit any of the melds
+    turn: int = 0
+    direction: int = 1
+    pending_draw: int = 0
+    wish: str | None = None
+    skip: bool = False
+    maumau_done: bool = False
+    romme_done: bool = False
+    asking: int | None = None
+    finished: tuple[int, ...] = ()
+    idle_turns: int = 0
+    turns: int = 0
+    ended: str | None = None
+    shuffles: int = 0
+    events: list[Event] = field(default_factory=list)  # as everyone sees them
+    draws: list[tuple[int, Drew]] = field(default_factory=list)  # in full, by index in `events`
+
+    def copy(self) -> State:
+        # Searches copy all the time, and this is ten times quicker than `copy.copy`.
+        return State(
+            self.rules,
+            self.masks,
+            self.shuffle,
+            self.hands.copy(),
+            self.stock.copy(),
+            self.discard.copy(),
+            self.melds,
+            self.fits,
+            self.turn,
+            self.direction,
+            self.pending_draw,
+            self.wish,
+            self.skip,
+            self.maumau_done,
+            self.romme_done,
+            self.asking,
+            self.finished,
+            self.idle_turns,
+            self.turns,
+            self.ended,
+            self.shuffles,
+            self.events.copy(),
+            self.draws.copy(),
+        )
+
+    def set_melds(self, melds: tuple[int, ...]) -> None:
+        self.melds = melds
+        self.fits = 0
+        for meld in melds:
+            self.fits |= fitting(meld)
+
+    def history(self, seat: int | None) -> tuple[Event, ...]:
+        """The events with the cards that one seat drew, or with everyone's."""
+        events = self.events.copy()
+        for index, drew in self.draws:
+            if seat is None or drew.seat == seat:
+                events[index] = drew
+        return tuple(events)
+
+
+def deal(rules: Rules, shuffle: Shuffle) -> State:
+    cards = shuffle(0, DECK * rules.decks)
+    size, dealt = rules.hand_size, rules.hand_size * rules.players
+    hands = [mask_of(cards[first : first + size]) for first in range(0, dealt, size)]
+    stock, discard = cards[dealt + 1 :], [cards[dealt]]
+    return State(rules, masks_for(rules), shuffle, hands, stock, discard, shuffles=1)

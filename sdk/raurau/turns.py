@@ -1,0 +1,205 @@
+"""What a legal move does, and how a turn and a game end."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from raurau import events
+from raurau.cards import Card, with_card, without_card
+from raurau.events import shared_event
+from raurau.legal import has_romme_move
+from raurau.melds import SHAPES, is_complete
+from raurau.moves import Catch, Draw, End, Ignore, LayOff, Meld, Move, Pass, Play, Take
+from raurau.rules import TURNS_PER_SEAT
+from raurau.state import State
+
+
+def make_move(state: State, move: Move, call: bool) -> None:
+    """Make a move that is known to be legal."""
+    if state.asking is not None:
+        _answer(state, state.asking, move)
+        return
+    _ACTIONS[type(move)](state, move)
+    if state.maumau_done and (state.romme_done or type(move) is End or not has_romme_move(state)):
+        _call_or_ask(state, call)
+
+
+def places(state: State) -> list[int]:
+    """Each seat's place in a game that has ended."""
+    by_cards = state.ended == "turn_limit"
+    still_in = len(state.finished)
+    standings = [
+        (state.finished.index(seat), 0)
+        if seat in state.finished
+        else (still_in, hand.bit_count() if by_cards else 0)
+        for seat, hand in enumerate(state.hands)
+    ]
+    return rank_order(standings)
+
+
+def rank_order(standings: Sequence[tuple[int, int]]) -> list[int]:
+    """Places from 1, lowest standing first. Equal ones share the better place."""
+    return [1 + sum(other < standing for other in standings) for standing in standings]
+
+
+def _play(state: State, move: Play) -> None:
+    card, rules = move.card, state.rules
+    state.hands[state.turn] = without_card(state.hands[state.turn], card)
+    state.discard.append(card)
+    state.wish = move.wish
+    state.maumau_done, state.idle_turns = True, 0
+    state.events.append(shared_event(events.Played, state.turn, card, move.wish))
+    if card.rank == rules.draw_two:
+        state.pending_draw += 2
+    elif card.rank == rules.skip:
+        state.skip = True
+    elif card.rank == rules.reverse and rules.players - len(state.finished) > 3:
+        state.direction = -state.direction
+        state.events.append(shared_event(events.Reversed, state.direction))
+
+
+def _draw(state: State, move: Draw) -> None:
+    _draw_cards(state, state.pending_draw or 1)
+    state.pending_draw = 0
+    state.maumau_done, state.idle_turns = True, 0
+
+
+def _take(state: State, move: Take) -> None:
+    card = state.discard.pop()
+    state.hands[state.turn] = with_card(state.hands[state.turn], card)
+    state.maumau_done, state.idle_turns = True, 0
+    state.events.append(shared_event(events.Took, state.turn, card))
+
+
+def _pass(state: State, move: Pass) -> None:
+    state.maumau_done = True
+    if not state.romme_done:
+        state.idle_turns += 1
+    state.events.append(shared_event(events.Passed, state.turn))
+
+
+def _meld(state: State, move: Meld) -> None:
+    state.events.append(shared_event(events.Melded, state.turn, move.cards))
+    _lay(state, move.cards, len(state.melds), 0)
+
+
+def _lay_off(state: State, move: LayOff) -> None:
+    state.events.append(shared_event(events.LaidOff, state.turn, move.card, move.index))
+    _lay(state, (move.card,), move.index, state.melds[move.index])
+
+
+def _end(state: State, move: End) -> None:
+    """Leaves no event and no flag: either would tell the others that this hand holds a meld."""
+
+
+_ACTIONS: dict[type[Move], Callable[[State, Any], None]] = {
+    Play: _play,
+    Draw: _draw,
+    Take: _take,
+    Pass: _pass,
+    Meld: _meld,
+    LayOff: _lay_off,
+    End: _end,
+}
+
+
+def _lay(state: State, cards: tuple[Card, ...], index: int, meld: int) -> None:
+    """Move cards from the hand to the meld at `index`, which may be a new one."""
+    for card in cards:
+        state.hands[state.turn] = without_card(state.hands[state.turn], card)
+        meld |= card.bit
+    state.romme_done, state.idle_turns = True, 0
+    before, after = state.melds[:index], state.melds[index + 1 :]
+    if is_complete(meld):
+        state.set_melds(before + after)
+        _shuffle_into_stock(state, SHAPES[meld])
+        state.events.append(shared_event(events.MeldReturned, SHAPES[meld]))
+    else:
+        state.set_melds((*before, meld, *after))
+
+
+def _shuffle_into_stock(state: State, cards: tuple[Card, ...]) -> None:
+    state.stock = state.shuffle(state.shuffles, [*state.stock, *cards])
+    state.shuffles += 1
+
+
+def _draw_cards(state: State, count: int) -> None:
+    if count > len(state.stock) and len(state.discard) > 1:
+        if state.stock:
+            count -= _draw_from_stock(state, count)
+        cards = tuple(state.discard[:-1])
+        del state.discard[:-1]
+        _shuffle_into_stock(state, cards)
+        state.events.append(events.Restocked(cards))
+    _draw_from_stock(state, count)
+
+
+def _draw_from_stock(state: State, count: int) -> int:
+    """Draw up to `count` cards, and say how many there were."""
+    seat = state.turn
+    cards = tuple(state.stock[: -count - 1 : -1])
+    del state.stock[-count:]
+    for card in cards:
+        state.hands[seat] = with_card(state.hands[seat], card)
+    drew = shared_event(events.Drew, seat, len(cards), cards)
+    state.draws.append((len(state.events), drew))  # type: ignore[arg-type]
+    state.events.append(shared_event(events.Drew, seat, len(cards)))
+    return len(cards)
+
+
+def _call_or_ask(state: State, call: bool) -> None:
+    cards_left = state.hands[state.turn].bit_count()
+    if cards_left > 1:
+        _end_turn(state)
+    elif call:
+        state.events.append(shared_event(events.Called, state.turn, cards_left))
+        _end_turn(state)
+    else:
+        state.events.append(shared_event(events.MissedCall, state.turn, cards_left))
+        state.asking = _next_seat(state, state.turn)
+
+
+def _answer(state: State, seat: int, move: Move) -> None:
+    if type(move) is Catch:
+        state.events.append(shared_event(events.Caught, state.turn, seat))
+        _draw_cards(state, 1)
+    else:
+        state.events.append(shared_event(events.Ignored, seat))
+    state.asking = _next_seat(state, seat)
+    if type(move) is not Ignore or state.asking == state.turn:
+        state.asking = None
+        _end_turn(state)
+
+
+def _end_turn(state: State) -> None:
+    seat, skip = state.turn, state.skip
+    if not state.hands[seat]:
+        state.finished += (seat,)
+        state.events.append(shared_event(events.WentOut, seat, len(state.finished)))
+    state.maumau_done = state.romme_done = state.skip = False
+    state.turns += 1
+    state.ended = ending(state)
+    if state.ended:
+        return
+    seat = _next_seat(state, seat)
+    if skip:
+        state.events.append(shared_event(events.Skipped, seat))
+        seat = _next_seat(state, seat)
+    state.turn = seat
+
+
+def ending(state: State) -> str | None:
+    """Why the game is over at the end of a turn, if it is."""
+    players = state.rules.players
+    left = players - len(state.finished)
+    if left <= 1:
+        return "out"
+    if state.idle_turns >= left:
+        return "stalemate"
+    return "turn_limit" if state.turns >= TURNS_PER_SEAT * players else None
+
+
+def _next_seat(state: State, seat: int) -> int:
+    while True:
+        seat = (seat + state.direction) % state.rules.players
+        if seat not in state.finished:
+            return seat

@@ -1,0 +1,39 @@
+"""Checks on values that came from outside as JSON. Each names the value that is wrong."""
+
+from typing import Any
+
+from raurau.errors import quote
+
+
+def whole_number(name: str, value: object, low: int, high: int) -> int:
+    if type(value) is not int or not low <= value <= high:
+        raise ValueError(f"{name} must be a whole number from {low} to {high}, not {quote(value)}")
+    return value
+
+
+def json_object(name: str, value: object, keys: set[str]) -> dict[str, Any]:
+    """Refuse unknown keys, since a misspelt one would silently fall back to its default."""
+    if not isinstance(value, dict):
+        raise ValueError(f"{name} must be an object, not {quote(value)}")
+    for key in value:
+        if key not in keys:
+            raise ValueError(f"{name} has no key {quote(key)}; it has {', '.join(sorted(keys))}")
+    return value
+
+
+def json_list(name: str, value: object) -> list[Any]:
+    if not isinstance(value, list | tuple):
+        raise ValueError(f"{name} must be a list, not {quote(value)}")
+    return list(value)
+
+
+def json_text(name: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError(f"{name} must be text, not {quote(value)}")
+    return value
+
+
+def json_flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError(f"{name} must be true or false, not {quote(value)}")
+    return value
