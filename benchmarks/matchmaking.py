@@ -229,5 +229,7 @@ if __name__ == "__main__":
         for spread in 40, 200:
             report_saving(name, players, spread)
     print("Medians over a day's uploads; in brackets, how many got there before being replaced")
+    print("An author may exceed an equal share with slots that nobody else is waiting for")
+    print(f"Assumed slot seconds a seat: {FAST_SEAT}, plus {WHOLE_CLOCK} for the whole clock")
     for slow in 0, 4, AUTHORS:
         report_class(slow)
