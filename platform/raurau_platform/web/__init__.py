@@ -1,0 +1,1 @@
+"""The site: its pages, API, templates and static files."""

@@ -1,0 +1,31 @@
+// What every page gets: local times, copy buttons on code, and menus that close.
+import { copy, element } from "./dom.js";
+
+const TIME = { year: "numeric", month: "short", day: "numeric", hour: "2-digit", minute: "2-digit" };
+
+/** Call this on markup that was added after the page loaded. */
+export function enhance(root) {
+  for (const time of root.querySelectorAll("time[data-local]")) {
+    const timeZoneName = time.dataset.local === "zone" ? "short" : undefined;
+    time.textContent = new Date(time.dateTime).toLocaleString("en-GB", { ...TIME, timeZoneName });
+  }
+  for (const pre of root.querySelectorAll(":is(.prose pre, pre.copy):not(.code > pre)")) {
+    const button = element("button", { type: "button", class: "button small" }, "Copy");
+    button.addEventListener("click", () => copy(pre.textContent.trimEnd(), button));
+    const frame = element("div", { class: "code" });
+    pre.replaceWith(frame);
+    frame.append(pre, button);
+  }
+  // What may scroll sideways must be within reach of the keyboard.
+  for (const box of root.querySelectorAll("pre, .table-wrap, .prose table")) {
+    if (box.scrollWidth > box.clientWidth) box.tabIndex = 0;
+  }
+}
+
+function closeMenus(except) {
+  for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu === except;
+}
+
+document.addEventListener("click", (event) => closeMenus(event.target.closest(".menu")));
+document.addEventListener("keydown", (event) => event.key === "Escape" && closeMenus());
+enhance(document);

@@ -1,0 +1,58 @@
+"""A real Chromium, with pages that fail their test on a console error or a CSP violation.
+
+Import the fixtures into a test module: `from support.browser import browser, page  # noqa: F401`.
+"""
+
+import shutil
+from contextlib import contextmanager
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import sync_playwright
+
+from support.services import missing
+
+DESKTOP = {"width": 1366, "height": 850}
+PHONE = {"width": 375, "height": 740}
+
+
+# Playwright's event loop must not outlive the module, or it would break other tests' asyncio.
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or missing("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@contextmanager
+def open_page(browser, **options):
+    """A page in a fresh profile. A test that provokes an error takes it out of `page.problems`."""
+    with browser.new_context(**{"viewport": DESKTOP, **options}) as context:
+        page = context.new_page()
+        problems = page.problems = []
+        # Chromium reports CSP violations and failed requests as console errors.
+        page.on("console", lambda line: line.type == "error" and problems.append(line.text))
+        page.on("pageerror", lambda error: problems.append(str(error)))
+        yield page
+        assert problems == []
+
+
+@pytest.fixture
+def page(browser):
+    with open_page(browser, reduced_motion="reduce") as page:
+        yield page
+
+
+def assert_accessible(page):
+    violations = Axe().run(page).response["violations"]
+    serious = [
+        (violation["id"], node["html"], node["failureSummary"])
+        for violation in violations
+        if violation["impact"] in ("serious", "critical")
+        for node in violation["nodes"]
+    ]
+    assert serious == []
+
+
+def assert_fits_the_window(page):
+    assert page.evaluate("document.documentElement.scrollWidth - innerWidth") <= 0
