@@ -1,1 +1,44 @@
-"""Checks uploads, confines bots and referees their matches. Internal: not for import by others."""
+"""Turns an upload into a checked bundle, and plays matches between bundles in sandboxes."""
+
+from raurau_sandbox.base import Sandbox, SandboxOptions
+from raurau_sandbox.bundle import Bundle, UploadLimits
+from raurau_sandbox.check import Verdict, check_bundle
+from raurau_sandbox.choice import KINDS, open_sandbox
+from raurau_sandbox.clock import Clock
+from raurau_sandbox.errors import BundleError, Outage, SandboxUnavailable
+from raurau_sandbox.match import MatchResult, merge_blocks, play_match
+from raurau_sandbox.proof import Proof, prove
+from raurau_sandbox.referee import play_block
+from raurau_sandbox.reports import BotReport, Remark
+from raurau_sandbox.spec import Block, BlockResult, Entrant, MatchSpec, plan_blocks
+from raurau_sandbox.uploads import read_bot, read_upload
+
+__all__ = [
+    "KINDS",
+    "Block",
+    "BlockResult",
+    "BotReport",
+    "Bundle",
+    "BundleError",
+    "Clock",
+    "Entrant",
+    "MatchResult",
+    "MatchSpec",
+    "Outage",
+    "Proof",
+    "Remark",
+    "Sandbox",
+    "SandboxOptions",
+    "SandboxUnavailable",
+    "UploadLimits",
+    "Verdict",
+    "check_bundle",
+    "merge_blocks",
+    "open_sandbox",
+    "plan_blocks",
+    "play_block",
+    "play_match",
+    "prove",
+    "read_bot",
+    "read_upload",
+]

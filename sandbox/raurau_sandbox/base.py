@@ -1,0 +1,142 @@
+"""What the referee needs of any sandbox."""
+
+import socket
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from signal import Signals
+from typing import Self
+
+from raurau_sandbox.bundle import Bundle
+from raurau_sandbox.errors import Fault
+
+MOST_THREADS = 64
+MOST_OPEN_FILES = 128
+CHUNK = 256 * 1024
+
+# The scripts that start a bot's process.
+INSIDE = Path(__file__).with_name("inside")
+# No site-packages, no script folder on the path, and no buffer in C's stdout.
+PYTHON_FLAGS = ("-S", "-P", "-u", "-X", "utf8")
+ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",
+    # More threads would only burn the bot's clock and address space.
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "MALLOC_ARENA_MAX": "1",
+}
+
+
+@dataclass(frozen=True)
+class SandboxOptions:
+    arena: str = "local"
+    """Marks this arena's containers and folders, so that a sweep leaves all others alone."""
+    memory_mb: int = 512
+    runtime: str | None = None
+    """A Docker runtime, such as gVisor's `runsc`."""
+    base_image: str = "python:3.11-slim"
+    cgroup_root: Path | str = "/sys/fs/cgroup"
+    """Where the cgroups of the Docker engine's host can be read."""
+
+
+class Process(ABC):
+    """One bot's process. Starting and stopping each have two steps, so that seats overlap."""
+
+    input: socket.socket
+    outputs: list[socket.socket]
+    folder: str
+    """Where the bot's files are, as it sees them."""
+
+    @abstractmethod
+    def start(self) -> None: ...
+
+    @abstractmethod
+    def wait_started(self) -> None:
+        """Return once the sockets are there."""
+
+    @abstractmethod
+    def receive(self, output: socket.socket) -> tuple[bytes, bytes] | None:
+        """What has come for the wire and for the log, or `None` when this socket has closed."""
+
+    @abstractmethod
+    def cpu_seconds(self) -> float | None:
+        """The CPU time of all its threads, read from outside. `None` if it cannot be read."""
+
+    def seconds_queued(self) -> float:
+        """How long it is known to have waited for a core."""
+        return 0.0
+
+    @abstractmethod
+    def check_healthy(self) -> None:
+        """Raise `Outage` if a silence may be our doing."""
+
+    @abstractmethod
+    def why_ended(self) -> Fault:
+        """The bot's fault, now that the wire has closed. Raises `Outage` if it is ours."""
+
+    @abstractmethod
+    def stop(self) -> None:
+        """Safe at any stage, also after a start that failed."""
+
+    @abstractmethod
+    def wait_stopped(self) -> None: ...
+
+
+class Sandbox(ABC):
+    """A way to run bots. Several threads may use one at once."""
+
+    name: str
+    description: str
+
+    def __init__(self, options: SandboxOptions) -> None:
+        self.options = options
+
+    @abstractmethod
+    def process(self, bundle: Bundle) -> Process:
+        """A process with room for this bundle, not yet started."""
+
+    @abstractmethod
+    def sweep(self) -> None:
+        """Remove what this arena's dead workers have left, and nothing that a live one needs."""
+
+    def close(self) -> None:  # noqa: B027 - most sandboxes hold nothing between blocks
+        """Let go of what the sandbox holds."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def exit_fault(status: int) -> Fault:
+    """The fault of a process that ended by itself. A negative status is a signal."""
+    how = f"It ended with exit code {status}."
+    with suppress(ValueError):
+        how = f"It was ended by {Signals(-status).name}."
+    return Fault("crash", "ended its own process", how)
+
+
+def bridge(
+    read: Callable[[int], bytes] | None = None, write: Callable[[bytes], object] | None = None
+) -> socket.socket:
+    """A socket for a stream that cannot be selected on, as Windows pipes cannot."""
+    ours, theirs = socket.socketpair()
+
+    def pump(source: Callable[[int], bytes], sink: Callable[[bytes], object]) -> None:
+        # Any error means that one side has closed, and each kind of stream has its own.
+        with suppress(Exception):
+            while data := source(CHUNK):
+                sink(data)
+        with suppress(OSError):
+            theirs.shutdown(socket.SHUT_RDWR)
+        theirs.close()
+
+    if read:
+        threading.Thread(target=pump, args=(read, theirs.sendall), daemon=True).start()
+    if write:
+        threading.Thread(target=pump, args=(theirs.recv, write), daemon=True).start()
+    return ours

@@ -1,0 +1,94 @@
+"""A bot's files, checked and ready to play."""
+
+from __future__ import annotations
+
+import io
+import json
+import os
+import sys
+import tempfile
+import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import chdir, contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+
+from raurau import Bot
+from raurau.loader import EntryPoint, load_class
+
+MB = 1024 * 1024
+
+
+@dataclass(frozen=True)
+class UploadLimits:
+    """The most bytes that may be sent, the most that they may unpack to, and the most files."""
+
+    sent: int = 20 * MB
+    unpacked: int = 100 * MB
+    files: int = 2000
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """Files by their path, and which class in them is the bot. Get one from `read_upload`."""
+
+    files: Mapping[str, bytes] = field(repr=False)
+    entry: EntryPoint
+
+    def pack(self) -> bytes:
+        """An ordinary zip. The same bundle always gives the same bytes."""
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as archive:
+            # Stored, so that a later release need not find the same class by the same rules.
+            archive.comment = json.dumps(self.entry._asdict()).encode()
+            for name in sorted(self.files):
+                member = zipfile.ZipInfo(name)
+                member.create_system, member.external_attr = 3, 0o100644 << 16
+                archive.writestr(member, self.files[name], zipfile.ZIP_DEFLATED)
+        return packed.getvalue()
+
+    @staticmethod
+    def unpack(data: bytes) -> Bundle:
+        """Read what `pack` wrote. It checks nothing: a stranger's zip goes to `read_upload`."""
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            files = {name: archive.read(name) for name in archive.namelist()}
+            return Bundle(files, EntryPoint(**json.loads(archive.comment)))
+
+    @cached_property
+    def uses_numpy(self) -> bool:
+        return any(b"numpy" in data for name, data in self.files.items() if name.endswith(".py"))
+
+    @contextmanager
+    def imported(self) -> Iterator[tuple[type[Bot], Path]]:
+        """Run the bot's code in this process, with no sandbox: only for one's own bots.
+
+        Gives the class, and the folder that holds its files until the block ends.
+        """
+        path_before, modules_before = sys.path.copy(), set(sys.modules)
+        with tempfile.TemporaryDirectory(prefix="raurau-") as folder, chdir(folder):
+            root = Path.cwd()
+            for name, data in self.files.items():
+                (root / name).parent.mkdir(parents=True, exist_ok=True)
+                (root / name).write_bytes(data)
+            if self.uses_numpy:
+                import_module("numpy.random")
+            try:
+                yield load_class(root, self.entry), root
+            finally:
+                _forget_modules(set(sys.modules) - modules_before, root)
+                sys.path[:] = path_before
+
+
+def _forget_modules(names: set[str], root: Path) -> None:
+    """Let the next bot have modules of the same names."""
+    specs = {name: getattr(sys.modules[name], "__spec__", None) for name in names}
+    places = {
+        name: [spec.origin or "", *(spec.submodule_search_locations or [])]
+        for name, spec in specs.items()
+        if spec
+    }
+    for name, paths in places.items():
+        if any(f"{path}{os.sep}".startswith(f"{root}{os.sep}") for path in paths):
+            del sys.modules[name]

@@ -1,0 +1,47 @@
+"""The check that an upload gets before it may play."""
+
+from dataclasses import dataclass
+
+from raurau import Rules
+from raurau_sandbox.base import Sandbox
+from raurau_sandbox.bundle import Bundle
+from raurau_sandbox.clock import Clock
+from raurau_sandbox.referee import play_games
+from raurau_sandbox.reports import TEXT_PER_GAME
+from raurau_sandbox.spec import Block, Entrant, MatchSpec
+
+_SEED = b"check"
+_DEALS = 3
+# The bot is entrant 0. It starts at the small table, and sits third at the large one.
+_SEATINGS = ((0, 1), (1, 2, 0, 3))
+_DEFAULT_CLOCK = Clock()
+
+
+@dataclass(frozen=True)
+class Verdict:
+    ok: bool
+    message: str
+    log: str
+    """What the bot printed and, if it failed, its traceback. For its owner only."""
+
+
+def check_bundle(sandbox: Sandbox, bundle: Bundle, clock: Clock = _DEFAULT_CLOCK) -> Verdict:
+    """Play a few games against house bots, up to the first fault. Raises `Outage` for ours."""
+    log = ""
+    for seating in _SEATINGS:
+        players = len(seating)
+        spec = MatchSpec(Rules(players), [Entrant("", bundle)] * players, _DEALS, _SEED, clock)
+        block = Block(range(_DEALS), 0, seating)
+        with play_games(sandbox, spec, block, house=range(1, players)) as games:
+            for game in games:
+                remarks = game.reports[0].remarks
+                log = log[-TEXT_PER_GAME:] + "".join(remark.log for remark in remarks)
+                if fault := next((remark for remark in remarks if remark.fault), None):
+                    when = f"at move {fault.move + 1} of a game of {players}"
+                    when = when if game.reports[0].decisions else "before its first move"
+                    return Verdict(False, f"Failed {when}. {fault.fault}", log)
+    file, name, _ = bundle.entry
+    games_played = _DEALS * len(_SEATINGS)
+    return Verdict(
+        True, f"{name} in {file} played {games_played} games at 2 and 4 seats with no fault.", log
+    )

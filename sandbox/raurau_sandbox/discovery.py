@@ -1,0 +1,161 @@
+"""Finds which class in an upload is the bot, by the rules of docs/uploads.md."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from raurau import house
+from raurau.loader import EntryPoint
+from raurau_sandbox.archive import megabytes, show
+from raurau_sandbox.bundle import MB, Bundle
+from raurau_sandbox.errors import BundleError
+from raurau_sandbox.source import LARGEST_COMPILED, Outline, check_syntax, decode, outline
+
+_MOST_SOURCE = 10 * MB
+_MOST_CLASSES = 20_000
+_MAIN_FILES = ("bot.py", "main.py")
+_TEST_FILE = re.compile(r"(^|/)(tests?/|test_[^/]*$|[^/]*_test\.py$|conftest\.py$)")
+
+
+class _Class(NamedTuple):
+    file: str
+    name: str
+
+
+def make_bundle(files: Mapping[str, bytes], folder_name: str = "") -> Bundle:
+    """Find the bot, and take off the folders that only wrap it.
+
+    `folder_name` is what the files' own folder was called, in case they import it by that name.
+    """
+    texts = _read_sources(files)
+    outlines = {name: outline(text) for name, text in texts.items()}
+    if sum(len(found.classes) for found in outlines.values()) > _MOST_CLASSES:
+        raise BundleError(f"There are over {_MOST_CLASSES:,} classes. Leave out the libraries.")
+    bot = _pick_bot(outlines, texts)
+    check_syntax(bot.file, texts[bot.file])
+    imports = set().union(*(found.imports for found in outlines.values()))
+    renamed = _unwrapped(list(files), folder_name, imports)
+    files = {renamed[name]: data for name, data in files.items()}
+    file = renamed[bot.file]
+    return Bundle(files, EntryPoint(file, bot.name, _working_folder(file, files)))
+
+
+def _read_sources(files: Mapping[str, bytes]) -> dict[str, str]:
+    sources = sorted(name for name in files if name.endswith(".py"))
+    if not sources:
+        some = ", ".join(map(show, sorted(files)[:5]))
+        raise BundleError(
+            f"There is no .py file here{f', only {some}' if some else ''}. "
+            "Upload the bot's source: one .py file, or a zip of its folder."
+        )
+    if sum(len(files[name]) for name in sources) > _MOST_SOURCE:
+        raise BundleError(
+            f"The .py files come to more than {megabytes(_MOST_SOURCE)}. "
+            "Move large tables into data files, such as .npy or .json."
+        )
+    # A wrapper folder may well be called "test", so only what lies below it counts.
+    below = _unwrapped(list(files), "", set())
+    wanted = [name for name in sources if not _TEST_FILE.search(below[name])] or sources
+    return {name: decode(name, files[name]) for name in wanted}
+
+
+def _pick_bot(outlines: dict[str, Outline], texts: dict[str, str]) -> _Class:
+    names = _bot_class_names(outlines)
+    chosen = [_Class(file, "BOT") for file, found in outlines.items() if found.chosen in names]
+    bots = {
+        _Class(file, name): bases
+        for file, found in outlines.items()
+        for name, bases in found.classes.items()
+        if bases & names
+    }
+    candidates = _prefer_main_file(chosen or _most_derived(bots))
+    if len(candidates) == 1:
+        return candidates[0]
+    _check_some_syntax(texts)
+    if not candidates:
+        raise BundleError(
+            "No bot class was found. At the top level of a file, write `from raurau import Bot` "
+            "and `class MyBot(Bot):` with a method `choose(self, view)`."
+        )
+    listed = ", ".join(f"{bot.name} in {show(bot.file)}" for bot in candidates[:10])
+    raise BundleError(
+        f"There are several bots: {listed}. Say which one plays with a line such as "
+        f"`BOT = {outlines[candidates[0].file].chosen or candidates[0].name}` at the end of its "
+        "file, and in that file only."
+    )
+
+
+def _bot_class_names(outlines: dict[str, Outline]) -> set[str]:
+    children = defaultdict(list)
+    for found in outlines.values():
+        for name, bases in found.classes.items():
+            for base in bases:
+                children[base].append(name)
+    names = ["Bot", *(bot.__name__ for bot in house.BOTS.values())]
+    for name in names:
+        names += children.pop(name, [])
+    return set(names)
+
+
+def _most_derived(bots: dict[_Class, set[str]]) -> list[_Class]:
+    """Leave out base classes, private classes, and experiments away from the main file."""
+    folders = {PurePosixPath(bot.file).parent for bot in _in_main_file(list(bots))}
+    near = [bot for bot in bots if not folders or PurePosixPath(bot.file).parent in folders]
+    public = [bot for bot in near if not bot.name.startswith("_")] or near
+    bases = {base for bot in public for base in bots[bot] if base != bot.name}
+    # `class Bot(raurau.Bot)` is a base only if another class extends the name as well.
+    return [bot for bot in public if bot.name not in bases]
+
+
+def _in_main_file(bots: list[_Class]) -> list[_Class]:
+    """Those in the bot.py or main.py that is nearest the top, unless others lie above it."""
+    top = min((bot.file.count("/") for bot in bots), default=0)
+    return [
+        bot
+        for bot in bots
+        if PurePosixPath(bot.file).name in _MAIN_FILES and bot.file.count("/") == top
+    ]
+
+
+def _prefer_main_file(bots: list[_Class]) -> list[_Class]:
+    return _in_main_file(bots) or bots
+
+
+def _check_some_syntax(texts: dict[str, str]) -> None:
+    """A syntax error may be why no bot stands out, and is then the better message."""
+    budget = 2 * LARGEST_COMPILED
+    for name, text in texts.items():
+        budget -= len(text)
+        if budget < 0:
+            return
+        check_syntax(name, text)
+
+
+def _unwrapped(names: list[str], folder_name: str, imports: set[str]) -> dict[str, str]:
+    """Each file's new name. A wrapper stays if the code imports it as a package."""
+    is_package = folder_name in imports and not any(
+        name == f"{folder_name}.py" or name.startswith(f"{folder_name}/") for name in names
+    )
+    if is_package and folder_name not in ("", "raurau", "numpy"):
+        return {name: f"{folder_name}/{name}" for name in names}
+    wrapper, slash, _ = names[0].partition("/")
+    if not slash or not all(name.startswith(f"{wrapper}/") for name in names):
+        return {name: name for name in names}
+    inner = _unwrapped([name.partition("/")[2] for name in names], wrapper, imports)
+    return {name: inner[name.partition("/")[2]] for name in names}
+
+
+def _working_folder(bot_file: str, files: Mapping[str, bytes]) -> str:
+    """The bot's own folder, unless the paths in its code fit a folder above it better."""
+    code = b"\n".join(data[:LARGEST_COMPILED] for n, data in files.items() if n.endswith(".py"))
+    quoted = re.findall(rb"""["'](?:\./)?([\w./ -]{1,200}+)["']""", code[:MB])
+    paths = {path.decode().rstrip("/") for path in quoted}
+    known = {*files, *(name.rpartition("/")[0] for name in files)}
+
+    def fit(folder: PurePosixPath) -> int:
+        prefix = f"{folder}/" if folder.parts else ""
+        return sum(prefix + path in known for path in paths if path)
+
+    return str(max(PurePosixPath(bot_file).parents, key=fit))

@@ -1,0 +1,133 @@
+"""The referee's end of the wire. It believes nothing that it reads, and never blocks on a bot."""
+
+import json
+import socket
+import time
+from selectors import EVENT_READ, EVENT_WRITE, BaseSelector
+
+from raurau import wire
+from raurau.wire import Message
+from raurau_sandbox.base import Process
+from raurau_sandbox.errors import Fault
+
+TICK = 0.05
+_MOST_LOG_HELD = 64 * 1024
+
+
+def listen(selector: BaseSelector) -> float:
+    """Serve every line of a table for a moment, and return how long that took.
+
+    The answer is capped: if this worker was frozen meanwhile, no bot is to blame.
+    """
+    began = time.monotonic()
+    for key, ready in selector.select(TICK):
+        if ready & EVENT_WRITE:
+            key.data.flush()
+        if ready & EVENT_READ:
+            key.data.receive(key.fileobj)
+    return min(time.monotonic() - began, 2 * TICK)
+
+
+def _protocol_fault(error: str) -> Fault:
+    return Fault("protocol", "broke the protocol", error)
+
+
+class Line:
+    """The wire and the log of one started process."""
+
+    def __init__(self, process: Process, selector: BaseSelector) -> None:
+        self._process, self._selector = process, selector
+        self._unsent: bytes | memoryview = b""
+        self._heard = b""
+        self._log = b""
+        self._log_marked = self._closed = self._backed_up = False
+        self._request = -1
+        self._reply: Message | None = None
+        self._watched: dict[socket.socket, int] = {}
+        for end in (process.input, *process.outputs):
+            end.setblocking(False)
+        for output in process.outputs:
+            self._watch(output, EVENT_READ, True)
+
+    def _watch(self, end: socket.socket, event: int, wanted: bool) -> None:
+        before = self._watched.pop(end, 0)
+        if before:
+            self._selector.unregister(end)
+        if events := before | event if wanted else before & ~event:
+            self._watched[end] = events
+            self._selector.register(end, events, self)
+
+    def close(self) -> None:
+        while self._watched:
+            self._selector.unregister(self._watched.popitem()[0])
+
+    def send(self, request: Message, attachment: bytes = b"") -> None:
+        if self._heard or self._unsent:
+            raise _protocol_fault("It wrote to the wire when it was not asked.")
+        request["id"] = self._request = self._request + 1
+        self._log_marked = False
+        self._unsent = wire.encode(request) + attachment
+        self.flush()
+
+    def flush(self) -> None:
+        try:
+            sent = self._process.input.send(self._unsent)
+        except BlockingIOError:
+            sent = 0
+        except OSError:  # it has gone, and its output will say so
+            sent = len(self._unsent)
+        self._unsent = memoryview(self._unsent)[sent:] if sent < len(self._unsent) else b""
+        if self._backed_up != bool(self._unsent):
+            self._backed_up = not self._backed_up
+            self._watch(self._process.input, EVENT_WRITE, self._backed_up)
+
+    def receive(self, output: socket.socket) -> None:
+        try:
+            received = self._process.receive(output)
+        except BlockingIOError:
+            return
+        except OSError:
+            received = None
+        if received is None:
+            self._watch(output, EVENT_READ, False)
+            self._closed |= output is self._process.outputs[0]
+            return
+        heard, log = received
+        if len(self._heard) <= wire.LONGEST_REPLY:
+            self._heard += heard
+        if log:
+            self._log_marked |= wire.LOG_MARK in log
+            self._log += log[: _MOST_LOG_HELD - len(self._log)]
+
+    def reply(self) -> Message | None:
+        """The answer to the last request, once it and the log before it have come."""
+        if self._reply is None and self._heard:
+            self._reply = self._parse()
+        reply = self._reply
+        if reply is not None and (self._log_marked or "logged" not in reply):
+            self._reply = None
+            return reply
+        if self._closed:
+            raise self._process.why_ended()
+        return None
+
+    def _parse(self) -> Message | None:
+        text, newline, rest = self._heard.partition(b"\n")
+        if len(text) > wire.LONGEST_REPLY:
+            raise _protocol_fault("It flooded the wire.")
+        if not newline:
+            return None
+        self._heard = rest
+        try:
+            reply = json.loads(text.decode())
+        except (ValueError, RecursionError):
+            reply = None
+        if not isinstance(reply, dict) or reply.get("id") != self._request:
+            raise _protocol_fault("It wrote something to the wire that is no reply to the request.")
+        return reply
+
+    def take_log(self) -> str:
+        if not self._log:
+            return ""
+        log, self._log = self._log.replace(wire.LOG_MARK, b""), b""
+        return log.decode(errors="replace").replace(f"{self._process.folder}/", "")

@@ -1,0 +1,125 @@
+"""A match: its blocks played, and joined into one result."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+from raurau.record import Forfeit, Recorder
+from raurau.replay import Player, Replay
+from raurau.seeds import player_key
+from raurau.turns import rank_order
+from raurau_sandbox.base import Sandbox
+from raurau_sandbox.referee import play_games
+from raurau_sandbox.reports import BotReport, GameReport
+from raurau_sandbox.spec import (
+    BENCHED,
+    MOST_FAULTS,
+    Block,
+    BlockResult,
+    MatchSpec,
+    PlayedGame,
+    plan_blocks,
+)
+
+# A game's deal and rotation, by which a replay is sorted.
+_Position = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class MatchResult:
+    replay: Replay
+    """Public."""
+    reports: tuple[BotReport, ...]
+    """One for each entrant, and for its owner only."""
+
+
+def play_match(
+    sandbox: Sandbox, spec: MatchSpec, on_game: Callable[[], object] | None = None
+) -> MatchResult:
+    """Raises `Outage` for a fault of ours. `on_game` is called after each game, and may raise."""
+    tally = _Tally(spec)
+    for block in plan_blocks(spec):
+        with play_games(sandbox, spec, block) as games:
+            for deal in block.deals:
+                is_needed = not tally.is_walkover((deal, block.rotation))
+                tally.add(block, next(games) if is_needed else _unplayed(spec, deal, block.seating))
+                if on_game:
+                    on_game()
+    return tally.result()
+
+
+def merge_blocks(spec: MatchSpec, results: Iterable[BlockResult]) -> MatchResult:
+    """Join blocks, given in any order, into just what `play_match` would have returned."""
+    tally = _Tally(spec)
+    for result in results:
+        for game in result.games:
+            tally.add(result.block, game)
+    return tally.result()
+
+
+class _Tally:
+    """A match's games. A block knows only its own faults, so here they are counted across all.
+
+    They count in the order of the replay, whatever order the games were played in.
+    """
+
+    def __init__(self, spec: MatchSpec) -> None:
+        self._spec = spec
+        self._games: dict[_Position, PlayedGame] = {}
+        self._first_faults: dict[int, list[_Position]] = defaultdict(list)
+
+    def add(self, block: Block, game: PlayedGame) -> None:
+        position = (game.record.deal, block.rotation)
+        self._games[position] = game
+        for forfeit in game.record.forfeits:
+            faults = self._first_faults[block.seating[forfeit.seat]]
+            faults[:] = sorted([*faults, position])[:MOST_FAULTS]
+
+    def _benched(self, position: _Position) -> set[int]:
+        return {
+            entrant
+            for entrant, faults in self._first_faults.items()
+            if len(faults) == MOST_FAULTS and faults[-1] < position
+        }
+
+    def is_walkover(self, position: _Position) -> bool:
+        """Whether too few bots are left by then for a game."""
+        return len(self._benched(position)) >= self._spec.rules.players - 1
+
+    def result(self) -> MatchResult:
+        spec, games = self._spec, []
+        for position, game in sorted(self._games.items()):
+            if self.is_walkover(position):
+                game = _unplayed(spec, game.record.deal, game.record.seating)
+            games.append(_with_benched(game, self._benched(position)))
+        players = tuple(
+            Player(entrant.name, player_key(spec.key, number))
+            for number, entrant in enumerate(spec.entrants)
+        )
+        replay = Replay(spec.rules, players, tuple(game.record for game in games))
+        by_entrant = zip(*(game.reports for game in games), strict=True)
+        return MatchResult(replay, tuple(map(BotReport.of, by_entrant)))
+
+
+def _unplayed(spec: MatchSpec, deal: int, seating: tuple[int, ...]) -> PlayedGame:
+    record = Recorder(spec.rules, spec.key, deal, seating).finish()
+    return PlayedGame(record, (GameReport(),) * len(seating))
+
+
+def _with_benched(game: PlayedGame, benched: set[int]) -> PlayedGame:
+    """The game with these entrants last, whatever they did in it."""
+    if not benched:
+        return game
+    record = game.record
+    seats = [seat for seat, entrant in enumerate(record.seating) if entrant in benched]
+    forfeits = [Forfeit(seat, 0, *BENCHED) for seat in seats]
+    forfeits += [forfeit for forfeit in record.forfeits if forfeit.seat not in seats]
+    last = {forfeit.seat for forfeit in forfeits}
+    standings = [(1, 0) if seat in last else (0, place) for seat, place in enumerate(record.places)]
+    return PlayedGame(
+        replace(record, forfeits=tuple(forfeits), places=tuple(rank_order(standings))),
+        tuple(
+            replace(report, remarks=()) if entrant in benched else report
+            for entrant, report in enumerate(game.reports)
+        ),
+    )

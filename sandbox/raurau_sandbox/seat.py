@@ -1,0 +1,145 @@
+"""One bot at the table: its process, its clock and its log, over the games of a block."""
+
+from selectors import BaseSelector
+
+from raurau import Game, wire
+from raurau.wire import Message
+from raurau_sandbox.base import Process, Sandbox
+from raurau_sandbox.bundle import Bundle
+from raurau_sandbox.clock import Clock, Meter
+from raurau_sandbox.errors import Fault, Outage
+from raurau_sandbox.line import TICK, Line, listen
+from raurau_sandbox.reports import Journal
+
+# How long our own code may take to come up in a sandbox, before any of the bot's has run.
+_STARTUP_LIMIT = 60.0
+_REASONS = {"crash": "crashed", "memory": "ran out of memory", "illegal": "made an illegal move"}
+
+
+class Seat:
+    """The `ask` methods send a request, and `answer` waits for the reply. Any may raise a `Fault`."""
+
+    def __init__(
+        self, sandbox: Sandbox, bundle: Bundle, clock: Clock, selector: BaseSelector
+    ) -> None:
+        self._sandbox, self._bundle, self._clock, self._selector = sandbox, bundle, clock, selector
+        self._process: Process | None = None
+        self._stopping: list[Process] = []
+        self._line: Line | None = None
+        self._views = wire.ViewWriter()
+        self._seconds = 0.0
+        self.journal = Journal()
+
+    @property
+    def is_running(self) -> bool:
+        return self._process is not None
+
+    def launch(self) -> None:
+        self._process = self._sandbox.process(self._bundle)
+        self._process.start()
+
+    def send_files(self) -> None:
+        assert self._process
+        self._process.wait_started()
+        self._line = Line(self._process, self._selector)
+        files = self._bundle.files
+        sizes = [[name, len(data)] for name, data in files.items()]
+        request = {"do": "unpack", "files": sizes, "numpy": self._bundle.uses_numpy}
+        self._line.send(request, b"".join(files.values()))
+
+    def wait_confined(self) -> None:
+        """None of the bot's code has run before this returns, so any failure is ours."""
+        assert self._process and self._line
+        waited = 0.0
+        try:
+            while self._line.reply() is None:
+                waited += listen(self._selector)
+                if waited > _STARTUP_LIMIT:
+                    raise Outage(f"a sandbox did not start within {_STARTUP_LIMIT:.0f} s")
+        except Fault as fault:
+            said = self._line.take_log().strip().rpartition("\n")[2]
+            raise Outage(f"a sandbox failed to start: {said or fault.error}") from None
+        self._meter = Meter(self._process, self._clock)
+
+    def ask_to_load(self, seed: int) -> None:
+        self._meter.reset(self._clock.start)
+        self._ask({"do": "load", "entry": self._bundle.entry, "seed": seed})
+
+    def ask_to_start(self, game: Game, seat: int, seed: int) -> None:
+        self._meter.reset(self._clock.per_game)
+        self._views = wire.ViewWriter()
+        view = game.view(seat, self._clock.per_game)
+        self._ask({"do": "start", "view": self._views.write(view), "seed": seed})
+
+    def ask_to_choose(self, game: Game, seat: int) -> None:
+        self.journal.decisions += 1
+        view = game.view(seat, round(self._meter.grant_decision(), 5))
+        self._ask({"do": "choose", "view": self._views.write(view)})
+
+    def ask_to_end(self, game: Game, seat: int, places: tuple[int, ...]) -> None:
+        self._ask({"do": "end", "view": self._views.write(game.view(seat, 0)), "places": places})
+
+    def _ask(self, request: Message) -> None:
+        assert self._line
+        self._meter.asked()
+        self._line.send(request)
+
+    def answer(self, move: int) -> Message:
+        """Wait for the reply, and put what came with it in the journal under this move."""
+        assert self._line
+        before, note = self._meter.reading, ""
+        try:
+            reply = self._wait(self._line)
+            note = _text(reply, "note", wire.LONGEST_NOTE) if "note" in reply else ""
+        finally:
+            self.journal.add(move, self._meter.reading - before, note, self._line.take_log())
+        if "fault" in reply:
+            raise _reported_fault(reply)
+        return reply
+
+    def _wait(self, line: Line) -> Message:
+        waited = 0.0
+        while (reply := line.reply()) is None:
+            if waited >= TICK:
+                self._meter.waited(waited)
+                waited = 0.0
+                self._check_awake()
+            waited += listen(self._selector)
+        if "fault" not in reply:  # a traceback says more than the time that it took to write
+            self._meter.waited(waited)
+            self._check_awake()
+        return reply
+
+    def _check_awake(self) -> None:
+        if self._meter.overslept:
+            assert self._process
+            self._process.check_healthy()
+            raise Fault(
+                "timeout",
+                "slept or hung",
+                f"It kept the referee waiting for over {self._clock.idle:g} s without computing.",
+            )
+
+    def stop(self) -> None:
+        if self._line:
+            self._line.close()
+        if self._process:
+            self._process.stop()
+            self._stopping.append(self._process)
+        self._process = self._line = None
+
+    def wait_stopped(self) -> None:
+        while self._stopping:
+            self._stopping.pop().wait_stopped()
+
+
+def _text(reply: Message, key: str, longest: int) -> str:
+    value = reply.get(key)
+    return value[:longest] if isinstance(value, str) else ""
+
+
+def _reported_fault(reply: Message) -> Fault:
+    cause = _text(reply, "fault", 20)
+    cause = cause if cause in _REASONS else "crash"
+    traceback = _text(reply, "traceback", wire.LONGEST_TRACEBACK)
+    return Fault(cause, _REASONS[cause], _text(reply, "error", 800), traceback)

@@ -1,0 +1,99 @@
+"""Reads what a Python file defines, without running it.
+
+A syntax tree takes hundreds of bytes for each byte of source, which a web request cannot give
+to strangers. So one regular expression picks out the few statements that matter.
+"""
+
+import io
+import re
+import tokenize
+import warnings
+from dataclasses import dataclass, field
+from itertools import islice
+
+from raurau_sandbox.archive import show
+from raurau_sandbox.errors import BundleError
+
+# A larger file's syntax errors are found by the check, in the sandbox.
+LARGEST_COMPILED = 100_000
+_MOST_STATEMENTS = 5000
+
+_COMMENT_OR_STRING = re.compile(
+    r"""
+      \#[^\n]*+
+    | \"\"\"(?:[^"\\]++|\\.|"(?!""))*+(?:\"\"\")?
+    | '''(?:[^'\\]++|\\.|'(?!''))*+(?:''')?
+    | "(?:[^"\\\n]++|\\.)*+"?
+    | '(?:[^'\\\n]++|\\.)*+'?
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_STATEMENT = re.compile(
+    r"""
+      ^class\ ++(?P<name>\w{1,200}+)\s{0,9}+\((?P<bases>[^():]{0,500}+)
+    | ^BOT\ *+(?::[^=\n]{0,99}+)?=\ *+(?:\w++\.)*+(?P<chosen>\w++)[\ \t]*+$
+    | ^[\ \t]*+from\ ++(?P<source>[\w.]++)\ ++import\b(?P<names>\ *+\([^()]{0,999}+|[^\n]{0,999}+)
+    | ^[\ \t]*+import\ ++(?P<module>\w++)
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+
+
+@dataclass
+class Outline:
+    """What a file says at its top level. Names have lost their dotted prefixes."""
+
+    classes: dict[str, set[str]] = field(default_factory=dict)
+    """Each class with the names of its bases."""
+    chosen: str | None = None
+    """The class named by a line `BOT = ...`."""
+    imports: set[str] = field(default_factory=set)
+
+
+def decode(name: str, data: bytes) -> str:
+    """The text as Python would read it."""
+    try:
+        encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
+        # No editor writes these two, and they take quadratic time.
+        if b"\0" not in data and not re.search("(?i)punycode|idna", encoding):
+            return io.TextIOWrapper(io.BytesIO(data), encoding).read()
+    except (SyntaxError, ValueError, LookupError):
+        pass
+    raise BundleError(
+        f"{show(name)} is not text that Python can read: it may be UTF-16, an old Windows "
+        "encoding or no text at all. Save it as UTF-8."
+    )
+
+
+def outline(text: str) -> Outline:
+    found, aliases = Outline(), {}
+    code = _COMMENT_OR_STRING.sub("", text)
+    for match in islice(_STATEMENT.finditer(code), _MOST_STATEMENTS):
+        if match["name"]:
+            bases = re.findall(r"\b(\w++)(?!\.)", match["bases"])
+            found.classes[match["name"]] = {aliases.get(base, base) for base in bases[:10]}
+        elif match["chosen"]:
+            found.chosen = aliases.get(match["chosen"], match["chosen"])
+        else:
+            found.imports.add((match["source"] or match["module"]).partition(".")[0])
+            renamed = re.findall(r"\b(\w++)\s++as\s++(\w++)", match["names"] or "")
+            aliases |= {alias: real for real, alias in renamed}
+    return found
+
+
+def check_syntax(name: str, text: str) -> None:
+    if len(text) > LARGEST_COMPILED:
+        return
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            # The name is of no real file, or Python would quote a line from one on this machine.
+            compile(text, "<upload>", "exec", dont_inherit=True, optimize=2)
+    except SyntaxError as error:
+        raise BundleError(
+            f"{show(name)} has a syntax error in line {error.lineno}: {error.msg[:200]}. "
+            "Mend it, and try again."
+        ) from None
+    except (RecursionError, MemoryError, ValueError):
+        raise BundleError(
+            f"{show(name)} is nested too deeply for Python. Split up its longest expression."
+        ) from None

@@ -1,0 +1,80 @@
+"""What is to be played, and its division into blocks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from raurau import GameRecord, Rules
+from raurau.seeds import make_key, seatings
+from raurau_sandbox.bundle import Bundle
+from raurau_sandbox.clock import Clock
+from raurau_sandbox.reports import GameReport
+
+DEALS_PER_BLOCK = 50
+MOST_FAULTS = 3
+BENCHED = ("benched", f"had {MOST_FAULTS} faults in this match")
+"""The cause and reason of the forfeits that follow a bot's last fault."""
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    bundle: Bundle
+
+
+@dataclass(frozen=True)
+class MatchSpec:
+    """Each deal is played once for each rotation of the seats. Entrant 0 starts the first game."""
+
+    rules: Rules
+    entrants: Sequence[Entrant]
+    deals: int
+    seed: bytes = field(repr=False)
+    clock: Clock = field(default_factory=Clock)
+    first_deal: int = 0
+
+    def __post_init__(self) -> None:
+        if len(self.entrants) != self.rules.players:
+            players = self.rules.players
+            raise ValueError(f"the rules are for {players} players, not {len(self.entrants)}")
+        if self.deals < 1:
+            raise ValueError(f"a match needs at least one deal, not {self.deals}")
+
+    @property
+    def key(self) -> bytes:
+        return make_key(self.seed)
+
+
+@dataclass(frozen=True)
+class Block:
+    """Some deals in one seating. They are played in fresh sandboxes."""
+
+    deals: range
+    rotation: int
+    seating: tuple[int, ...]
+    """The entrant on each seat."""
+
+
+@dataclass(frozen=True)
+class PlayedGame:
+    record: GameRecord
+    reports: tuple[GameReport, ...]
+    """By entrant."""
+
+
+@dataclass(frozen=True)
+class BlockResult:
+    block: Block
+    games: tuple[PlayedGame, ...]
+
+
+def plan_blocks(spec: MatchSpec, games: int | None = None) -> list[Block]:
+    """The blocks in their order. With `games`, the last deal skips rotations to make just so many."""
+    players = spec.rules.players
+    games = min(games or spec.deals * players, spec.deals * players)
+    blocks = []
+    for first in range(0, spec.deals, DEALS_PER_BLOCK):
+        for rotation, seating in enumerate(seatings(spec.key, players)):
+            end = min(first + DEALS_PER_BLOCK, len(range(rotation, games, players)))
+            if deals := range(spec.first_deal + first, spec.first_deal + end):
+                blocks.append(Block(deals, rotation, seating))
+    return blocks
