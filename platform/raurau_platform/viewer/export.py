@@ -1,0 +1,78 @@
+"""The site's viewer as plain files, which open in a browser without a server."""
+
+import gzip
+import json
+import shutil
+from base64 import b64encode
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader
+
+from raurau import Replay
+from raurau_platform.viewer.frames import game_frames, rotations
+
+_WEB = Path(__file__).parent.parent / "web"
+_STYLES = ("site", "components", "cards", "table", "viewer")
+_MODULES = ("dom", "cards", "flights", "table", "timeline", "chart", "moves", "viewer", "offline")
+
+# Browsers refuse to load a module from file://, but take one from a data: URL in an import map.
+_LOADER = """document.head.append(
+  Object.assign(document.createElement("script"), { type: "importmap", textContent: %s }),
+);
+import("raurau/offline.js");
+"""
+
+
+def export_site(
+    replay: Replay, folder: Path, name: str = "index", games: int | None = None
+) -> Path:
+    """Write a page with the first `games` games, or all, and return its path.
+
+    Pages in one folder share its `assets`. `#game-3-move-12` after the address opens that move.
+    """
+    numbers = range(1, len(replay.games[:games]) + 1)
+    data = json.dumps([_game(replay, number, numbers) for number in numbers], separators=(",", ":"))
+    html = (
+        _templates()
+        .get_template("games/offline.html")
+        .render(
+            replay=replay,
+            shown=len(numbers),
+            styles=_STYLES,
+            data=b64encode(gzip.compress(data.encode(), compresslevel=6, mtime=0)).decode(),
+        )
+    )
+    _write_assets(folder / "assets")
+    page = folder / f"{name}.html"
+    page.write_text(html, encoding="utf-8", errors="replace")
+    return page
+
+
+def _game(replay: Replay, number: int, shown: range) -> dict[str, Any]:
+    try:
+        frames = game_frames(replay, replay.games[number - 1])
+    except ValueError as error:
+        raise ValueError(f"game {number}: {error}") from None
+    return {**frames, "rotations": [n for n in rotations(replay, number) if n in shown]}
+
+
+@cache
+def _templates() -> Environment:
+    return Environment(loader=FileSystemLoader(_WEB / "templates"), autoescape=True)
+
+
+def _write_assets(folder: Path) -> None:
+    static = _WEB / "static"
+    images = [f"img/{image.name}" for image in (static / "img").iterdir()]
+    for file in ("js/theme.js", *images, *(f"css/{style}.css" for style in _STYLES)):
+        (folder / file).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(static / file, folder / file)
+    imports = {f"raurau/{name}.js": _data_url(static / f"js/{name}.js") for name in _MODULES}
+    (folder / "js/modules.js").write_text(_LOADER % json.dumps(json.dumps({"imports": imports})))
+
+
+def _data_url(module: Path) -> str:
+    source = module.read_bytes().replace(b'from "./', b'from "raurau/')
+    return f"data:text/javascript;base64,{b64encode(source).decode()}"

@@ -1,0 +1,102 @@
+"""One game of a replay as JSON, so that the browser can draw it without knowing a rule.
+
+Frame 0 is the deal, and frame N is the table after N moves. Keys that would be empty are left out.
+
+changes   the keys of the position that differ from the frame before
+known     where it changed: for each seat, the cards that everybody knows it holds
+seat      who moved
+text      the move in words
+public    the same as the other seats saw it, where that differs
+unseen    true for an `end`, which the other seats are not shown
+flights, shouts   see `motion`
+forfeits  a sentence for each seat that forfeits here
+remark    what the bot's owner may see of the decision
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from raurau import Drew, End, GameRecord, Replay
+from raurau.narration import describe, describe_forfeit, describe_result, describe_step, show_cards
+from raurau.record import Step
+from raurau_platform.viewer.motion import Flight, motion
+
+Frame = dict[str, Any]
+
+
+class Remark(NamedTuple):
+    """What only a bot's owner sees of one decision."""
+
+    seconds: float | None = None
+    note: str = ""
+    log: str = ""
+
+
+def game_frames(
+    replay: Replay, record: GameRecord, remarks: Mapping[int, Remark] | None = None
+) -> dict[str, Any]:
+    """`remarks` is by move number, from 0. Without it, the replay's own notes are shown."""
+    names = replay.names(record)
+    if remarks is None:
+        remarks = {number: Remark(note=note) for number, note in record.notes.items()}
+    position = record.start().position()
+    known: list[list[str]] = [[] for _ in names]
+    frames = [_deal_frame(record, position, known)]
+    for step in record.steps():
+        frame, after = _move_frame(step, names), step.game.position()
+        frame["changes"] = {key: value for key, value in after.items() if value != position[key]}
+        known_after = _follow_known(known, frame["flights"])
+        frame["known"] = known_after if known_after != known else None
+        frames.append(frame)
+        position, known = after, known_after
+    for forfeit in record.forfeits:
+        frames[forfeit.move].setdefault("forfeits", []).append(describe_forfeit(forfeit, names))
+    result = {"text": describe_result(record.places, position["ended"], names)}
+    for number, remark in remarks.items():
+        # A decision that ended the game by a forfeit has no move, so it goes with the result.
+        holder = frames[number + 1] if number < len(record.moves) else result
+        holder["remark"] = remark._asdict()  # type: ignore[assignment]
+    return {
+        "names": names,
+        "players": record.seating,
+        "places": record.places,
+        "result": result,
+        "frames": [{k: v for k, v in frame.items() if v not in (None, [])} for frame in frames],
+    }
+
+
+def _deal_frame(record: GameRecord, position: dict[str, Any], known: list[list[str]]) -> Frame:
+    turned_up = show_cards(record.start().view(0).discard)
+    text = f"Each player is dealt {record.rules.hand_size} cards, and {turned_up} is turned up."
+    return {"changes": position, "known": known, "text": text}
+
+
+def _move_frame(step: Step, names: Sequence[str]) -> Frame:
+    text = describe_step(step, names)
+    seen = [replace(e, cards=()) if isinstance(e, Drew) else e for e in step.events]
+    public = " ".join(describe(event, names) for event in seen)
+    return {
+        "seat": step.seat,
+        "text": text,
+        "public": public if public != text else None,
+        "unseen": isinstance(step.move, End) or None,
+        **motion(step.events),
+    }
+
+
+def _follow_known(known: list[list[str]], flights: Sequence[Flight]) -> list[list[str]]:
+    """As `View.known_cards`, which would read the whole history again for every move."""
+    known = [cards.copy() for cards in known]
+    for card, source, target in flights:
+        if card and source == "discard" and isinstance(target, int):
+            known[target].append(card)
+        elif card and isinstance(source, int) and card in known[source]:
+            known[source].remove(card)
+    return known
+
+
+def rotations(replay: Replay, number: int) -> list[int]:
+    """The numbers, from 1, of all games with the same deal as game `number`, itself included."""
+    deal = replay.games[number - 1].deal
+    return [other for other, game in enumerate(replay.games, start=1) if game.deal == deal]

@@ -1,0 +1,50 @@
+// A recorded game as a list of moments, built from the frames of viewer/frames.py.
+
+/** The moments that one seat saw or, with `seat` null, all of them with every card open. */
+export function timeline(game, seat = null) {
+  const moments = [];
+  let position, known;
+  game.frames.forEach((frame, move) => {
+    position = { ...position, ...frame.changes };
+    known = frame.known ?? known;
+    const open = (holder) => seat === null || holder === seat;
+    const hand = (cards, holder) => (open(holder) ? cards : cards.map((_, i) => known[holder][i] ?? null));
+    const moment = {
+      move,
+      position,
+      seat: frame.seat,
+      scene: { ...position, hands: position.hands.map(hand), stock: position.stock.length },
+      // A penalty card goes to another seat than the one that moved.
+      text: open(drawer(frame) ?? frame.seat) ? frame.text : (frame.public ?? frame.text),
+      flights: (frame.flights ?? []).map(([card, from, to]) => [from === "stock" && !open(to) ? null : card, from, to]),
+      shouts: frame.shouts ?? [],
+      forfeits: frame.forfeits ?? [],
+      remarks: frame.remark ? [frame.remark] : [],
+    };
+    moments.push(frame.unseen && !open(frame.seat) ? join(moments.pop(), moment) : moment);
+  });
+  moments.at(-1).scene.places = game.places;
+  return moments;
+}
+
+const drawer = (frame) => frame.flights?.find(([, from]) => from === "stock")?.[2];
+
+/** Two moments as one. A pause before an `end` would tell the others that the hand holds a meld. */
+function join(first, second) {
+  const joined = { ...second, text: `${first.text} ${second.text}`.trim() };
+  for (const key of ["flights", "shouts", "forfeits", "remarks"]) joined[key] = [...first[key], ...second[key]];
+  return joined;
+}
+
+/** How long a moment stays at normal speed, in milliseconds. */
+export function pause({ flights, shouts }) {
+  return flights.some(([, , to]) => to === "stock") || shouts.length ? 1700 : 1050;
+}
+
+export const FLIGHT_TIME = 480;
+
+export async function fetchGame(url) {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`the arena answered ${response.status}`);
+  return response.json();
+}
