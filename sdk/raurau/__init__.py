@@ -10,6 +10,9 @@ The names here and in `raurau.house` are public, and stay in every later release
 modules are internal.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from raurau.bot import Bot, Result
 from raurau.cards import DECK, RANKS, SUITS, Card
 from raurau.errors import IllegalMove, NotationError
@@ -32,13 +35,27 @@ from raurau.events import (
     WentOut,
 )
 from raurau.game import Game
-from raurau.local import play
 from raurau.melds import cards_that_fit, melds_in
 from raurau.moves import Catch, Draw, End, Ignore, LayOff, Meld, Move, Pass, Play, Take
-from raurau.record import GameRecord
-from raurau.replay import Replay
 from raurau.rules import Rules
 from raurau.view import View
+
+if TYPE_CHECKING:
+    from raurau.local import play
+    from raurau.record import GameRecord
+    from raurau.replay import Replay
+else:
+    # A bot in a sandbox seldom needs these, and every sandbox would wait for them at its start.
+    _LATER = {"play": "raurau.local", "GameRecord": "raurau.record", "Replay": "raurau.replay"}
+
+    def __getattr__(name):
+        if name not in _LATER:
+            raise AttributeError(f"module 'raurau' has no attribute {name!r}")
+        return getattr(import_module(_LATER[name]), name)
+
+    def __dir__():
+        return [*globals(), *_LATER]
+
 
 __all__ = [
     "DECK",

@@ -8,7 +8,8 @@ can I play?" is a single `&`. A second copy of a card sets the same bit 52 place
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import total_ordering
+from functools import cache, total_ordering
+from operator import attrgetter
 
 from raurau.errors import NotationError, quote
 
@@ -118,7 +119,7 @@ def with_card(mask: int, card: Card) -> int:
 def without_card(mask: int, card: Card) -> int:
     """Take out the highest copy of a card that the mask holds."""
     bit = card.bit
-    while mask & (bit << 52):
+    while mask > ALL and mask & (bit << 52):
         bit <<= 52
     return mask ^ bit
 
@@ -126,16 +127,26 @@ def without_card(mask: int, card: Card) -> int:
 def mask_of(cards: Iterable[Card]) -> int:
     mask = 0
     for card in cards:
-        mask = with_card(mask, card)
+        mask = with_card(mask, card) if mask & card.bit else mask | card.bit
     return mask
 
 
 def cards_in(mask: int) -> tuple[Card, ...]:
     """The cards of a mask, sorted."""
-    has_copies = mask > ALL
-    cards = []
-    while mask:
-        lowest = mask & -mask
-        cards.append(DECK[(lowest.bit_length() - 1) % 52])
-        mask ^= lowest
-    return tuple(sorted(cards) if has_copies else cards)
+    if mask > ALL:
+        return tuple(sorted(cards_in(mask & ALL) + cards_in(mask >> 52), key=attrgetter("index")))
+    return (
+        _cards_of_quarter(mask & 0x1FFF)
+        + _cards_of_quarter(mask & 0x1FFF << 13)
+        + _cards_of_quarter(mask & 0x1FFF << 26)
+        + _cards_of_quarter(mask & 0x1FFF << 39)
+    )
+
+
+@cache
+def _cards_of_quarter(mask: int) -> tuple[Card, ...]:
+    """There are too many hands to remember, but few enough ways to fill 13 of the bits."""
+    if not mask:
+        return ()
+    highest = DECK[mask.bit_length() - 1]
+    return (*_cards_of_quarter(mask ^ highest.bit), highest)

@@ -13,4 +13,7 @@ class IllegalMove(ValueError):
 
 def quote(value: object) -> str:
     """A bad value for an error message: short, and with control characters escaped."""
-    return reprlib.repr(value)
+    try:
+        return reprlib.repr(value)
+    except ValueError:  # Python refuses to write a number of thousands of digits
+        return "a huge number"

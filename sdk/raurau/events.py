@@ -7,36 +7,27 @@ match event:
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import ClassVar
+import re
+from functools import lru_cache
 
 from raurau.cards import Card, parse_suit
 from raurau.errors import NotationError, quote
+from raurau.values import Value
+
+_LONGEST_TEXT = 1000  # room for a restock of four decks
 
 
-class Event:
+class Event(Value):
     """Any event. As text it is its class name and then its values: `Played 0 JH S`."""
-
-    __match_args__: ClassVar[tuple[str, ...]]
 
     @staticmethod
     def parse(text: str) -> Event:
         """Read what `str(event)` wrote."""
+        if not isinstance(text, str) or len(text) > _LONGEST_TEXT:
+            raise NotationError(f"{quote(text)} is not an event")
         return _parse(text)
 
-    @cached_property
-    def _text(self) -> str:
-        words: list[object] = [type(self).__name__]
-        for value in (getattr(self, name) for name in self.__match_args__):
-            words += value if isinstance(value, tuple) else [value]
-        return " ".join(str(word) for word in words if word is not None)
 
-    def __str__(self) -> str:
-        return self._text
-
-
-@dataclass(frozen=True)
 class Played(Event):
     """A card went on the discard pile. `wish` is the suit that a Jack named."""
 
@@ -45,7 +36,6 @@ class Played(Event):
     wish: str | None = None
 
 
-@dataclass(frozen=True)
 class Drew(Event):
     """A seat drew `count` cards. Only that seat is shown the `cards`; for others it is empty.
 
@@ -57,7 +47,6 @@ class Drew(Event):
     cards: tuple[Card, ...] = ()
 
 
-@dataclass(frozen=True)
 class Took(Event):
     """A seat took the discard pile's top card, so everyone knows one card of that hand."""
 
@@ -65,14 +54,12 @@ class Took(Event):
     card: Card
 
 
-@dataclass(frozen=True)
 class Passed(Event):
     """A seat could neither draw, take nor play."""
 
     seat: int
 
 
-@dataclass(frozen=True)
 class Melded(Event):
     """A seat laid a set or a run."""
 
@@ -80,7 +67,6 @@ class Melded(Event):
     cards: tuple[Card, ...]
 
 
-@dataclass(frozen=True)
 class LaidOff(Event):
     """A seat laid a card on the meld that had this index then."""
 
@@ -89,35 +75,30 @@ class LaidOff(Event):
     index: int
 
 
-@dataclass(frozen=True)
 class MeldReturned(Event):
     """A complete meld was shuffled into the stock. Later melds move down one index."""
 
     cards: tuple[Card, ...]
 
 
-@dataclass(frozen=True)
 class Restocked(Event):
     """These cards, the discard pile less its top, were shuffled into a new stock."""
 
     cards: tuple[Card, ...]
 
 
-@dataclass(frozen=True)
 class Reversed(Event):
     """The direction of play is now 1 (rising seat numbers) or -1."""
 
     direction: int
 
 
-@dataclass(frozen=True)
 class Skipped(Event):
     """A seat missed its turn."""
 
     seat: int
 
 
-@dataclass(frozen=True)
 class Called(Event):
     """A seat called "Rau" with one card left, or "Rau-Rau" with none."""
 
@@ -125,7 +106,6 @@ class Called(Event):
     cards_left: int
 
 
-@dataclass(frozen=True)
 class MissedCall(Event):
     """A seat did not make a call that was due."""
 
@@ -133,7 +113,6 @@ class MissedCall(Event):
     cards_left: int
 
 
-@dataclass(frozen=True)
 class Caught(Event):
     """A seat was caught without its call. Its penalty card follows as a `Drew`."""
 
@@ -141,14 +120,12 @@ class Caught(Event):
     by: int
 
 
-@dataclass(frozen=True)
 class Ignored(Event):
     """A seat let a missed call go."""
 
     seat: int
 
 
-@dataclass(frozen=True)
 class WentOut(Event):
     """A seat got rid of its cards."""
 
@@ -170,7 +147,7 @@ def _parse(text: str) -> Event:
     try:
         name, *words = text.split()
         kind = _KINDS[name]
-        values = [_take_value(field, words) for field in kind.__match_args__]
+        values = [_take_value(field, words) for field in kind._fields]
     except (KeyError, IndexError, ValueError):
         raise NotationError(f"{quote(text)} is not an event") from None
     if words:
@@ -186,4 +163,6 @@ def _take_value(field: str, words: list[str]) -> object:
             return tuple(Card.parse(words.pop(0)) for _ in range(len(words)))
         case "wish":
             return parse_suit(words.pop(0)) if words else None
+    if not re.fullmatch("-?1" if field == "direction" else "[0-9]{1,3}", words[0]):
+        raise ValueError(field)
     return int(words.pop(0))

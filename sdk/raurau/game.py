@@ -8,7 +8,7 @@ from typing import Any
 
 from raurau import turns
 from raurau.cards import cards_in
-from raurau.errors import IllegalMove
+from raurau.errors import IllegalMove, quote
 from raurau.events import Event
 from raurau.legal import legal_moves
 from raurau.melds import SHAPES
@@ -69,20 +69,27 @@ class Game:
     def legal_moves(self) -> list[Move]:
         """The moves open to the seat `to_move`."""
         legal = self._legal = self._legal or legal_moves(self._state)
-        return list(legal)
+        return [*legal]
 
     def apply(self, move: Move | str, call: bool = True) -> None:
         """Make a move, or raise `IllegalMove` and change nothing.
 
         `call=False` keeps quiet when this move ends the turn and "Rau" or "Rau-Rau" is due.
         """
-        legal = self._legal or legal_moves(self._state)
-        if move not in legal:
-            move = Move.parse(str(move) if isinstance(move, Move) else move)
-            if move not in legal:
-                raise IllegalMove(f"{move} is illegal: {why_illegal(self._state, move)}")
-        turns.make_move(self._state, legal[legal.index(move)], call)
-        self._legal = None
+        for legal in self._legal or legal_moves(self._state):
+            if legal is move:
+                break
+        else:
+            legal = self._find_legal(move)
+        self._legal = turns.make_move(self._state, legal, call)
+
+    def _find_legal(self, move: Move | str) -> Move:
+        """The engine's own object for a move that was made or written elsewhere."""
+        move = Move.parse(str(move) if isinstance(move, Move) else move)
+        for legal in self.legal_moves():
+            if legal == move:
+                return legal
+        raise IllegalMove(f"{move} is illegal: {why_illegal(self._state, move)}")
 
     def places(self) -> list[int]:
         """Each seat's place, from 1, once the game is over. Seats can share a place."""
@@ -98,31 +105,35 @@ class Game:
         """What one seat may know. It holds no hidden card, and later moves do not change it."""
         state = self._state
         if seat not in range(state.rules.players):
-            raise ValueError(f"the seats are 0 to {state.rules.players - 1}, not {seat!r}")
-        return View(
-            rules=state.rules,
-            seat=seat,
-            hand=cards_in(state.hands[seat]),
-            legal_moves=tuple(self.legal_moves()) if seat == self.to_move else (),
-            discard=tuple(state.discard),
-            melds=tuple([SHAPES[meld] for meld in state.melds]),
-            hand_sizes=tuple([hand.bit_count() for hand in state.hands]),
-            stock_size=len(state.stock),
-            history=state.history(seat),
-            time_left=time_left,
-            turn=state.turn,
-            direction=state.direction,
-            pending_draw=state.pending_draw,
-            wish=state.wish,
-            skip=state.skip,
-            maumau_done=state.maumau_done,
-            romme_done=state.romme_done,
-            asking=state.asking,
-            finished=state.finished,
-            idle_turns=state.idle_turns,
-            turns=state.turns,
-            ended=state.ended,
-        )
+            raise ValueError(f"the seats are 0 to {state.rules.players - 1}, not {quote(seat)}")
+        fields = {
+            "rules": state.rules,
+            "seat": seat,
+            "hand": cards_in(state.hands[seat]),
+            "legal_moves": tuple(self.legal_moves()) if seat == self.to_move else (),
+            "discard": tuple(state.discard),
+            "melds": tuple(map(SHAPES.__getitem__, state.melds)),
+            "hand_sizes": tuple(map(int.bit_count, state.hands)),
+            "stock_size": len(state.stock),
+            "history": state.history(seat),
+            "time_left": time_left,
+            "turn": state.turn,
+            "direction": state.direction,
+            "pending_draw": state.pending_draw,
+            "wish": state.wish,
+            "skip": state.skip,
+            "maumau_done": state.maumau_done,
+            "romme_done": state.romme_done,
+            "asking": state.asking,
+            "finished": state.finished,
+            "idle_turns": state.idle_turns,
+            "turns": state.turns,
+            "ended": state.ended,
+        }
+        # A frozen dataclass's __init__ would take longer than all the rest.
+        view = object.__new__(View)
+        object.__setattr__(view, "__dict__", fields)
+        return view
 
 
 def seeded_shuffle(seed: Seed | None) -> Shuffle:

@@ -2,114 +2,191 @@
 
 Time here is counted in returns: it is 0 at the deal, and rises whenever known cards are shuffled
 into the stock. A hidden card has the time at which it went in, and a *gap* (an unknown card in
-another hand) the time at which it was drawn. A card can only fill a gap that is not older.
+another hand) the time at which it was drawn. A card can only fill a gap that is not older, and
+not one whose owner passed when that card could have been played.
 """
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
-from typing import TYPE_CHECKING
+from bisect import bisect_right
+from typing import TYPE_CHECKING, NamedTuple
 
-from raurau.cards import DECK, Card
-from raurau.events import Drew, Event, LaidOff, Melded, MeldReturned, Played, Restocked, Took
+from raurau.cards import DECK, Card, cards_in, mask_of, with_card, without_card
+from raurau.events import (
+    Drew,
+    Event,
+    LaidOff,
+    Melded,
+    MeldReturned,
+    Passed,
+    Played,
+    Restocked,
+    Took,
+)
+from raurau.state import masks_for
 
 if TYPE_CHECKING:
     from raurau.view import View
 
+# This module tests `type(event)`, since `match` on classes is several times slower.
 
-def unseen_cards(view: View) -> list[Card]:
-    copies = [view.rules.decks] * len(DECK)
+
+def unseen_cards(view: View) -> int:
+    unseen = (1 << 52 * view.rules.decks) - 1
     for pile in (view.hand, view.discard, *view.melds):
         for card in pile:
-            copies[card.index] -= 1
-    return [card for card, count in zip(DECK, copies, strict=True) for _ in range(count)]
+            unseen = without_card(unseen, card)
+    return unseen
+
+
+def held_cards(view: View) -> list[int]:
+    """For each seat, the cards that it took from the discard pile and has not shown since."""
+    held = [0] * view.rules.players
+    for event in view.history:
+        if type(event) is Took:
+            held[event.seat] = with_card(held[event.seat], event.card)
+        elif isinstance(event, _SHOWS) and held[event.seat]:
+            for card in _shown(event):
+                if held[event.seat] & card.bit:
+                    held[event.seat] = without_card(held[event.seat], card)
+    return held
+
+
+_SHOWS = (Played, LaidOff, Melded)
+
+
+def _shown(event: Played | LaidOff | Melded) -> tuple[Card, ...]:
+    return event.cards if isinstance(event, Melded) else (event.card,)
+
+
+class Gap(NamedTuple):
+    """One of the first `choices` loose cards, and none of `barred`, is in this seat's hand."""
+
+    seat: int
+    choices: int
+    barred: int
 
 
 class Knowledge:
     """The result of reading a view's history once.
 
-    `held` has each other seat's known cards. `loose` has the remaining hidden cards, oldest
-    first. `gaps` has, oldest first, each gap's seat and how many of `loose` could fill it.
+    `held` has each other seat's known cards, `loose` the remaining hidden cards, oldest first,
+    and `gaps` the unknown cards in other hands, oldest first.
     """
 
     def __init__(self, view: View) -> None:
         unseen = unseen_cards(view)
-        self.held: list[list[Card]] = [[] for _ in view.hand_sizes]
-        self._seat = view.seat
+        self.held = [0] * view.rules.players
+        self._view = view
         self._now = 0
-        self._wind_back(view, unseen)
+        self._passes = _playable_at_passes(view) if Passed in map(type, view.history) else []
+        self._wind_back(unseen)
         for event in view.history:
             self._follow(event)
         self._sum_up(unseen)
 
-    def _wind_back(self, view: View, unseen: list[Card]) -> None:
+    def _wind_back(self, unseen: int) -> None:
         """Find the hidden cards and hand sizes where the history starts, which may be mid-game."""
-        hidden, sizes = Counter(unseen), list(view.hand_sizes)
-        for event in view.history:
-            match event:
-                case Drew(seat, count, cards):
-                    sizes[seat] -= count
-                    hidden.update(cards)
-                case MeldReturned(cards) | Restocked(cards):
-                    hidden.subtract(cards)
-                case Took(seat, card) if seat != self._seat:
-                    sizes[seat] -= 1
-                    hidden[card] -= 1
-                case Played(seat) | LaidOff(seat) | Melded(seat) if seat != self._seat:
-                    sizes[seat] += len(_shown(event))
-                    hidden.update(_shown(event))
-        self._card_times = defaultdict(list, {card: [0] * n for card, n in hidden.items()})
-        self._gap_times = [[0] * size for size in sizes]
+        me, sizes = self._view.seat, list(self._view.hand_sizes)
+        came_out, went_in = list(cards_in(unseen)), []
+        for event in self._view.history:
+            if type(event) is Drew:
+                sizes[event.seat] -= event.count
+                came_out += event.cards
+            elif isinstance(event, _SHOWS) and event.seat != me:
+                sizes[event.seat] += len(cards := _shown(event))
+                came_out += cards
+            elif type(event) is Took and event.seat != me:
+                sizes[event.seat] -= 1
+                went_in.append(event.card)
+            elif type(event) is MeldReturned or type(event) is Restocked:
+                went_in += event.cards
+        copies = [0] * len(DECK)
+        for card in came_out:
+            copies[card.index] += 1
+        for card in went_in:
+            copies[card.index] -= 1
+        self._card_times = [[0] * count for count in copies]
+        self._gaps = [[(0, 0)] * size for size in sizes]  # each gap's time and barred cards
 
     def _follow(self, event: Event) -> None:
-        match event:
-            case MeldReturned(cards) | Restocked(cards):
-                self._now += 1
-                for card in cards:
-                    self._card_times[card].append(self._now)
-            case Drew(seat, count, cards):
-                self._gap_times[seat] += [self._now] * count
-                for card in cards:
-                    self._surface(card, self._now)
-            case Took(seat, card) if seat != self._seat:
-                self.held[seat].append(card)
-            case Played(seat) | LaidOff(seat) | Melded(seat) if seat != self._seat:
-                for card in _shown(event):
-                    self._leave_hand(seat, card)
+        me = self._view.seat
+        if type(event) is Drew:
+            self._gaps[event.seat] += [(self._now, 0)] * event.count
+            for card in event.cards:
+                self._surface(card, self._now)
+        elif isinstance(event, _SHOWS) and event.seat != me:
+            for card in _shown(event):
+                self._leave_hand(event.seat, card)
+        elif type(event) is Took and event.seat != me:
+            self.held[event.seat] = with_card(self.held[event.seat], event.card)
+        elif type(event) is MeldReturned or type(event) is Restocked:
+            self._return(event.cards)
+        elif type(event) is Passed:
+            playable, gaps = self._passes.pop(), self._gaps[event.seat]
+            gaps[:] = [(time, barred | playable) for time, barred in gaps]
+
+    def _return(self, cards: tuple[Card, ...]) -> None:
+        self._now += 1
+        for card in cards:
+            times = self._card_times[card.index]
+            times.append(self._now)
+            # In a sampled game a seat's own earlier draws may be blank, which leaves stale copies.
+            del times[: -self._view.rules.decks]
 
     def _leave_hand(self, seat: int, card: Card) -> None:
-        if card in self.held[seat]:
-            self.held[seat].remove(card)
+        if self.held[seat] & card.bit:
+            self.held[seat] = without_card(self.held[seat], card)
             return
+        gaps, times = self._gaps[seat], self._card_times[card.index]
+        since, newest = times[0] if times else 0, gaps[-1][0]
         # Of the gaps that it could have been, close the oldest: a newer one can hold more.
-        gaps, copies = self._gap_times[seat], self._card_times[card]
-        newest = gaps[-1]
-        del gaps[min(bisect_left(gaps, copies[0] if copies else 0), len(gaps) - 1)]
+        oldest = 0
+        while oldest < len(gaps) - 1 and (gaps[oldest][0] < since or gaps[oldest][1] & card.bit):
+            oldest += 1
+        del gaps[oldest]
         self._surface(card, newest)
 
     def _surface(self, card: Card, drawn_by: int) -> None:
         """Of the copies that it could have been, strike the newest: an older one fits more."""
-        if copies := self._card_times[card]:
-            del copies[max(bisect_right(copies, drawn_by) - 1, 0)]
+        if times := self._card_times[card.index]:
+            del times[max(bisect_right(times, drawn_by) - 1, 0)]
 
-    def _sum_up(self, unseen: list[Card]) -> None:
-        loose = Counter(unseen)
+    def _sum_up(self, unseen: int) -> None:
         for cards in self.held:
-            loose.subtract(cards)
-        # In a sampled game the others' earlier draws are blank, so their counts may be off.
-        timed = sorted(
-            (time, card.index)
-            for card, count in loose.items()
-            for time in (self._card_times[card] + [0] * count)[:count]
-        )
+            for card in cards_in(cards):
+                unseen = without_card(unseen, card)
+        timed = []
+        for card in cards_in(unseen):
+            times = self._card_times[card.index]
+            timed.append((times.pop(0) if times else 0, card.index))
+        timed.sort()
         times = [time for time, _ in timed]
         self.loose = [DECK[index] for _, index in timed]
         self.never_returned = times.count(0)
-        self._gap_times[self._seat] = []
-        gaps = sorted((time, seat) for seat, hand in enumerate(self._gap_times) for time in hand)
-        self.gaps = [(seat, bisect_right(times, time)) for time, seat in gaps]
+        self._gaps[self._view.seat] = []
+        gaps = [(time, seat, bar) for seat, hand in enumerate(self._gaps) for time, bar in hand]
+        self.gaps = [Gap(seat, bisect_right(times, time), bar) for time, seat, bar in sorted(gaps)]
 
 
-def _shown(event: Played | LaidOff | Melded) -> tuple[Card, ...]:
-    return event.cards if isinstance(event, Melded) else (event.card,)
+def _playable_at_passes(view: View) -> list[int]:
+    """The cards that could have been played at each pass, the latest pass first."""
+    masks, pile = masks_for(view.rules), list(view.discard)
+    playable: list[int] = []
+    tops: list[list[Card]] = []  # of passes whose wish is not known until the play before them
+    for event in reversed(view.history):
+        match event:
+            case Passed():
+                tops.append(pile[-1:])
+            case Took(_, card):
+                pile.append(card)
+            case Restocked(cards):
+                pile[:0] = cards
+            case Played(_, _, wish):
+                playable += [masks.playable(top, wish) for top in tops]
+                tops.clear()
+                pile.pop()
+    # Before the first play, a Jack may have had a wish that the history does not tell.
+    return playable + [
+        masks.jacks if mask_of(top) & masks.jacks else masks.playable(top, None) for top in tops
+    ]

@@ -2,75 +2,80 @@
 
 from functools import cache, lru_cache
 
-from raurau.cards import ALL, SUITS, cards_in
-from raurau.melds import fitting, meldable, shapes_among
+from raurau.cards import DECK, SUITS, cards_in
+from raurau.melds import SHAPES, fitting, meldable, shapes_among
 from raurau.moves import CATCH, DRAW, END, IGNORE, PASS, TAKE, LayOff, Meld, Move, Play
 from raurau.state import State
 
-_play, _meld, _lay_off = cache(Play), cache(Meld), cache(LayOff)
+Moves = tuple[Move, ...]
 
 
-def legal_moves(state: State) -> tuple[Move, ...]:
+def legal_moves(state: State) -> Moves:
     """Plays, then Rommé moves, then the moves that shed nothing."""
     if state.ended:
         return ()
     if state.asking is not None:
         return (CATCH, IGNORE)
-    hand = state.hands[state.turn]
-    romme = () if state.romme_done else _romme_moves(state, hand)
+    hand, masks, discard = state.hands[state.turn], state.masks, state.discard
+    romme = () if state.romme_done else romme_moves(hand, state.melds, state.fits)
     if state.maumau_done:
         return (*romme, END)
-    plays = _plays(hand & playable(state), state.masks.jacks)
-    return plays + romme + (_pickups(state) or (() if plays else (PASS,)))
-
-
-def playable(state: State) -> int:
-    """The cards that would go on the discard pile."""
     if state.pending_draw:
-        return state.masks.sevens
-    if state.wish:
-        return state.masks.on_wish[state.wish]
-    return state.masks.on_card[state.discard[-1].index] if state.discard else ALL
+        return (*_plays(hand & masks.sevens, 0), *romme, DRAW)
+    plays = _plays(hand & masks.playable(discard, state.wish), masks.jacks)
+    can_take = discard and not discard[-1].bit & masks.action_cards
+    if state.stock or len(discard) > 1:
+        return plays + romme + ((DRAW, TAKE) if can_take else (DRAW,))
+    if can_take:
+        return (*plays, *romme, TAKE)
+    return plays + romme if plays else (*romme, PASS)
 
 
-def has_romme_move(state: State) -> bool:
-    hand = state.hands[state.turn]
-    return bool(hand & state.fits or meldable(hand))
+def romme_moves(hand: int, melds: tuple[int, ...], fits: int) -> Moves:
+    if fits := hand & fits:
+        return _melds_of_hand(hand) + _lay_offs(fits, melds)
+    return _melds_of_hand(hand)
 
 
-def _pickups(state: State) -> tuple[Move, ...]:
-    if state.pending_draw:
-        return (DRAW,)
-    discard = state.discard
-    can_draw = state.stock or len(discard) > 1
-    if discard and not discard[-1].bit & state.masks.action_cards:
-        return (DRAW, TAKE) if can_draw else (TAKE,)
-    return (DRAW,) if can_draw else ()
-
-
-def _romme_moves(state: State, hand: int) -> tuple[Move, ...]:
-    cards = meldable(hand)
-    moves = _melds(cards) if cards else ()
-    if hand & state.fits:
-        for index, meld in enumerate(state.melds):
-            moves += _lay_offs(hand & fitting(meld), index)
+@lru_cache(maxsize=1 << 14)
+def _plays(cards: int, jacks: int) -> Moves:
+    moves: Moves = ()
+    for card in cards_in(cards):
+        moves += _plays_of_card(card.index, card.bit & jacks)
     return moves
 
 
-@lru_cache(maxsize=1 << 15)
-def _plays(cards: int, jacks: int) -> tuple[Move, ...]:
-    return tuple(
-        _play(card, wish)
-        for card in cards_in(cards)
-        for wish in (SUITS if card.bit & jacks else (None,))
-    )
+@cache
+def _plays_of_card(index: int, is_jack: int) -> Moves:
+    return tuple(Play(DECK[index], wish) for wish in (SUITS if is_jack else (None,)))
 
 
-@lru_cache(maxsize=1 << 15)
-def _melds(cards: int) -> tuple[Move, ...]:
+@lru_cache(maxsize=1 << 10)
+def _melds_of_hand(hand: int) -> Moves:
+    """A hand is mostly asked about twice: after its Mau-Mau move, and before the next."""
+    cards = meldable(hand)
+    return _melds(cards) if cards else ()
+
+
+@lru_cache(maxsize=1 << 14)
+def _melds(cards: int) -> Moves:
     return tuple(map(_meld, shapes_among(cards)))
 
 
 @cache
-def _lay_offs(cards: int, index: int) -> tuple[Move, ...]:
-    return tuple(_lay_off(card, index) for card in cards_in(cards))
+def _meld(meld: int) -> Move:
+    return Meld(SHAPES[meld])
+
+
+@lru_cache(maxsize=1 << 10)
+def _lay_offs(cards: int, melds: tuple[int, ...]) -> Moves:
+    moves: Moves = ()
+    for index, meld in enumerate(melds):
+        if fits := cards & fitting(meld):
+            moves += _lay_offs_on(fits, index)
+    return moves
+
+
+@cache
+def _lay_offs_on(cards: int, index: int) -> Moves:
+    return tuple(LayOff(card, index) for card in cards_in(cards))

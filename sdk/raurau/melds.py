@@ -29,6 +29,7 @@ def _every_meld() -> Iterator[tuple[Card, ...]]:
 SHAPES = {sum(card.bit for card in meld): meld for meld in _every_meld()}
 
 
+@cache
 def is_complete(meld: int) -> bool:
     """Whether a meld leaves the table for the stock."""
     cards = SHAPES[meld]
@@ -39,6 +40,13 @@ def is_complete(meld: int) -> bool:
 def fitting(meld: int) -> int:
     """The cards that can be laid off on a meld."""
     return sum(card.bit for card in DECK if not meld & card.bit and meld | card.bit in SHAPES)
+
+
+def fitting_any(melds: Iterable[int]) -> int:
+    fits = 0
+    for meld in melds:
+        fits |= fitting(meld)
+    return fits
 
 
 def meldable(hand: int) -> int:
@@ -55,8 +63,16 @@ def meldable(hand: int) -> int:
     return (runs | runs >> 52 | set_ranks * 0b1111) & hand
 
 
-def shapes_among(cards: int) -> list[tuple[Card, ...]]:
-    return [meld for mask, meld in SHAPES.items() if mask & cards == mask]
+def shapes_among(cards: int) -> list[int]:
+    """The melds within some different cards."""
+    return [
+        meld for card in cards_in(cards) for meld in _starting_at(card.bit) if not meld & ~cards
+    ]
+
+
+@cache
+def _starting_at(bit: int) -> list[int]:
+    return [mask for mask, meld in SHAPES.items() if meld[0].bit == bit]
 
 
 def melds_in(cards: Iterable[Card]) -> list[tuple[Card, ...]]:
@@ -64,8 +80,7 @@ def melds_in(cards: Iterable[Card]) -> list[tuple[Card, ...]]:
 
     Ask it about a card that you could get: `melds_in([*view.hand, view.top])`.
     """
-    useful = meldable(mask_of(cards))
-    return shapes_among(useful) if useful else []
+    return [SHAPES[meld] for meld in shapes_among(meldable(mask_of(cards)))]
 
 
 def cards_that_fit(meld: Iterable[Card]) -> tuple[Card, ...]:

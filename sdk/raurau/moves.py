@@ -8,17 +8,17 @@ match move:
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
-from raurau.cards import Card, mask_of, parse_suit, write_cards
+from raurau.cards import Card, mask_of, parse_suit
 from raurau.errors import NotationError, quote
 from raurau.melds import SHAPES
+from raurau.values import Value
 
 _LONGEST_TEXT = 200
 
 
-class Move:
+class Move(Value):
     """Any move. Two moves are equal when they are written alike."""
 
     @staticmethod
@@ -31,85 +31,54 @@ class Move:
             raise _not_a_move(text)
         return _parse(text)
 
-    def _write(self) -> str:
+    def _keyword(self) -> str:
         return type(self).__name__.lower()
 
-    @cached_property
-    def _text(self) -> str:
-        return self._write()
 
-    def __str__(self) -> str:
-        return self._text
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Move) and self._text == other._text
-
-    def __hash__(self) -> int:
-        return hash(self._text)
-
-
-@dataclass(frozen=True, eq=False)
 class Draw(Move):
     """Draw the stock's top card, or the whole sum of the 7s."""
 
 
-@dataclass(frozen=True, eq=False)
 class Take(Move):
     """Take the discard pile's top card."""
 
 
-@dataclass(frozen=True, eq=False)
 class Play(Move):
     """Play a card on the discard pile. A Jack also names the suit that it wishes for."""
 
     card: Card
     wish: str | None = None
 
-    def _write(self) -> str:
-        return f"play {self.card} {self.wish}" if self.wish else f"play {self.card}"
 
-
-@dataclass(frozen=True, eq=False)
 class Pass(Move):
     """The Mau-Mau move of a player who can neither draw, take nor play."""
 
 
-@dataclass(frozen=True, eq=False)
 class Meld(Move):
     """Lay a set or a run. The cards may be given in any order."""
 
     cards: tuple[Card, ...]
 
     def __post_init__(self) -> None:
-        cards = tuple(self.cards)
+        cards = [card if isinstance(card, Card) else Card.parse(card) for card in self.cards]
         object.__setattr__(self, "cards", SHAPES.get(mask_of(cards)) or tuple(sorted(cards)))
 
-    def _write(self) -> str:
-        return f"meld {write_cards(self.cards)}"
 
-
-@dataclass(frozen=True, eq=False)
 class LayOff(Move):
     """Lay one card on the meld `view.melds[index]`."""
 
     card: Card
     index: int
 
-    def _write(self) -> str:
-        return f"layoff {self.card} {self.index}"
 
-
-@dataclass(frozen=True, eq=False)
 class End(Move):
     """End the turn without the Rommé move that is still possible."""
 
 
-@dataclass(frozen=True, eq=False)
 class Catch(Move):
     """Point out that another player has not called "Rau"."""
 
 
-@dataclass(frozen=True, eq=False)
 class Ignore(Move):
     """Let a missed call go."""
 

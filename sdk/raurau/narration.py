@@ -47,7 +47,7 @@ def describe(event: Event, names: Sequence[str]) -> str:
         case events.Drew(seat, count, cards):
             hidden = "a card" if count == 1 else f"{count} cards"
             return f"{names[seat]} draws {show_cards(cards) or hidden}."
-    words = {field: _word(event, field, names) for field in event.__match_args__}
+    words = {field: _word(event, field, names) for field in event._fields}
     return _SENTENCES[type(event)].format(**words) + "."
 
 

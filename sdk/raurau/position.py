@@ -1,4 +1,4 @@
-"""Positions: a state as a JSON object. Reading refuses one that the rules could not reach."""
+"""Positions: a state as a JSON object. Reading refuses one that contradicts itself."""
 
 from collections import Counter
 from typing import Any
@@ -134,6 +134,8 @@ def _check_seats(state: State) -> None:
         return
     if len(finished) == players - 1:
         raise ValueError("only one player is left, so ended must be out")
+    if state.turns == TURNS_PER_SEAT * players:
+        raise ValueError("the turn limit is reached, so no turn can be under way")
     if state.turn in finished:
         raise ValueError(f"it cannot be the turn of seat {state.turn}, which has finished")
     if state.asking in (state.turn, *finished):

@@ -57,7 +57,7 @@ class GameRecord:
         return game_of(deal(self.rules, self._shuffle))
 
     def steps(self) -> Iterator[Step]:
-        """Play the game again. A move or shuffle that cannot be raises `ValueError`."""
+        """Play the game again. A move, shuffle or result that cannot be raises `ValueError`."""
         game, events_before = self.start(), 0
         for number, text in enumerate(self.moves):
             seat, game = game.to_move or 0, game.clone()
@@ -69,6 +69,8 @@ class GameRecord:
             history = game.history
             yield Step(number, seat, move, history[events_before:], game)
             events_before = len(history)
+        if game.is_over and not self.forfeits and tuple(game.places()) != self.places:
+            raise ValueError(f"the moves lead to the places {game.places()}, not those recorded")
 
     def player_places(self) -> list[int]:
         """The places in the order of the replay's players."""

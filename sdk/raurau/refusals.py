@@ -1,7 +1,6 @@
 """Why a move is illegal, in words. Whether it is illegal is decided in `legal`."""
 
 from raurau.cards import SUIT_NAMES, mask_of, write_cards
-from raurau.legal import playable
 from raurau.melds import SHAPES
 from raurau.moves import Catch, Draw, End, Ignore, LayOff, Meld, Move, Play, Take
 from raurau.state import State
@@ -52,12 +51,12 @@ def _why_no_play(state: State, move: Play) -> str:
     is_jack = card.rank == state.rules.wish
     if not state.hands[state.turn] & card.bit:
         return f"{card} is not in your hand"
-    if playable(state) & card.bit:
+    if state.pending_draw and card.rank != state.rules.draw_two:
+        return _answer_the_seven(state)
+    if state.masks.playable(state.discard, state.wish) & card.bit:
         if is_jack:
             return f"{card} must name a suit (C, D, H or S), as in: play {card} S"
         return f"{card} cannot wish for a suit"
-    if state.pending_draw:
-        return _answer_the_seven(state)
     if state.wish:
         return f"the wish is for {SUIT_NAMES[state.wish]}"
     top = state.discard[-1]

@@ -12,7 +12,7 @@ from raurau.bot import score_of
 from raurau.errors import quote
 from raurau.record import Forfeit, GameRecord
 from raurau.rules import Rules
-from raurau.validation import json_list, json_object, json_text, whole_number
+from raurau.validation import json_list, json_object, json_text, sound_text, whole_number
 
 FORMAT = "raurau-replay"
 VERSION = 1
@@ -31,6 +31,8 @@ class Player:
 
 @dataclass(frozen=True)
 class Replay:
+    """The games of a match. `players` are in the order in which the bots were given."""
+
     rules: Rules
     players: tuple[Player, ...]
     games: tuple[GameRecord, ...]
@@ -52,7 +54,7 @@ class Replay:
             "format": FORMAT,
             "version": VERSION,
             "rules": self.rules.to_dict(),
-            "players": [{"name": player.name, "key": player.key.hex()} for player in self.players],
+            "players": [{"name": sound_text(p.name), "key": p.key.hex()} for p in self.players],
             "games": [_write_game(game) for game in self.games],
         }
         return json.dumps(data, separators=(",", ":")) + "\n"
@@ -64,7 +66,7 @@ class Replay:
     def loads(text: str | bytes) -> Replay:
         """Read a replay, or raise `ValueError`. `GameRecord.steps` checks the moves."""
         try:
-            data = json.loads(text)
+            data = json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text)
         except (ValueError, RecursionError) as error:
             raise ValueError(f"this is not a replay, or it is cut off: {error}") from None
         if not isinstance(data, dict) or data.get("format") != FORMAT:
@@ -84,8 +86,8 @@ class Replay:
 def _write_game(game: GameRecord) -> dict[str, object]:
     rare = {
         "missed_calls": game.missed_calls,
-        "forfeits": [asdict(forfeit) for forfeit in game.forfeits],
-        "notes": sorted(game.notes.items()),
+        "forfeits": [asdict(f) | {"reason": sound_text(f.reason)} for f in game.forfeits],
+        "notes": [(move, sound_text(note)) for move, note in sorted(game.notes.items())],
     }
     return {
         "deal": game.deal,
@@ -161,6 +163,6 @@ def _read_forfeit(value: object, rules: Rules, moves: int) -> Forfeit:
 
 def _read_note(value: object, moves: int) -> tuple[int, str]:
     match value:
-        case [move, str(text)]:
-            return whole_number("a note's move", move, 0, moves - 1), text
+        case [move, text]:
+            return whole_number("a note's move", move, 0, moves - 1), json_text("a note", text)
     raise ValueError(f"a note must be a move number and a text, not {quote(value)}")

@@ -1,43 +1,90 @@
 """Deal the cards that a seat cannot see, in keeping with what it knows."""
 
+from functools import partial
 from random import Random
 
-from raurau.cards import mask_of, with_card
+from raurau.cards import Card, mask_of, with_card
 from raurau.events import Drew, shared_event
-from raurau.game import Game, game_of, seeded_shuffle
-from raurau.knowledge import Knowledge
+from raurau.game import Game, game_of
+from raurau.knowledge import Gap, Knowledge
 from raurau.position import OPEN_KEYS
+from raurau.seeds import keyed_shuffle
 from raurau.state import State, masks_for
 from raurau.view import View
 
+NOBODY = -1
 
-def sample_game(view: View, knowledge: Knowledge, rng: Random) -> Game:
-    hands = list(map(mask_of, knowledge.held))
+
+class Sampler:
+    """Does once for a view what all its samples have in common."""
+
+    def __init__(self, view: View) -> None:
+        knowledge = Knowledge(view)
+        # A position need not hold the whole deck. The cards that it lacks were never in the stock,
+        # so they are left out first, as gaps of nobody's.
+        lacking = len(knowledge.loose) - len(knowledge.gaps) - view.stock_size
+        self._gaps = [Gap(NOBODY, knowledge.never_returned, 0)] * lacking + knowledge.gaps
+        self._loose = knowledge.loose
+        self._fill = _match if any(gap.barred for gap in self._gaps) else _deal
+        self._known = _known_state(view, knowledge.held)
+
+    def sample(self, rng: Random) -> Game:
+        state = self._known.copy()
+        cards, hands = self._fill(self._gaps, self._loose, rng), state.hands
+        for (seat, _, _), card in zip(self._gaps, cards, strict=False):
+            if seat != NOBODY:
+                hands[seat] = with_card(hands[seat], card)
+        random = rng.random
+        state.stock = sorted(cards[len(self._gaps) :], key=lambda card: random())
+        state.shuffle = partial(keyed_shuffle, rng.randbytes(16))
+        return game_of(state)
+
+
+def _known_state(view: View, held: list[int]) -> State:
+    """The game without the loose cards."""
+    hands = held.copy()
     hands[view.seat] = mask_of(view.hand)
-    cards = knowledge.loose.copy()
-    # A position need not hold the whole deck. The cards that it lacks were never in the stock,
-    # so they are left out first, as gaps of nobody's.
-    lacking = len(cards) - len(knowledge.gaps) - view.stock_size
-    gaps = [(-1, knowledge.never_returned)] * lacking + knowledge.gaps
-    for dealt, (seat, choices) in enumerate(gaps):
-        pick = dealt + int(rng.random() * max(choices - dealt, 1))
-        cards[dealt], cards[pick] = cards[pick], cards[dealt]
-        if seat >= 0:
-            hands[seat] = with_card(hands[seat], cards[dealt])
-    stock = sorted(cards[len(gaps) :], key=lambda card: rng.random())
-
-    shuffle = seeded_shuffle(rng.randbytes(16))
-    state = State(view.rules, masks_for(view.rules), shuffle, hands, stock, list(view.discard))
+    rules, shuffle = view.rules, partial(keyed_shuffle, b"")
+    state = State(rules, masks_for(rules), shuffle, hands, [], list(view.discard))
     state.set_melds(tuple(map(mask_of, view.melds)))
     for key in OPEN_KEYS:
         setattr(state, key, getattr(view, key))
-    _copy_history(view, state)
-    return game_of(state)
-
-
-def _copy_history(view: View, state: State) -> None:
-    state.events = list(view.history)
-    for index, event in enumerate(view.history):
+    for event in view.history:
         if type(event) is Drew and event.cards:
-            state.draws.append((index, event))
-            state.events[index] = shared_event(Drew, event.seat, event.count)
+            state.log_draw(event, shared_event(Drew, event.seat, event.count))
+        else:
+            state.events.append(event)
+    return state
+
+
+def _deal(gaps: list[Gap], loose: list[Card], rng: Random) -> list[Card]:
+    """A card for each gap, and then the rest. Oldest first, no gap can spoil a later one."""
+    cards = loose.copy()
+    for dealt, (_, choices, _) in enumerate(gaps):
+        if choices > dealt:
+            pick = dealt + int(rng.random() * (choices - dealt))
+            cards[dealt], cards[pick] = cards[pick], cards[dealt]
+    return cards
+
+
+def _match(gaps: list[Gap], loose: list[Card], rng: Random) -> list[Card]:
+    """As `_deal`, after a pass. Now a gap may have to get its card from one filled earlier."""
+    options = [[i for i in range(gap.choices) if not loose[i].bit & gap.barred] for gap in gaps]
+    gap_of: dict[int, int] = {}
+
+    def fill(gap: int, tried: set[int]) -> bool:
+        if free := [card for card in options[gap] if card not in gap_of]:
+            gap_of[rng.choice(free)] = gap
+            return True
+        for card in rng.sample(options[gap], len(options[gap])):
+            if card not in tried:
+                tried.add(card)
+                if fill(gap_of[card], tried):
+                    gap_of[card] = gap
+                    return True
+        return False
+
+    for gap in range(len(gaps)):
+        if not fill(gap, set()):  # only in a sampled game, whose history may have blanks
+            gap_of[min(set(range(len(loose))) - gap_of.keys())] = gap
+    return [loose[i] for i in sorted(range(len(loose)), key=lambda i: gap_of.get(i, len(gaps)))]

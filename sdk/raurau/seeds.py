@@ -27,7 +27,7 @@ def make_key(seed: Seed | None = None) -> bytes:
         return os.urandom(16)
     if isinstance(seed, bytes):
         return seed if len(seed) == 16 else shake_256(seed).digest(16)
-    return shake_256(str(seed).encode()).digest(16)
+    return shake_256(str(seed).encode(errors="surrogatepass")).digest(16)
 
 
 def derive(key: bytes, *labels: str | int) -> bytes:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import lru_cache
 
 from raurau.cards import ALL, DECK, RANK_MASKS, SUIT_MASKS, Card, mask_of
 from raurau.events import Drew, Event
-from raurau.melds import fitting
+from raurau.melds import fitting_any
 from raurau.rules import EFFECTS, Rules
 from raurau.seeds import Shuffle
 
@@ -27,11 +28,17 @@ class Masks:
             for top in DECK
         ]
 
+    def playable(self, discard: Sequence[Card], wish: str | None) -> int:
+        """The cards that go on a discard pile, when no 7 has to be answered."""
+        if wish:
+            return self.on_wish[wish]
+        return self.on_card[discard[-1].index] if discard else ALL
 
-masks_for = cache(Masks)
+
+masks_for = lru_cache(maxsize=64)(Masks)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, repr=False, eq=False)
 class State:
     """A position, with hands and melds as masks, and the events that led to it."""
 
@@ -88,10 +95,11 @@ class State:
         )
 
     def set_melds(self, melds: tuple[int, ...]) -> None:
-        self.melds = melds
-        self.fits = 0
-        for meld in melds:
-            self.fits |= fitting(meld)
+        self.melds, self.fits = melds, fitting_any(melds)
+
+    def log_draw(self, in_full: Drew, for_others: Event) -> None:
+        self.draws.append((len(self.events), in_full))
+        self.events.append(for_others)
 
     def history(self, seat: int | None) -> tuple[Event, ...]:
         """The events with the cards that one seat drew, or with everyone's."""

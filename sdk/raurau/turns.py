@@ -1,26 +1,39 @@
 """What a legal move does, and how a turn and a game end."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 from raurau import events
-from raurau.cards import Card, with_card, without_card
+from raurau.cards import DECK, Card, with_card, without_card
 from raurau.events import shared_event
-from raurau.legal import has_romme_move
+from raurau.legal import Moves, romme_moves
 from raurau.melds import SHAPES, is_complete
-from raurau.moves import Catch, Draw, End, Ignore, LayOff, Meld, Move, Pass, Play, Take
+from raurau.moves import END, Catch, Draw, End, Ignore, LayOff, Meld, Move, Pass, Play, Take
 from raurau.rules import TURNS_PER_SEAT
 from raurau.state import State
 
 
-def make_move(state: State, move: Move, call: bool) -> None:
-    """Make a move that is known to be legal."""
+def make_move(state: State, move: Move, call: bool) -> Moves | None:
+    """Make a move that is known to be legal. Return the next legal moves if they came to light."""
     if state.asking is not None:
         _answer(state, state.asking, move)
-        return
-    _ACTIONS[type(move)](state, move)
-    if state.maumau_done and (state.romme_done or type(move) is End or not has_romme_move(state)):
-        _call_or_ask(state, call)
+        return None
+    # An `end` leaves no event and no flag: either would tell the others that this hand has a meld.
+    if type(move) is not End:
+        _ACTIONS[type(move)](state, move)
+        if not state.maumau_done:
+            return None
+        if not state.romme_done and (
+            romme := romme_moves(state.hands[state.turn], state.melds, state.fits)
+        ):
+            return (*romme, END)
+    cards_left = state.hands[state.turn].bit_count()
+    if cards_left > 1:
+        _end_turn(state)
+    else:
+        _call_or_ask(state, cards_left, call)
+    return None
 
 
 def places(state: State) -> list[int]:
@@ -42,12 +55,14 @@ def rank_order(standings: Sequence[tuple[int, int]]) -> list[int]:
 
 
 def _play(state: State, move: Play) -> None:
-    card, rules = move.card, state.rules
-    state.hands[state.turn] = without_card(state.hands[state.turn], card)
+    card, seat, rules = move.card, state.turn, state.rules
+    state.hands[seat] = without_card(state.hands[seat], card)
     state.discard.append(card)
     state.wish = move.wish
     state.maumau_done, state.idle_turns = True, 0
-    state.events.append(shared_event(events.Played, state.turn, card, move.wish))
+    state.events.append(_played(seat, card.index, move.wish))
+    if not card.bit & state.masks.action_cards:
+        return
     if card.rank == rules.draw_two:
         state.pending_draw += 2
     elif card.rank == rules.skip:
@@ -58,16 +73,21 @@ def _play(state: State, move: Play) -> None:
 
 
 def _draw(state: State, move: Draw) -> None:
-    _draw_cards(state, state.pending_draw or 1)
-    state.pending_draw = 0
+    if state.pending_draw or not state.stock:
+        _draw_cards(state, state.pending_draw or 1)
+        state.pending_draw = 0
+    else:  # the commonest move of all, so it has a short way
+        card, seat = state.stock.pop(), state.turn
+        state.hands[seat] = with_card(state.hands[seat], card)
+        state.log_draw(*_drew(seat, card.index))
     state.maumau_done, state.idle_turns = True, 0
 
 
 def _take(state: State, move: Take) -> None:
-    card = state.discard.pop()
-    state.hands[state.turn] = with_card(state.hands[state.turn], card)
+    card, seat = state.discard.pop(), state.turn
+    state.hands[seat] = with_card(state.hands[seat], card)
     state.maumau_done, state.idle_turns = True, 0
-    state.events.append(shared_event(events.Took, state.turn, card))
+    state.events.append(_took(seat, card.index))
 
 
 def _pass(state: State, move: Pass) -> None:
@@ -83,12 +103,8 @@ def _meld(state: State, move: Meld) -> None:
 
 
 def _lay_off(state: State, move: LayOff) -> None:
-    state.events.append(shared_event(events.LaidOff, state.turn, move.card, move.index))
+    state.events.append(_laid_off(state.turn, move.card.index, move.index))
     _lay(state, (move.card,), move.index, state.melds[move.index])
-
-
-def _end(state: State, move: End) -> None:
-    """Leaves no event and no flag: either would tell the others that this hand holds a meld."""
 
 
 _ACTIONS: dict[type[Move], Callable[[State, Any], None]] = {
@@ -98,7 +114,6 @@ _ACTIONS: dict[type[Move], Callable[[State, Any], None]] = {
     Pass: _pass,
     Meld: _meld,
     LayOff: _lay_off,
-    End: _end,
 }
 
 
@@ -140,17 +155,14 @@ def _draw_from_stock(state: State, count: int) -> int:
     del state.stock[-count:]
     for card in cards:
         state.hands[seat] = with_card(state.hands[seat], card)
-    drew = shared_event(events.Drew, seat, len(cards), cards)
-    state.draws.append((len(state.events), drew))  # type: ignore[arg-type]
-    state.events.append(shared_event(events.Drew, seat, len(cards)))
+    state.log_draw(
+        events.Drew(seat, len(cards), cards), shared_event(events.Drew, seat, len(cards))
+    )
     return len(cards)
 
 
-def _call_or_ask(state: State, call: bool) -> None:
-    cards_left = state.hands[state.turn].bit_count()
-    if cards_left > 1:
-        _end_turn(state)
-    elif call:
+def _call_or_ask(state: State, cards_left: int, call: bool) -> None:
+    if call:
         state.events.append(shared_event(events.Called, state.turn, cards_left))
         _end_turn(state)
     else:
@@ -172,14 +184,15 @@ def _answer(state: State, seat: int, move: Move) -> None:
 
 def _end_turn(state: State) -> None:
     seat, skip = state.turn, state.skip
+    state.maumau_done = state.romme_done = state.skip = False
+    state.turns += 1
     if not state.hands[seat]:
         state.finished += (seat,)
         state.events.append(shared_event(events.WentOut, seat, len(state.finished)))
-    state.maumau_done = state.romme_done = state.skip = False
-    state.turns += 1
-    state.ended = ending(state)
-    if state.ended:
-        return
+    if state.finished or state.idle_turns or state.turns >= TURNS_PER_SEAT:  # else no need to look
+        state.ended = ending(state)
+        if state.ended:
+            return
     seat = _next_seat(state, seat)
     if skip:
         state.events.append(shared_event(events.Skipped, seat))
@@ -203,3 +216,26 @@ def _next_seat(state: State, seat: int) -> int:
         seat = (seat + state.direction) % state.rules.players
         if seat not in state.finished:
             return seat
+
+
+# The commonest events are looked up by the card's index, which hashes faster than the card.
+
+
+@cache
+def _played(seat: int, card: int, wish: str | None) -> events.Played:
+    return events.Played(seat, DECK[card], wish)
+
+
+@cache
+def _took(seat: int, card: int) -> events.Took:
+    return events.Took(seat, DECK[card])
+
+
+@cache
+def _laid_off(seat: int, card: int, index: int) -> events.LaidOff:
+    return events.LaidOff(seat, DECK[card], index)
+
+
+@cache
+def _drew(seat: int, card: int) -> tuple[events.Drew, events.Drew]:
+    return events.Drew(seat, 1, (DECK[card],)), events.Drew(seat, 1)

@@ -30,7 +30,14 @@ def json_list(name: str, value: object) -> list[Any]:
 def json_text(name: str, value: object) -> str:
     if not isinstance(value, str):
         raise ValueError(f"{name} must be text, not {quote(value)}")
+    if value != sound_text(value):
+        raise ValueError(f"{name} holds a lone surrogate, which is no character: {quote(value)}")
     return value
+
+
+def sound_text(text: str) -> str:
+    """Lone surrogates become `?`, since they cannot be printed or stored."""
+    return text.encode(errors="replace").decode()
 
 
 def json_flag(name: str, value: object) -> bool:

@@ -7,14 +7,16 @@ from functools import cached_property
 from random import Random
 from typing import TYPE_CHECKING
 
-from raurau.cards import Card
+from raurau.cards import Card, cards_in
+from raurau.errors import quote
 from raurau.events import Event
-from raurau.knowledge import Knowledge, unseen_cards
+from raurau.knowledge import held_cards, unseen_cards
 from raurau.moves import Move
 from raurau.rules import Rules
 
 if TYPE_CHECKING:
     from raurau.game import Game
+    from raurau.sampling import Sampler
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,28 +73,35 @@ class View:
 
     def unseen(self) -> tuple[Card, ...]:
         """The cards that you cannot see now: those in the stock and in the other hands."""
-        return tuple(unseen_cards(self))
+        return cards_in(unseen_cards(self))
 
     def known_cards(self, seat: int) -> tuple[Card, ...]:
         """The cards that a seat took from the discard pile and has not shown since.
 
         For your own seat, that is your whole hand.
         """
-        return self.hand if seat == self.seat else tuple(sorted(self._knowledge.held[seat]))
+        if seat not in range(self.rules.players):
+            raise ValueError(f"the seats are 0 to {self.rules.players - 1}, not {quote(seat)}")
+        return self.hand if seat == self.seat else cards_in(self._held[seat])
 
     def sample(self, rng: Random) -> Game:
         """A game that could be the real one, with the unseen cards dealt at random.
 
-        Known cards are in their hands, and a card that was shuffled into the stock is only in a
-        hand that has drawn since. Play it out to see how good a move is:
+        Known cards are in their hands, a card that was shuffled into the stock is only in a hand
+        that has drawn since, and a seat that passed could not play. Play it out to see how good a
+        move is:
 
             game = view.sample(self.rng)
             game.apply(move)
         """
-        from raurau.sampling import sample_game  # it imports Game, which imports this module
-
-        return sample_game(self, self._knowledge, rng)
+        return self._sampler.sample(rng)
 
     @cached_property
-    def _knowledge(self) -> Knowledge:
-        return Knowledge(self)
+    def _held(self) -> list[int]:
+        return held_cards(self)
+
+    @cached_property
+    def _sampler(self) -> Sampler:
+        from raurau.sampling import Sampler  # it imports Game, which imports this module
+
+        return Sampler(self)
