@@ -10,36 +10,31 @@ public    the same as the other seats saw it, where that differs
 unseen    true for an `end`, which the other seats are not shown
 flights, shouts   see `motion`
 forfeits  a sentence for each seat that forfeits here
-remark    what the bot's owner may see of the decision
+remarks   what only a bot's owner may see: `seconds`, `note` and `log`
 """
 
-from collections.abc import Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from raurau import Drew, End, GameRecord, Replay
 from raurau.narration import describe, describe_forfeit, describe_result, describe_step, show_cards
 from raurau.record import Step
 from raurau_platform.viewer.motion import Flight, motion
 
+if TYPE_CHECKING:
+    from raurau_sandbox import Remark
+
 Frame = dict[str, Any]
 
 
-class Remark(NamedTuple):
-    """What only a bot's owner sees of one decision."""
-
-    seconds: float | None = None
-    note: str = ""
-    log: str = ""
-
-
 def game_frames(
-    replay: Replay, record: GameRecord, remarks: Mapping[int, Remark] | None = None
+    replay: Replay, record: GameRecord, remarks: Mapping[int, Iterable[Remark]] | None = None
 ) -> dict[str, Any]:
-    """`remarks` is by move number, from 0. Without it, the replay's own notes are shown."""
+    """`remarks` has those of the reader's own bots in this game, by player."""
     names = replay.names(record)
-    if remarks is None:
-        remarks = {number: Remark(note=note) for number, note in record.notes.items()}
     position = record.start().position()
     known: list[list[str]] = [[] for _ in names]
     frames = [_deal_frame(record, position, known)]
@@ -52,16 +47,13 @@ def game_frames(
         position, known = after, known_after
     for forfeit in record.forfeits:
         frames[forfeit.move].setdefault("forfeits", []).append(describe_forfeit(forfeit, names))
-    result = {"text": describe_result(record.places, position["ended"], names)}
-    for number, remark in remarks.items():
-        # A decision that ended the game by a forfeit has no move, so it goes with the result.
-        holder = frames[number + 1] if number < len(record.moves) else result
-        holder["remark"] = remark._asdict()  # type: ignore[assignment]
+    for index, remark in _placed_remarks(record, remarks or {}, frames):
+        frames[index].setdefault("remarks", []).append(remark)
     return {
         "names": names,
         "players": record.seating,
         "places": record.places,
-        "result": result,
+        "result": describe_result(record.places, position["ended"], names),
         "frames": [{k: v for k, v in frame.items() if v not in (None, [])} for frame in frames],
     }
 
@@ -83,6 +75,21 @@ def _move_frame(step: Step, names: Sequence[str]) -> Frame:
         "unseen": isinstance(step.move, End) or None,
         **motion(step.events),
     }
+
+
+def _placed_remarks(
+    record: GameRecord, remarks: Mapping[int, Iterable[Remark]], frames: Sequence[Frame]
+) -> Iterator[tuple[int, dict[str, object]]]:
+    """Each remark with its frame: that of the bot's move or, if it made none, the one before."""
+    for move, note in record.notes.items():
+        yield move + 1, {"note": note}
+    for player, own in remarks.items():
+        seat = record.seating.index(player)
+        for remark in own:
+            index = min(remark.move, len(record.moves))
+            if not remark.fault and index < len(record.moves) and frames[index + 1]["seat"] == seat:
+                index += 1
+            yield index, {"seconds": remark.seconds, "note": remark.note, "log": remark.log}
 
 
 def _follow_known(known: list[list[str]], flights: Sequence[Flight]) -> list[list[str]]:

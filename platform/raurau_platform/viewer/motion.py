@@ -38,8 +38,8 @@ def _flights(event: Event) -> Iterator[Flight]:
         case events.Took(seat, card):
             yield Flight(str(card), "discard", seat)
         case events.Drew(seat, count, cards):
-            for drawn in [str(card) for card in cards] or [None] * count:
-                yield Flight(drawn, "stock", seat)
+            yield from (Flight(str(card), "stock", seat) for card in cards)
+            yield from [Flight(None, "stock", seat)] * (count - len(cards))
         case events.LaidOff(seat, card):
             yield Flight(str(card), seat, "melds")
         case events.Melded(seat, cards):

@@ -13,7 +13,7 @@ async function playGame(root, game) {
   for (const moment of timeline(game)) {
     const { scene, text } = moment;
     table.show(scene, { ...moment, duration: moment.move && FLIGHT_TIME });
-    root.querySelector(".caption").replaceChildren(element("span", {}, ...words(scene.places ? game.result.text : text)));
+    root.querySelector(".caption").replaceChildren(element("span", {}, ...words(scene.places ? game.result : text)));
     await sleep(scene.places ? RESULT_TIME : pause(moment));
     while (document.hidden || !root.classList.contains("playing")) await sleep(200);
   }

@@ -2,19 +2,21 @@
 import { words } from "./cards.js";
 import { element } from "./dom.js";
 
+/** A numbered sentence in a player's colour. With a `value`, it is a button. */
+export function moveItem({ number, player, text, value }, ...more) {
+  const parts = [element("small", {}, number), element("span", {}, ...words(text))];
+  const line = value === undefined ? element("div", {}, ...parts) : element("button", { value, tabindex: -1 }, ...parts);
+  return element("li", { "data-player": player }, line, ...more);
+}
+
 /** One item for each moment, and one more for the result. A button's value is its moment. */
 export function moveItems(game, moments) {
-  const item = (index, label, player, text, ...more) => {
-    const sentence = element("span", {}, ...words(text));
-    const button = element("button", { type: "button", value: index, tabindex: -1 }, element("small", {}, label), sentence);
-    return element("li", { "data-player": player }, button, ...more);
-  };
   const moves = moments.map(({ seat, text, forfeits, remarks }, index) => {
     const faults = forfeits.map((forfeit) => element("p", { class: "forfeit" }, forfeit));
-    return item(index, index ? `${index}` : "", game.players[seat], text, ...remarks.map(remarkElement), ...faults);
+    const line = { number: index || null, player: game.players[seat], text, value: index };
+    return moveItem(line, ...faults, ...remarks.map(remarkElement));
   });
-  const { text, remark } = game.result;
-  const result = item(moments.length - 1, "", null, text, remark && remarkElement(remark));
+  const result = moveItem({ text: game.result, value: moments.length - 1 });
   result.className = "result";
   return [...moves, result];
 }
@@ -23,7 +25,7 @@ function remarkElement({ seconds, note, log }) {
   return element(
     "div",
     { class: "remark" },
-    seconds !== null && element("small", { title: "The time that your bot took" }, `${(1000 * seconds).toFixed(1)} ms`),
+    seconds ? element("small", { title: "The time that your bot took" }, `${(1000 * seconds).toFixed(1)} ms`) : null,
     note ? element("p", {}, note) : null,
     log ? element("samp", {}, log.trimEnd()) : null,
   );

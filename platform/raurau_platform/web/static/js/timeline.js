@@ -19,7 +19,7 @@ export function timeline(game, seat = null) {
       flights: (frame.flights ?? []).map(([card, from, to]) => [from === "stock" && !open(to) ? null : card, from, to]),
       shouts: frame.shouts ?? [],
       forfeits: frame.forfeits ?? [],
-      remarks: frame.remark ? [frame.remark] : [],
+      remarks: frame.remarks ?? [],
     };
     moments.push(frame.unseen && !open(frame.seat) ? join(moments.pop(), moment) : moment);
   });

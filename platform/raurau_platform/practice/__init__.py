@@ -1,0 +1,1 @@
+"""A visitor's unrated game against house bots."""

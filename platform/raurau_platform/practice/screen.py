@@ -1,0 +1,78 @@
+"""What the visitor's browser is sent. All of it comes from views, which hold no hidden card."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from raurau import Event, Ignored, MissedCall, View
+from raurau_platform.practice import coach
+from raurau_platform.practice.sitting import Moment, Sitting
+from raurau_platform.viewer.motion import motion
+
+
+def screen(sitting: Sitting) -> dict[str, Any]:
+    """The moments to show in turn, the whole log, and what the visitor can do after them."""
+    names, view = seat_names(sitting), sitting.view
+    outlook = sitting.outlook().view(sitting.seat)
+    moments = [_moment(moment, names) for moment in sitting.moments]
+    moments[-1]["scene"]["turn"] = outlook.turn
+    places = sitting.game.places() if sitting.game.is_over else None
+    moments[-1]["scene"]["places"] = places
+    return {
+        "names": names,
+        "seat": sitting.seat,
+        "moments": moments,
+        "log": [
+            {"seat": getattr(event, "seat", None), "text": coach.tell(event, names)}
+            for event in _settled(view)
+        ],
+        "moves": [
+            {
+                "move": str(move),
+                "label": coach.label(move, outlook),
+                "cards": [str(card) for card in coach.cards_of(move)],
+            }
+            for move in outlook.legal_moves
+        ],
+        "tip": coach.tip(outlook) if outlook.legal_moves else "",
+        "mid_turn": outlook.maumau_done or outlook.romme_done,
+        "waiting": sitting.is_asked,
+        "verdict": coach.verdict(view, places) if places else None,
+    }
+
+
+def seat_names(sitting: Sitting) -> list[str]:
+    players, name = sitting.game.rules.players, sitting.level.name
+    names = [f"{name} {number}" for number in range(1, players)] if players > 2 else [name]
+    names.insert(sitting.seat, coach.YOU)
+    return names
+
+
+def _settled(view: View) -> list[Event]:
+    """The history, less a missed call that can still be caught: noticing it is the game."""
+    events = list(view.history)
+    while view.asking is not None and events and isinstance(events[-1], MissedCall | Ignored):
+        events.pop()
+    return events
+
+
+def _moment(moment: Moment, names: Sequence[str]) -> dict[str, Any]:
+    view = moment.view
+    sentences = []
+    for event in moment.events:
+        if event == Ignored(view.seat):
+            sentences.append(coach.TOO_LATE)
+        elif not isinstance(event, MissedCall | Ignored) or event.seat == view.seat:
+            sentences.append(coach.tell(event, names))
+    return {"scene": _scene(view), "text": " ".join(sentences), **motion(moment.events)}
+
+
+def _scene(view: View) -> dict[str, Any]:
+    hands: list[Sequence[str | None]] = [[None] * size for size in view.hand_sizes]
+    hands[view.seat] = [str(card) for card in view.hand]
+    return {
+        "hands": hands,
+        "stock": view.stock_size,
+        "discard": [str(card) for card in view.discard],
+        "melds": [[str(card) for card in meld] for meld in view.melds],
+        **{k: getattr(view, k) for k in ("turn", "direction", "pending_draw", "wish", "finished")},
+    }
