@@ -1,0 +1,117 @@
+"""Starting, keeping and dropping visitors' games."""
+
+import secrets
+from datetime import timedelta
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import delete, func, select
+from sqlalchemy.orm import Session
+
+from raurau import Game, GameRecord, Move, Rules
+from raurau.seeds import make_key
+from raurau_platform.errors import Conflict, NotFound, Refused
+from raurau_platform.practice import coach
+from raurau_platform.practice.models import PracticeGame
+from raurau_platform.practice.opponents import LEVELS
+from raurau_platform.practice.screen import screen
+from raurau_platform.practice.sitting import Sitting
+from raurau_platform.storage.columns import now
+from raurau_platform.storage.database import lock
+
+OPPONENTS = (1, 2, 3)
+GAMES_PER_VISITOR = 5
+GAMES_IN_ALL = 2000
+KEPT_FOR = timedelta(days=7)
+KEPT_WHEN_FULL = timedelta(minutes=30)
+
+
+def deal(session: Session, visitor: str, level: str, opponents: int) -> PracticeGame:
+    if level not in LEVELS or opponents not in OPPONENTS:
+        raise Refused(f"Choose 1 to {OPPONENTS[-1]} bots, and one of: {', '.join(LEVELS)}.")
+    return _start(session, visitor, Game(Rules(players=opponents + 1)), 0, level)
+
+
+def take_over(
+    session: Session, visitor: str, record: GameRecord, move: int, seat: int
+) -> PracticeGame:
+    """Sit down on `seat` after `move` moves of a recorded game."""
+    if not 0 <= move <= len(record.moves):
+        raise Refused(f"That game has the moves 0 to {len(record.moves)}.")
+    game = next(islice(record.steps(), move - 1, None)).game if move else record.start()
+    if game.is_over:
+        raise Refused("That game is over by then. Go back a move or more.")
+    if seat not in range(record.rules.players) or seat in game.view(seat).finished:
+        raise Refused("That seat is not in the game at that move.")
+    return _start(session, visitor, game, seat, "medium")
+
+
+def find(session: Session, visitor: str, game_id: str) -> PracticeGame:
+    game = session.get(PracticeGame, game_id)
+    if game is None or game.visitor != visitor:
+        raise NotFound(
+            "This game was started in another browser, or is no longer kept. "
+            "You can deal a new one under Play."
+        )
+    return game
+
+
+def unfinished(session: Session, visitor: str) -> PracticeGame | None:
+    own = select(PracticeGame).filter_by(visitor=visitor, is_over=False)
+    return session.scalar(own.order_by(PracticeGame.played_at.desc()).limit(1))
+
+
+def show(game: PracticeGame) -> dict[str, Any]:
+    return {**screen(_sitting(game)), "version": game.version}
+
+
+def play(
+    session: Session, game: PracticeGame, version: int, move: str, call: bool
+) -> dict[str, Any]:
+    """Make a move that was chosen at `version`, or leave the game as it is and say why not."""
+    session.refresh(game, with_for_update=True)
+    if version != game.version:
+        return {**show(game), "refusal": "The game went on in another tab. This is how it stands."}
+    sitting = _sitting(game)
+    try:
+        sitting.play(Move.parse(move), call)
+    except ValueError as refusal:
+        return {**show(game), "refusal": coach.explain(refusal)}
+    game.moves, game.is_over = sitting.moves, sitting.game.is_over
+    game.version, game.played_at = version + 1, now()
+    return {**screen(sitting), "version": game.version}
+
+
+def _sitting(game: PracticeGame) -> Sitting:
+    return Sitting(game.position, game.seed, game.seat, game.level, game.moves)
+
+
+def _start(session: Session, visitor: str, start: Game, seat: int, level: str) -> PracticeGame:
+    _make_room(session, visitor)
+    game = PracticeGame(
+        id=secrets.token_hex(8),
+        visitor=visitor,
+        level=level,
+        seat=seat,
+        position=start.position(),
+        seed=make_key(),
+        moves=[],
+    )
+    sitting = _sitting(game)
+    sitting.let_bots_play()
+    game.moves, game.is_over = sitting.moves, sitting.game.is_over
+    session.add(game)
+    return game
+
+
+def _make_room(session: Session, visitor: str) -> None:
+    """Drop old games. One that somebody else is still playing is never dropped for a new one."""
+    lock(session, "practice")
+    own = select(PracticeGame.id).filter_by(visitor=visitor).order_by(PracticeGame.played_at.desc())
+    surplus = PracticeGame.id.in_(own.offset(GAMES_PER_VISITOR - 1))
+    session.execute(delete(PracticeGame).where(surplus))
+    for age in (KEPT_FOR, KEPT_WHEN_FULL):
+        session.execute(delete(PracticeGame).where(PracticeGame.played_at < now() - age))
+        if session.scalars(select(func.count(PracticeGame.id))).one() < GAMES_IN_ALL:
+            return
+    raise Conflict("Every table is taken just now. Try again in a few minutes.")
