@@ -1,6 +1,6 @@
 """A real Chromium, with pages that fail their test on a console error or a CSP violation.
 
-Import the fixtures into a test module: `from support.browser import browser, page  # noqa: F401`.
+Tests in e2e/ get the fixtures `browser` and `page` from their conftest.
 """
 
 import shutil
@@ -34,7 +34,7 @@ def open_page(browser, **options):
         page.on("console", lambda line: line.type == "error" and problems.append(line.text))
         page.on("pageerror", lambda error: problems.append(str(error)))
         yield page
-        assert problems == []
+        assert not problems, problems
 
 
 @pytest.fixture
@@ -44,14 +44,16 @@ def page(browser):
 
 
 def assert_accessible(page):
-    violations = Axe().run(page).response["violations"]
+    # Preloading would fetch the style sheets again, which a page from file:// may not do.
+    options = {"resultTypes": ["violations"], "preload": False}
+    violations = Axe().run(page, options=options).response["violations"]
     serious = [
         (violation["id"], node["html"], node["failureSummary"])
         for violation in violations
         if violation["impact"] in ("serious", "critical")
         for node in violation["nodes"]
     ]
-    assert serious == []
+    assert not serious, serious
 
 
 def assert_fits_the_window(page):

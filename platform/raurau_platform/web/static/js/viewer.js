@@ -117,7 +117,7 @@ export class Viewer {
     const duration = flights ? FLIGHT_TIME / Math.max(1, parts.speed.value) : 0;
     this.table.show(scene, { flights, shouts, duration });
 
-    const sentence = [text, ...forfeits, scene.places ? this.game.result : ""].join(" ");
+    const sentence = (scene.places ? [...forfeits, this.game.result] : [text, ...forfeits]).join(" ");
     parts.caption.replaceChildren(element("span", {}, ...words(sentence)));
     parts.counter.textContent = `${index} / ${moments.length - 1}`;
     parts.scrubber.value = index;

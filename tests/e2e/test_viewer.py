@@ -1,0 +1,136 @@
+"""The replay viewer in a real browser, from exported files and on the site."""
+
+import json
+import re
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect
+
+from raurau import Bot, Draw, End, MeldReturned, Rules, play
+from raurau.house import CarefulBot, RandomBot
+from raurau_platform.viewer.export import export_site
+from support.browser import PHONE, assert_accessible, assert_fits_the_window, open_page
+
+NAMES = ("<img src=x>", "שלום 🃏", *(f"a-very-long-name-for-bot-number-{n}" for n in range(6)))
+
+
+class Hoarder(Bot):
+    def choose(self, view):
+        self.note("<b>mine</b>")
+        return max(view.legal_moves, key=lambda move: isinstance(move, Draw | End))
+
+
+def named(replay):
+    players = [replace(p, name=name) for p, name in zip(replay.players, NAMES, strict=False)]
+    return replace(replay, players=tuple(players))
+
+
+@pytest.fixture(scope="module")
+def duel():
+    return named(play([CarefulBot(), RandomBot()], games=2, seed=1))
+
+
+def open_export(page, replay, folder, fragment=""):
+    page.goto(export_site(replay, folder).as_uri() + fragment)
+    expect(page.locator(".felt")).to_be_visible()
+
+
+def cards_at(page, place):
+    cards = page.locator(f'[data-place="{place}"] .card')
+    return sorted(cards.evaluate_all("cards => cards.map(card => card.dataset.card ?? '?')"))
+
+
+def assert_shows(page, game):
+    position = game.position()
+    for seat, hand in enumerate(position["hands"]):
+        assert cards_at(page, seat) == sorted(hand)
+    assert cards_at(page, "melds") == sorted(card for meld in position["melds"] for card in meld)
+    assert cards_at(page, "discard") == sorted(position["discard"][-3:])
+
+
+def test_every_control_leads_to_the_right_position(page, duel, tmp_path):
+    games = [duel.games[0].start(), *(step.game for step in duel.games[0].steps())]
+    open_export(page, duel, tmp_path, "#game-1-move-7")
+    assert_shows(page, games[7])
+    for act, move in [
+        (lambda: page.keyboard.press("ArrowRight"), 8),
+        (page.get_by_label("Previous move").click, 7),
+        (lambda: page.keyboard.press("End"), -1),
+        (page.get_by_label("To the deal").click, 0),
+        (lambda: page.get_by_role("slider").fill("12"), 12),
+        (page.locator(".moves button").nth(5).click, 5),
+    ]:
+        act()
+        assert_shows(page, games[move])
+    expect(page).to_have_url(re.compile("#game-1-move-5$"))
+    assert_accessible(page)
+
+
+def test_a_meld_flies_back_into_the_stock_and_play_goes_on_to_the_end(browser, tmp_path):
+    replay = play([CarefulBot() for _ in range(4)], games=2, seed=2)
+    steps = list(replay.games[1].steps())
+    step = next(s for s in steps if any(isinstance(e, MeldReturned) for e in s.events))
+    with open_page(browser) as page:
+        open_export(page, replay, tmp_path, f"#game-2-move-{step.number}")
+        flying = page.get_by_label("Next move").evaluate(
+            """next => {
+                next.click();
+                return [...document.querySelectorAll(".ghost")].map(ghost => ghost.dataset.card);
+            }"""
+        )
+        assert flying == [str(card) for card in step.events[1].cards]
+        page.get_by_label("Speed").select_option("8")
+        page.get_by_label("Play", exact=True).click()
+        expect(page.locator(".caption")).to_contain_text("Places:", timeout=60_000)
+        assert_shows(page, steps[-1].game)
+
+
+def test_one_seats_view_hides_what_it_did_not_know(page, duel, tmp_path):
+    steps = list(duel.games[0].steps())
+    step = next(s for s in steps if s.game.view(0).known_cards(1) and s.game.to_move == 0)
+    open_export(page, duel, tmp_path, f"#game-1-move-{step.number + 1}")
+    moves = page.locator(".moves")
+    expect(moves).to_contain_text(f"{NAMES[1]} makes no Rommé move")
+    page.get_by_label("Show").select_option("0")
+    view = step.game.view(0)
+    known = [str(card) for card in view.known_cards(1)]
+    assert cards_at(page, 1) == sorted(known + ["?"] * (view.hand_sizes[1] - len(known)))
+    expect(moves).to_contain_text(f"{NAMES[1]} draws a card")
+    expect(moves).not_to_contain_text(re.compile(f"{NAMES[1]} (makes no|draws \\w+[♣♦♥♠])"))
+
+
+def test_the_position_can_be_copied_and_the_seats_rotated(browser, duel, tmp_path):
+    with open_page(browser, permissions=["clipboard-read", "clipboard-write"]) as page:
+        open_export(page, duel, tmp_path, "#game-1-move-1")
+        page.get_by_text("Copy position").click()
+        expect(page.get_by_text("Copied")).to_be_visible()
+        copied = json.loads(page.evaluate("navigator.clipboard.readText()"))
+        assert copied == next(duel.games[0].steps()).game.position()
+        page.get_by_text("Same deal, seats rotated").click()
+        expect(page.locator(".near .plate bdi")).to_have_text(NAMES[1])
+        assert_shows(page, duel.games[0].start())
+
+
+def test_eight_seats_and_a_hand_of_fifty_fit_a_phone_in_the_dark(browser, tmp_path):
+    bots = [Hoarder(), *(RandomBot() for _ in range(7))]
+    replay = named(play(bots, games=1, seed=1, rules=Rules(players=8, decks=4)))
+    step = next(s for s in replay.games[0].steps() if s.game.view(0).hand_sizes[0] >= 50)
+    record = replay.games[0]
+    notes = {move: note for move, note in record.notes.items() if move <= step.number}
+    shorter = replace(record, moves=record.moves[: step.number + 2], notes=notes)
+    with open_page(browser, viewport=PHONE, color_scheme="dark") as page:
+        open_export(
+            page, replace(replay, games=(shorter,)), tmp_path, f"#game-1-move-{step.number + 1}"
+        )
+        assert_shows(page, step.game)
+        assert_fits_the_window(page)
+        covered = page.locator(".hand .card").evaluate_all(
+            """cards => cards.filter(card => {
+                card.scrollIntoView({block: "center"});
+                const {x, y, width} = card.getBoundingClientRect();
+                return document.elementFromPoint(x + 0.3 * width, y + 0.6 * width) !== card;
+            }).length"""
+        )
+        assert covered == 0
+        expect(page.locator(".remark").first).to_have_text("<b>mine</b>")
