@@ -31,7 +31,7 @@ SECTIONS = {
         "doctor": "Prove that the sandbox's limits hold.",
         "web": "Run only the site.",
         "scheduler": "Run only the scheduler.",
-        "worker": "Run only a Celery worker.",
+        "worker": "Run only a worker.",
     },
 }
 

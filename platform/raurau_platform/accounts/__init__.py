@@ -1,0 +1,1 @@
+"""Users, and the passwords, tokens and links that let them in."""

@@ -1,0 +1,43 @@
+"""API tokens."""
+
+from hashlib import sha256
+from secrets import token_urlsafe
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from raurau_platform.accounts.models import Token, User
+from raurau_platform.errors import Conflict, NotFound
+from raurau_platform.names import clean_name
+
+MAX_TOKENS = 50
+
+
+def digest(secret: str) -> str:
+    """A fast hash is enough for a secret that is random and long."""
+    return sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def make_token(session: Session, user: User, label: str) -> str:
+    """The new token, which cannot be read again later."""
+    if len(tokens_of(session, user)) >= MAX_TOKENS:
+        raise Conflict(f"An account has at most {MAX_TOKENS} tokens. Revoke one first.")
+    secret = f"raurau_{token_urlsafe(32)}"
+    session.add(Token(user=user, hash=digest(secret), label=clean_name(label, "A token's label")))
+    return secret
+
+
+def tokens_of(session: Session, user: User) -> list[Token]:
+    return list(session.scalars(select(Token).where(Token.user_id == user.id).order_by(Token.id)))
+
+
+def revoke_token(session: Session, user: User, token_id: int) -> None:
+    token = session.get(Token, token_id)
+    if token is None or token.user_id != user.id:
+        raise NotFound(f"You have no token {token_id}.")
+    session.delete(token)
+
+
+def user_of_token(session: Session, secret: str) -> User | None:
+    user = session.scalar(select(User).join(Token).where(Token.hash == digest(secret)))
+    return user if user and user.is_active else None

@@ -1,0 +1,93 @@
+"""Creating users, and checking their passwords."""
+
+from functools import cache
+from hmac import compare_digest
+from secrets import token_hex
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+from werkzeug.security import check_password_hash, generate_password_hash
+
+from raurau_platform.accounts.models import User
+from raurau_platform.arena.policy import the_arena
+from raurau_platform.errors import Conflict, Forbidden, NotFound, Refused
+from raurau_platform.names import clean_name, name_key
+from raurau_platform.storage.database import lock
+
+PASSWORD_LENGTHS = range(8, 201)
+HOUSE = "house"
+DELETED = "deleted user"
+
+
+def hash_password(password: str) -> str:
+    """Slow by design, so call it before a transaction rather than in one."""
+    if len(password) not in PASSWORD_LENGTHS:
+        raise Refused(f"A password has {PASSWORD_LENGTHS[0]} to {PASSWORD_LENGTHS[-1]} characters.")
+    return generate_password_hash(password)
+
+
+def add_user(session: Session, name: str, password_hash: str | None, role: str = "author") -> User:
+    name = clean_name(name, "A user name")
+    key = name_key(name)
+    if key == HOUSE or key.startswith(DELETED):
+        raise Conflict(f"The name {name} is reserved. Choose another.")
+    lock(session, "users")
+    if _find(session, name):
+        raise Conflict(f"The name {name} is taken. Choose another.")
+    user = User(name=name, name_key=key, password_hash=password_hash, role=role)
+    session.add(user)
+    session.flush()
+    return user
+
+
+def sign_up(session: Session, name: str, password_hash: str, code: str = "") -> User:
+    arena = the_arena(session)
+    if arena.sign_up == "closed":
+        raise Forbidden("Sign-up is closed. Ask the arena's admin for an account.")
+    if arena.sign_up == "code" and not same_code(code, arena.sign_up_code):
+        raise Forbidden("That is not the sign-up code. Ask the arena's admin for it.")
+    return add_user(session, name, password_hash)
+
+
+def same_code(typed: str, code: str) -> bool:
+    """Compare a code that was read off a board, so case and outer spaces do not count."""
+    return compare_digest(name_key(typed).encode(errors="replace"), name_key(code).encode())
+
+
+def user_named(session: Session, name: str) -> User:
+    user = _find(session, name)
+    if user is None or user.deleted:
+        raise NotFound(f"There is no user named {name!r}.")
+    return user
+
+
+def authenticate(session: Session, name: str, password: str) -> User:
+    user = _find(session, name)
+    stored = user.password_hash if user and user.password_hash else _decoy_hash()
+    if not check_password_hash(stored, password[: PASSWORD_LENGTHS.stop]) or user is None:
+        raise Forbidden("That name and password do not match.")
+    if user.suspended:
+        raise Forbidden("This account is suspended. Ask the arena's admin why.")
+    return user
+
+
+def set_password(user: User, password_hash: str | None) -> None:
+    """This also signs the user out of every browser."""
+    user.password_hash = password_hash
+    user.session_key = token_hex(16)
+
+
+def count_admins(session: Session) -> int:
+    """The admins who are not suspended."""
+    admins = select(func.count()).where(User.role == "admin", ~User.suspended)
+    return session.execute(admins).scalar_one()
+
+
+def _find(session: Session, name: str) -> User | None:
+    return session.scalar(select(User).where(User.name_key == name_key(name)))
+
+
+@cache
+def _decoy_hash() -> str:
+    """Checked for an unknown name, which would otherwise be refused tellingly fast."""
+    return generate_password_hash(token_hex(16))

@@ -1,0 +1,1 @@
+"""The arena as a whole: its first start, its policy and its status."""

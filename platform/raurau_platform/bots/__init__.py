@@ -1,0 +1,1 @@
+"""Bots and their versions, from upload through the check to retirement."""

@@ -1,0 +1,24 @@
+"""The house bots' rows."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from raurau.house import BOTS
+from raurau_platform.bots.models import Bot, Version
+
+ANCHOR = "house:greedy"
+
+
+def enter_house_bots(session: Session) -> None:
+    """Add those that the database lacks."""
+    present = set(session.scalars(select(Bot.name).where(Bot.owner_id.is_(None))))
+    for name in (f"house:{short_name}" for short_name in BOTS):
+        if name not in present:
+            bot = Bot(name=name, name_key=name)
+            session.add(Version(bot=bot, number=1, status="active", passed_check=True))
+            session.flush()
+
+
+def house_version(session: Session, name: str) -> Version:
+    query = select(Version).join(Bot).where(Bot.owner_id.is_(None), Bot.name_key == name)
+    return session.scalars(query).one()

@@ -1,0 +1,72 @@
+"""From an uploaded file to a version that waits for its check."""
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from raurau_platform.accounts.models import User
+from raurau_platform.arena.policy import the_arena
+from raurau_platform.bots.lifecycle import claim_a_place, lock_bots_of
+from raurau_platform.bots.models import Bot, Code, Version
+from raurau_platform.errors import Conflict, Refused
+from raurau_platform.jobs.models import Job
+from raurau_platform.names import clean_name, name_key
+from raurau_platform.settings import MB
+from raurau_sandbox import BundleError, UploadLimits, read_upload
+
+# So that one author cannot fill the lane for checks.
+MAX_WAITING_CHECKS = 10
+
+
+def pack_upload(filename: str, data: bytes, limits: UploadLimits) -> bytes:
+    """Read an upload without running it. That can take a moment, so do it before `writing`."""
+    try:
+        return read_upload(filename, data, limits).pack()
+    except BundleError as error:
+        raise Refused(str(error)) from None
+
+
+def add_version(session: Session, owner: User, bot_name: str, packed: bytes) -> Version:
+    """Store a packed upload under a new or an existing bot, and queue its check."""
+    lock_bots_of(session, owner.id)
+    bot = _find_or_add_bot(session, owner, bot_name)
+    claim_a_place(session, bot)
+    _check_quotas(session, owner, len(packed))
+    number = bot.versions[0].number + 1 if bot.versions else 1
+    version = Version(bot=bot, number=number, status="checking", size=len(packed))
+    version.message = "Waiting for its check."
+    session.add(version)
+    session.flush()
+    session.add(Code(version_id=version.id, data=packed))
+    session.add(Job(lane="check", version_id=version.id))
+    return version
+
+
+def stored_bytes(session: Session, owner: User) -> int:
+    query = select(func.sum(Version.size)).join(Bot).where(Bot.owner_id == owner.id)
+    return session.scalar(query) or 0
+
+
+def _find_or_add_bot(session: Session, owner: User, name: str) -> Bot:
+    name = clean_name(name, "A bot's name")
+    key = name_key(name)
+    if key.startswith(("house:", "deleted bot")):
+        raise Refused(f"The name {name} is reserved. Choose another.")
+    bot = session.scalar(select(Bot).where(Bot.owner_id == owner.id, Bot.name_key == key))
+    if bot is None:
+        bot = Bot(owner=owner, name=name, name_key=key)
+        session.add(bot)
+        session.flush()
+    return bot
+
+
+def _check_quotas(session: Session, owner: User, size: int) -> None:
+    code_mb = the_arena(session).code_mb
+    if stored_bytes(session, owner) + size > code_mb * MB:
+        raise Conflict(
+            f"This would take your stored code past {code_mb} MB. "
+            "Delete the code of old versions on your bots' pages."
+        )
+    waiting = select(func.count(Version.id)).join(Bot)
+    waiting = waiting.where(Bot.owner_id == owner.id, Version.status == "checking")
+    if session.execute(waiting).scalar_one() >= MAX_WAITING_CHECKS:
+        raise Conflict(f"{MAX_WAITING_CHECKS} of your uploads wait for their check. Let them end.")

@@ -1,0 +1,104 @@
+from pathlib import Path
+
+import click
+
+from raurau_platform.accounts.links import LINK_DAYS, make_link
+from raurau_platform.accounts.models import ROLES
+from raurau_platform.accounts.tokens import make_token
+from raurau_platform.accounts.users import add_user, user_named
+from raurau_platform.arena.policy import record_action
+from raurau_platform.arena.setup import open_arena
+from raurau_platform.cli.hosting import DATABASE, with_settings
+from raurau_platform.ladders.fitting import refit
+from raurau_platform.ladders.manage import all_ladders
+from raurau_platform.ladders.totals import rebuild_totals
+from raurau_platform.settings import Settings
+from raurau_platform.storage.backup import back_up, restore_backup
+from raurau_platform.storage.database import writing
+
+_LINKS = ("host", "port", "public_url")
+
+
+@click.group()
+def admin() -> None:
+    """Manage users, backups and the database. These work while the arena runs."""
+
+
+@admin.command("add-user")
+@click.argument("name")
+@click.option("--role", type=click.Choice(ROLES), default="author", show_default=True)
+@with_settings(*DATABASE, *_LINKS)
+def add_user_command(settings: Settings, name: str, role: str) -> None:
+    """Add a user, and print a one-time link to set the password."""
+    with open_arena(settings).write() as session:
+        user = add_user(session, name, None, role)
+        record_action(session, None, f"Added the {role} {user.name}.")
+        link = make_link(session, user)
+    _print_link(settings, user.name, link)
+
+
+@admin.command("reset-password")
+@click.argument("name")
+@with_settings(*DATABASE, *_LINKS)
+def reset_password(settings: Settings, name: str) -> None:
+    """Print a one-time link to set a new password."""
+    with open_arena(settings).write() as session:
+        user = user_named(session, name)
+        record_action(session, None, f"Issued a password link for {user.name}.")
+        link = make_link(session, user)
+    _print_link(settings, user.name, link)
+
+
+def _print_link(settings: Settings, name: str, link: str) -> None:
+    click.echo(f"This link sets the password of {name}. It works once, within {LINK_DAYS} days:")
+    click.echo(settings.site_url + link)
+
+
+@admin.command()
+@click.argument("name")
+@with_settings(*DATABASE)
+def token(settings: Settings, name: str) -> None:
+    """Print a new API token for a user."""
+    with open_arena(settings).write() as session:
+        user = user_named(session, name)
+        record_action(session, None, f"Made an API token for {user.name}.")
+        secret = make_token(session, user, "Made by an admin")
+    click.echo(secret)
+
+
+@admin.command()
+@with_settings(*DATABASE)
+def migrate(settings: Settings) -> None:
+    """Create the database, or bring it up to this release."""
+    open_arena(settings)
+    click.echo("The database is up to date.")
+
+
+@admin.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@with_settings(*DATABASE)
+def backup(settings: Settings, file: Path) -> None:
+    """Write the whole arena to one file."""
+    back_up(settings, file)
+    click.echo(f"Wrote {file}. It holds password hashes and everyone's code: keep it private.")
+
+
+@admin.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@with_settings(*DATABASE)
+def restore(settings: Settings, file: Path) -> None:
+    """Fill an empty database, SQLite or PostgreSQL, from a backup."""
+    restore_backup(settings, file)
+    click.echo(f"Restored {file}.")
+
+
+@admin.command("refit")
+@with_settings(*DATABASE, "rest_error", "rest_games")
+def refit_command(settings: Settings) -> None:
+    """Work all ratings out again from the places of every deal."""
+    with open_arena(settings).read() as session:
+        for ladder in all_ladders(session):
+            with writing(session):
+                rebuild_totals(session, ladder)
+            refit(session, ladder, settings)
+            click.echo(f"Refitted {ladder.name}.")

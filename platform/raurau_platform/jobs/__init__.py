@@ -1,0 +1,1 @@
+"""The processes that do the work, and the leases that make each job count once."""

@@ -1,0 +1,67 @@
+"""Reading what the last fit stored."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import case, or_, select
+from sqlalchemy.orm import Session, contains_eager
+
+from raurau_platform.accounts.models import User
+from raurau_platform.bots.models import Bot, Version
+from raurau_platform.ladders.models import Ladder, Pair, RatingPoint, Standing
+from raurau_platform.names import name_key
+from raurau_platform.storage.paging import PAGE_SIZE, Page, page_of
+
+MAX_OPPONENTS = 25
+
+
+@dataclass(frozen=True)
+class Record:
+    """Results against one opposing `version`. `score` is the share of the points won from it."""
+
+    version: Version
+    games: int
+    score: float
+
+
+def leaderboard(
+    session: Session, ladder: Ladder, page: int = 1, search: str = "", size: int = PAGE_SIZE
+) -> Page[Standing]:
+    """Active versions that have played, best first. `search` looks in bot and user names."""
+    query = select(Standing).join(Standing.version).join(Version.bot).outerjoin(Bot.owner)
+    # With the concatenation SQLite walks the ranks, instead of sorting all active versions.
+    is_active = Version.status.concat("") == "active"
+    query = query.where(Standing.ladder_id == ladder.id, Standing.rank > 0, is_active)
+    if key := name_key(search):
+        names = Bot.name_key, User.name_key
+        query = query.where(or_(*(name.contains(key, autoescape=True) for name in names)))
+    loaded = contains_eager(Standing.version).contains_eager(Version.bot).contains_eager(Bot.owner)
+    return page_of(session, query.options(loaded).order_by(Standing.rank), page, size)
+
+
+def standings_of(session: Session, version: Version) -> list[Standing]:
+    """One for each ladder on which the version has played."""
+    query = select(Standing).where(Standing.ladder_id.in_(select(Ladder.id)))
+    query = query.where(Standing.version_id == version.id)
+    return list(session.scalars(query.order_by(Standing.ladder_id)))
+
+
+def rating_history(session: Session, ladder: Ladder, bot: Bot) -> list[RatingPoint]:
+    """The points of all the bot's versions, oldest first."""
+    query = select(RatingPoint).join(Version).where(Version.bot_id == bot.id)
+    query = query.where(RatingPoint.ladder_id == ladder.id)
+    return list(session.scalars(query.order_by(RatingPoint.id)))
+
+
+def records_of(session: Session, ladder: Ladder, version: Version, page: int = 1) -> Page[Record]:
+    """Its results by opponent, most games first."""
+    on_ladder = Pair.ladder_id == ladder.id
+    query = select(Pair).where(or_(*(on_ladder & (end == version.id) for end in (Pair.a, Pair.b))))
+    other = case((Pair.a == version.id, Pair.b), else_=Pair.a)
+    pairs = page_of(session, query.order_by(Pair.games.desc(), other), page, MAX_OPPONENTS)
+    ids = [pair.a + pair.b - version.id for pair in pairs.items]
+    opponents = {v.id: v for v in session.scalars(select(Version).where(Version.id.in_(ids)))}
+    records = []
+    for id, pair in zip(ids, pairs.items, strict=True):
+        points = pair.points if pair.a == version.id else pair.games - pair.points
+        records.append(Record(opponents[id], pair.games, points / pair.games))
+    return Page(records, page, pairs.has_next)

@@ -1,0 +1,55 @@
+"""Adding, finding and pausing ladders."""
+
+import re
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from raurau import Rules
+from raurau_platform.errors import Conflict, NotFound, Refused
+from raurau_platform.ladders.matchmaker import GAMES_PER_MATCH
+from raurau_platform.ladders.models import Ladder
+from raurau_platform.matches.models import Match
+from raurau_platform.matches.queueing import drop_queued_ladder_matches
+from raurau_platform.storage.database import lock
+from raurau_sandbox import Clock
+
+
+def all_ladders(session: Session) -> list[Ladder]:
+    return list(session.scalars(select(Ladder).order_by(Ladder.id)))
+
+
+def ladder_named(session: Session, name: str) -> Ladder:
+    ladder = session.scalar(select(Ladder).where(Ladder.name == name))
+    if ladder is None:
+        names = ", ".join(ladder.name for ladder in all_ladders(session))
+        raise NotFound(f"There is no such ladder. The ladders are: {names}.")
+    return ladder
+
+
+def add_ladder(session: Session, name: str, rules: Rules, clock: Clock, share: int) -> Ladder:
+    """A ladder's rules never change afterwards, or its results would not be of one game."""
+    if not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,29}", name):
+        raise Refused("A ladder's name is up to 30 lower-case letters, digits and hyphens.")
+    lock(session, "ladders")
+    if any(ladder.name == name for ladder in all_ladders(session)):
+        raise Conflict(f"There is a ladder named {name} already.")
+    ladder = Ladder(name=name)
+    tune_ladder(ladder, share, clock, rules)
+    session.add(ladder)
+    session.flush()
+    return ladder
+
+
+def tune_ladder(ladder: Ladder, share: int, clock: Clock, rules: Rules | None = None) -> None:
+    if not 1 <= share <= 100:
+        raise Refused("A ladder's share of worker time is from 1 to 100.")
+    rules = rules or ladder.rules
+    ladder.share = share
+    ladder.set_terms(rules, clock, deals=GAMES_PER_MATCH // rules.players)
+
+
+def pause_ladder(session: Session, ladder: Ladder, paused: bool) -> None:
+    ladder.paused = paused
+    if paused:
+        drop_queued_ladder_matches(session, Match.ladder_id == ladder.id)

@@ -1,0 +1,1 @@
+"""Matches: queueing them, storing their results, and reading them again."""

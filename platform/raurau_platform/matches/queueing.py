@@ -1,0 +1,54 @@
+"""Putting matches in the queue, and taking them out unplayed."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy.orm import Session
+
+from raurau.seeds import make_key
+from raurau_platform.bots.models import Version
+from raurau_platform.jobs.models import Job
+from raurau_platform.matches.models import Match, Participant, Terms
+
+# Lower goes first.
+_PRIORITIES = {"tournament": 0, "challenge": 1, "ladder": 2}
+
+
+def queue_match(
+    session: Session,
+    kind: str,
+    terms: Terms,
+    versions: Sequence[Version],
+    *,
+    ladder_id: int | None = None,
+    challenger_id: int | None = None,
+    key: bytes | None = None,
+) -> Match:
+    match = Match(kind=kind, ladder_id=ladder_id, challenger_id=challenger_id, key=make_key(key))
+    match.set_terms(terms.rules, terms.clock, terms.deals)
+    # The youngest player starts.
+    youngest_first = sorted(versions, key=lambda version: -version.id)
+    match.participants = [
+        Participant(position=position, version=version, bot_id=version.bot_id)
+        for position, version in enumerate(youngest_first)
+    ]
+    session.add(match)
+    session.flush()
+    queue_job(session, match)
+    return match
+
+
+def queue_job(session: Session, match: Match) -> None:
+    """Have a new match played, or a failed one played again."""
+    match.status, match.failure = "queued", ""
+    trusted = all(participant.version.bot.is_house for participant in match.participants)
+    priority = _PRIORITIES[match.kind]
+    session.add(Job(lane="match", match_id=match.id, priority=priority, trusted=trusted))
+
+
+def drop_queued_ladder_matches(session: Session, condition: ColumnElement[bool]) -> None:
+    """Delete those that meet a condition on `Match` or `Participant`. Running ones play on."""
+    waiting = select(Job.match_id).join(Match).join(Participant)
+    waiting = waiting.where(Job.lease.is_(None), Match.kind == "ladder", condition)
+    doomed = list(session.scalars(waiting.with_for_update(of=Job, skip_locked=True)))
+    session.execute(delete(Match).where(Match.id.in_(doomed)))

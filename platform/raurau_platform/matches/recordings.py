@@ -1,0 +1,95 @@
+"""Replays and bots' reports: stored compressed, read with today's names, pruned to a budget."""
+
+import zlib
+from dataclasses import replace
+
+from sqlalchemy import delete, func, select
+from sqlalchemy.orm import Session
+
+from raurau import Replay
+from raurau_platform.accounts.models import User
+from raurau_platform.errors import Conflict, Forbidden, Gone
+from raurau_platform.matches.models import Match, Participant, Recording, Report
+from raurau_sandbox import BotReport, MatchResult
+
+_PRUNED = "This match's replay and logs were pruned to save disk space. Its result is kept."
+_PRUNE_AT_ONCE = 2000
+
+
+def compress(result: MatchResult) -> tuple[bytes, list[bytes]]:
+    return (
+        zlib.compress(result.replay.dumps().encode()),
+        [zlib.compress(report.to_json().encode()) for report in result.reports],
+    )
+
+
+def store_recording(session: Session, match: Match, replay: bytes, reports: list[bytes]) -> None:
+    size = len(replay)
+    for participant, report in zip(match.participants, reports, strict=True):
+        owner = participant.version.bot.owner
+        if owner and not owner.deleted:
+            session.add(Report(participant_id=participant.id, data=report))
+            size += len(report)
+    prunable = match.kind != "tournament"
+    session.add(Recording(match_id=match.id, prunable=prunable, size=size, data=replay))
+
+
+def has_recording(session: Session, match: Match) -> bool:
+    return session.scalar(select(Recording.size).where(Recording.match_id == match.id)) is not None
+
+
+def load_replay(session: Session, match: Match) -> Replay:
+    """The public replay. Names are not stored in it, so that a deleted account's are gone."""
+    _require_finished(match)
+    data = session.scalar(select(Recording.data).where(Recording.match_id == match.id))
+    if data is None:
+        raise Gone(_PRUNED)
+    replay = Replay.loads(zlib.decompress(data))
+    players = zip(replay.players, match.participants, strict=True)
+    return replace(
+        replay, players=tuple(replace(p, name=seat.version.label) for p, seat in players)
+    )
+
+
+def load_reports(session: Session, match: Match, reader: User | None) -> dict[int, BotReport]:
+    """The reports that this user may read, by the participant's position."""
+    positions = {p.id: p.position for p in match.participants if p.version.bot.is_open_to(reader)}
+    rows = session.scalars(select(Report).where(Report.participant_id.in_(positions)))
+    return {
+        positions[row.participant_id]: BotReport.from_json(zlib.decompress(row.data))
+        for row in rows
+    }
+
+
+def require_reports(session: Session, match: Match, reader: User) -> dict[int, BotReport]:
+    """As `load_reports`, but it says why there are none."""
+    if not any(p.version.bot.is_open_to(reader) for p in match.participants):
+        raise Forbidden("Only its owner can read a bot's logs, and none of yours played here.")
+    _require_finished(match)
+    if not has_recording(session, match):
+        raise Gone(_PRUNED)
+    return load_reports(session, match, reader)
+
+
+def prune_recordings(session: Session, budget: int) -> int:
+    """Delete the oldest ladder and challenge recordings beyond `budget` bytes; say how many."""
+    prunable = Recording.prunable.is_(True)
+    excess = (session.scalar(select(func.sum(Recording.size)).where(prunable)) or 0) - budget
+    oldest = select(Recording.match_id, Recording.size).where(prunable).order_by(Recording.match_id)
+    doomed = []
+    for match_id, size in session.execute(oldest.limit(_PRUNE_AT_ONCE)).all():
+        if excess <= 0:
+            break
+        doomed.append(match_id)
+        excess -= size
+    seats = select(Participant.id).where(Participant.match_id.in_(doomed))
+    session.execute(delete(Report).where(Report.participant_id.in_(seats)))
+    session.execute(delete(Recording).where(Recording.match_id.in_(doomed)))
+    return len(doomed)
+
+
+def _require_finished(match: Match) -> None:
+    if match.status == "failed":
+        raise Conflict(f"This match failed, so it has no replay: {match.failure}")
+    if match.status != "finished":
+        raise Conflict(f"This match is {match.status}. Nothing of it is shown until it ends.")

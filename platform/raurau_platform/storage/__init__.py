@@ -1,0 +1,1 @@
+"""The database: connections, column types, migrations and backups."""

@@ -1,0 +1,144 @@
+"""Connections and transactions.
+
+Functions that change something take a session and never commit. Their caller (a page, a route,
+a command or a job) owns the transaction: `with writing(session):` or `with database.write():`.
+"""
+
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError
+from sqlalchemy.orm import Session, class_mapper
+
+from raurau_platform.errors import NotFound, Refused
+from raurau_platform.settings import Settings
+from raurau_platform.storage.columns import MAX_ID, Base
+
+Row = TypeVar("Row", bound=Base)
+
+# The database is away, locked or full: nobody's fault, and worth another try.
+UNAVAILABLE = (OperationalError, InterfaceError)
+
+
+class Database:
+    def __init__(self, url: URL) -> None:
+        is_sqlite = url.get_backend_name() == "sqlite"
+        self.engine = _sqlite_engine(url) if is_sqlite else _postgres_engine(url)
+
+    @staticmethod
+    def of(settings: Settings) -> "Database":
+        return Database(database_url(settings))
+
+    def read(self) -> Session:
+        """A session, to use in a `with`."""
+        return Session(self.engine, expire_on_commit=False)
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        with self.read() as session, writing(session):
+            yield session
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+@contextmanager
+def writing(session: Session) -> Iterator[Session]:
+    """A transaction that may write. Rows that the session read before are read again."""
+    session.rollback()
+    session.expire_all()
+    try:
+        session.connection(execution_options={"writer": True})
+        yield session
+        session.commit()
+    except BaseException:
+        session.rollback()
+        raise
+
+
+def lock(session: Session, name: str) -> None:
+    """Keep out others who take this lock, until the transaction ends.
+
+    SQLite has one writer at a time, so there `writing` has done it already.
+    """
+    if session.get_bind().dialect.name == "postgresql":
+        session.execute(select(func.pg_advisory_xact_lock(zlib.crc32(name.encode()))))
+
+
+def add_up(session: Session, table: type[Base], rows: Sequence[Mapping[str, Any]]) -> None:
+    """Insert rows, or add their numbers to those of the rows with the same primary key."""
+    if not rows:
+        return
+    keys = [column.name for column in class_mapper(table).primary_key]
+    dialect = postgresql if session.get_bind().dialect.name == "postgresql" else sqlite
+    insert = dialect.insert(table)
+    sums = {n: getattr(table, n) + insert.excluded[n] for n in rows[0] if n not in keys}
+    # In one order everywhere, or two workers could each hold a row that the other waits for.
+    in_order = sorted(rows, key=lambda row: [row[key] for key in keys])
+    session.execute(insert.on_conflict_do_update(index_elements=keys, set_=sums), in_order)
+
+
+def fetch(session: Session, table: type[Row], id: int) -> Row:
+    row = session.get(table, id) if 0 <= id <= MAX_ID else None
+    if row is None:
+        raise NotFound(f"There is no {table.__name__.lower()} {id}.")
+    return row
+
+
+def explain(error: DBAPIError) -> str:
+    """Why the database cannot be used, in one line."""
+    cause = str(error.orig).strip().partition("\n")[0]
+    if "disk is full" in cause or "No space left" in cause:
+        return "The arena's disk is full. Nothing was lost, and it goes on once there is room."
+    return f"The database cannot be used just now: {cause}"
+
+
+def database_url(settings: Settings) -> URL:
+    if not settings.database_url:
+        return sqlite_url(settings.sqlite_file)
+    try:
+        url = make_url(settings.database_url)
+    except (ArgumentError, ValueError):
+        url = None
+    if url is None or url.get_backend_name() not in ("postgresql", "postgres"):
+        raise Refused("The database URL must look like postgresql://USER:PASSWORD@HOST/NAME.")
+    return url.set(drivername="postgresql+psycopg")
+
+
+def sqlite_url(path: Path) -> URL:
+    return URL.create("sqlite", database=str(path))
+
+
+def _sqlite_engine(url: URL) -> Engine:
+    engine = create_engine(url, connect_args={"timeout": 30}, hide_parameters=True)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, record: object) -> None:
+        connection.isolation_level = None  # the driver's own BEGIN comes too late to be safe
+        for pragma in ("journal_mode=WAL", "foreign_keys=ON", "journal_size_limit=33554432"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        is_writer = connection.get_execution_options().get("writer")
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if is_writer else "BEGIN")
+
+    return engine
+
+
+def _postgres_engine(url: URL) -> Engine:
+    options = {
+        "connect_timeout": 5,
+        "tcp_user_timeout": 30_000,
+        # A frozen or cut-off worker must not keep its row locks.
+        "options": "-c idle_in_transaction_session_timeout=30s",
+    }
+    try:
+        return create_engine(url, connect_args=options, pool_pre_ping=True, hide_parameters=True)
+    except ImportError:
+        raise Refused('PostgreSQL needs its driver: pip install "psycopg[binary]"') from None

@@ -1,0 +1,42 @@
+"""The JSON API under /api/v1."""
+
+from apiflask import APIBlueprint, APIFlask
+from flask import g, request
+from flask_wtf import CSRFProtect
+
+from raurau_platform.accounts.tokens import user_of_token
+from raurau_platform.web.api import accounts, arena, bots, ladders, matches
+from raurau_platform.web.api.common import ERROR_SCHEMA
+from raurau_platform.web.context import NotSignedIn, db
+
+_BLUEPRINTS: list[APIBlueprint] = [
+    module.blueprint for module in (accounts, arena, bots, ladders, matches)
+]
+
+
+def add_api(app: APIFlask, csrf: CSRFProtect) -> None:
+    app.config.update(
+        DESCRIPTION="Errors are JSON with a `message`. Make a token on your account page.",
+        SECURITY_SCHEMES={"token": {"type": "http", "scheme": "bearer"}},
+        AUTO_SERVERS=False,
+        VALIDATION_ERROR_STATUS_CODE=400,
+        VALIDATION_ERROR_SCHEMA=ERROR_SCHEMA,
+        HTTP_ERROR_SCHEMA=ERROR_SCHEMA,
+    )
+    for blueprint in _BLUEPRINTS:
+        csrf.exempt(blueprint)
+        app.register_blueprint(blueprint, url_prefix="/api/v1")
+    app.before_request(_identify)
+
+
+def _identify() -> None:
+    """A page may read the API with its cookie. Only a token can change anything, so no CSRF."""
+    if not request.path.startswith("/api/"):
+        return
+    sent = request.authorization
+    if sent and sent.type == "bearer":
+        g.api_user = user_of_token(db(), sent.token or "")
+        if g.api_user is None:
+            raise NotSignedIn
+    elif request.method not in ("GET", "HEAD"):
+        g.api_user = None

@@ -1,0 +1,50 @@
+from typing import Any
+
+from apiflask import APIBlueprint, Schema
+from apiflask.fields import List, Nested, String
+
+from raurau_platform.accounts.tokens import make_token
+from raurau_platform.accounts.users import authenticate
+from raurau_platform.bots.listing import bots_of
+from raurau_platform.web import limits
+from raurau_platform.web.api.bots import BotOut
+from raurau_platform.web.api.common import route
+from raurau_platform.web.context import db, member, transaction
+
+blueprint = APIBlueprint("api_accounts", __name__, tag="Accounts")
+
+
+class Me(Schema):
+    name = String()
+    role = String()
+    bots = List(Nested(BotOut))
+
+
+class Credentials(Schema):
+    name = String(required=True)
+    password = String(required=True)
+    label = String(load_default="API")
+
+
+class NewToken(Schema):
+    token = String()
+
+
+@route(blueprint, "GET /me", token=True)
+@blueprint.output(Me)
+def me() -> Any:
+    """You and your bots"""
+    user = member()
+    return {"name": user.name, "role": user.role, "bots": bots_of(db(), user)}
+
+
+@route(blueprint, "POST /tokens", 403, 409, 429)
+@limits.sign_ins
+@limits.wrong_passwords
+@blueprint.input(Credentials)
+@blueprint.output(NewToken, 201)
+def new_token(json_data: dict[str, str]) -> Any:
+    """Trade your name and password for a token"""
+    user = authenticate(db(), json_data["name"], json_data["password"])
+    with transaction() as session:
+        return {"token": make_token(session, user, json_data["label"])}

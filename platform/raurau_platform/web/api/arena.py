@@ -1,0 +1,34 @@
+from typing import Any
+
+from apiflask import APIBlueprint, Schema
+from apiflask.fields import Boolean, Float, Integer, List, Nested, String
+
+from raurau_platform.arena.status import arena_status
+from raurau_platform.web.api.common import route
+from raurau_platform.web.api.matches import MatchOut
+from raurau_platform.web.context import db
+
+blueprint = APIBlueprint("api_arena", __name__, tag="Arena")
+
+
+class SlotOut(Schema):
+    lane = String()
+    sandbox = String(metadata={"description": "Empty while the slot has none."})
+    busy = Boolean()
+
+
+class StatusOut(Schema):
+    slots = List(Nested(SlotOut))
+    queued_checks = Integer()
+    queued_matches = Integer()
+    running_matches = Integer()
+    games_per_minute = Float()
+    failures = List(Nested(MatchOut))
+    problem = String(allow_none=True, metadata={"description": "Why uploads wait, if they do."})
+
+
+@route(blueprint, "GET /status")
+@blueprint.output(StatusOut)
+def status() -> Any:
+    """Workers, queue and recent failures"""
+    return arena_status(db())

@@ -1,0 +1,150 @@
+from typing import Any
+
+from apiflask import APIBlueprint, Schema
+from apiflask.fields import Boolean, DateTime, Dict, File, Float, Integer, List, Nested, String
+from apiflask.validators import OneOf
+from flask import Response
+from marshmallow import pre_dump
+
+from raurau_platform.bots import lifecycle
+from raurau_platform.bots.code import delete_code, source_zip
+from raurau_platform.bots.models import VERSION_STATUSES, Bot, Version
+from raurau_platform.bots.tallies import style_of
+from raurau_platform.bots.uploads import add_version, pack_upload
+from raurau_platform.ladders.leaderboard import standings_of
+from raurau_platform.storage.database import fetch
+from raurau_platform.web import limits
+from raurau_platform.web.api.common import download, route
+from raurau_platform.web.api.ladders import StandingOut
+from raurau_platform.web.context import db, member, settings, transaction, visitor
+
+blueprint = APIBlueprint("api_bots", __name__, tag="Bots")
+
+_PRIVATE = {"description": "Empty except for the owner and admins."}
+
+
+class StyleOut(Schema):
+    games = Integer()
+    melds_per_game = Float()
+    takes_per_game = Float()
+    draws_per_game = Float()
+    seconds_per_game = Float()
+    seconds_per_decision = Float()
+    forfeits = Dict(keys=String(), values=Integer())
+
+
+class VersionBrief(Schema):
+    id = Integer()
+    number = Integer()
+    status = String(validate=OneOf(VERSION_STATUSES))
+    created_at = DateTime()
+    bot_id = Integer()
+    message = String(metadata=_PRIVATE)
+
+    @pre_dump
+    def gather(self, version: Version, **_: object) -> dict[str, Any]:
+        public = ("id", "number", "status", "created_at", "bot_id")
+        may_read = version.bot.is_open_to(visitor())
+        private = [name for name in ("message", "log") if name in self.fields]
+        return {
+            **{name: getattr(version, name) for name in public},
+            **{name: getattr(version, name) if may_read else "" for name in private},
+            **self.details(version),
+        }
+
+    def details(self, version: Version) -> dict[str, Any]:
+        return {}
+
+
+class VersionOut(VersionBrief):
+    log = String(metadata=_PRIVATE)
+    ratings = List(Nested(StandingOut))
+    style = Nested(StyleOut)
+
+    def details(self, version: Version) -> dict[str, Any]:
+        return {"ratings": standings_of(db(), version), "style": style_of(db(), version)}
+
+
+class BotOut(Schema):
+    id = Integer()
+    name = String()
+    owner = String(attribute="owner_name")
+    suspended = Boolean()
+    versions = List(Nested(VersionBrief), metadata={"description": "Newest first."})
+
+
+class Upload(Schema):
+    name = String(required=True)
+    file = File(required=True)  # type: ignore[no-untyped-call]
+
+
+class Uploaded(Schema):
+    version = Nested(VersionOut)
+
+
+@route(blueprint, "POST /bots", 403, 409, 429, token=True)
+@limits.uploads
+@blueprint.input(Upload, "files", arg_name="form")
+@blueprint.output(Uploaded, 201)
+def upload(form: dict[str, Any]) -> Any:
+    """Upload a .py or .zip
+
+    The same name again adds a version. A file that cannot be a bot is refused at once with 400.
+    Any other gets the status `checking` until the sandbox has tried it.
+    """
+    file = form["file"]
+    packed = pack_upload(file.filename or "", file.read(), settings().upload_limits)
+    with transaction() as session:
+        return {"version": add_version(session, member(), form["name"], packed)}
+
+
+@route(blueprint, "GET /bots/<int:bot_id>")
+@blueprint.output(BotOut)
+def bot(bot_id: int) -> Any:
+    """A bot and its versions"""
+    return fetch(db(), Bot, bot_id)
+
+
+@route(blueprint, "POST /bots/<int:bot_id>/retire", 403, 409, token=True)
+@blueprint.output(BotOut)
+def retire(bot_id: int) -> Any:
+    """Take your bot off the ladders"""
+    with transaction() as session:
+        found = lifecycle.own_bot(session, member(), bot_id)
+        lifecycle.retire(session, found)
+    return found
+
+
+@route(blueprint, "GET /versions/<int:version_id>")
+@blueprint.output(VersionOut)
+def version(version_id: int) -> Any:
+    """A version's status, ratings and style"""
+    return fetch(db(), Version, version_id)
+
+
+@route(blueprint, "POST /versions/<int:version_id>/activate", 403, 409, token=True)
+@blueprint.output(VersionOut)
+def activate(version_id: int) -> Any:
+    """Go back to a retired version"""
+    with transaction() as session:
+        found = lifecycle.own_version(session, member(), version_id)
+        lifecycle.activate(session, found)
+    return found
+
+
+@route(
+    blueprint, "GET /versions/<int:version_id>/code", 403, 410, token=True, file="application/zip"
+)
+def code(version_id: int) -> Response:
+    """Download your version's code"""
+    data = source_zip(db(), fetch(db(), Version, version_id), member())
+    return download(data, f"version-{version_id}.zip", "application/zip")
+
+
+@route(blueprint, "DELETE /versions/<int:version_id>/code", 403, 409, token=True)
+@blueprint.output({}, 204)
+def remove_code(version_id: int) -> str:
+    """Delete an old version's code, to make room in your quota"""
+    with transaction() as session:
+        delete_code(session, lifecycle.own_version(session, member(), version_id))
+    return ""

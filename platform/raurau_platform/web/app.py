@@ -1,0 +1,59 @@
+"""The Flask application."""
+
+from importlib import import_module
+from pkgutil import iter_modules
+
+from apiflask import APIFlask
+from sqlalchemy import text
+from werkzeug.middleware.proxy_fix import ProxyFix
+from werkzeug.routing import IntegerConverter, Map
+
+from raurau_platform.arena.policy import the_arena
+from raurau_platform.settings import Settings
+from raurau_platform.storage.columns import MAX_ID
+from raurau_platform.storage.database import Database
+from raurau_platform.web import pages
+from raurau_platform.web.api import add_api
+from raurau_platform.web.context import close_db, db
+from raurau_platform.web.errors import handle_errors
+from raurau_platform.web.limits import limiter
+from raurau_platform.web.security import secure
+
+
+def create_app(settings: Settings, database: Database) -> APIFlask:
+    # APIFlask's own docs page would load scripts from another host.
+    app = APIFlask(__name__, "Rau Rau Arena", "1", spec_path="/api/v1/openapi.json", docs_path=None)
+    app.extensions.update(settings=settings, database=database)
+    app.url_map.converters["int"] = _StorableInteger
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    app.teardown_appcontext(close_db)
+    if settings.proxies:
+        count = settings.proxies
+        app.wsgi_app = ProxyFix(app.wsgi_app, count, x_proto=1)  # type: ignore[method-assign]
+
+    with database.read() as session:
+        csrf = secure(app, the_arena(session))
+    app.config["RATELIMIT_STORAGE_URI"] = settings.redis_url or "memory://"
+    app.config["RATELIMIT_STORAGE_OPTIONS"] = {"socket_timeout": 2} if settings.redis_url else {}
+    limiter.init_app(app)
+    handle_errors(app)
+
+    add_api(app, csrf)
+    for module in iter_modules(pages.__path__, f"{pages.__name__}."):
+        app.register_blueprint(import_module(module.name).blueprint)
+    app.add_url_rule("/healthz", view_func=app.doc(hide=True)(healthz))
+    return app
+
+
+def healthz() -> dict[str, str]:
+    db().execute(text("SELECT 1 FROM arena"))
+    return {"status": "ok"}
+
+
+class _StorableInteger(IntegerConverter):
+    """A number in a path that is too large for the database is a 404."""
+
+    regex = r"[0-9]{1,10}"
+
+    def __init__(self, map: Map, min: int | None = None) -> None:
+        super().__init__(map, min=min, max=MAX_ID)

@@ -1,0 +1,141 @@
+"""An arena inside the test's process: real database, real matches, driven one step at a time."""
+
+import shutil
+import threading
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache, cached_property
+from pathlib import Path
+
+from werkzeug.serving import make_server
+
+from raurau_platform.accounts.tokens import make_token
+from raurau_platform.accounts.users import add_user, hash_password
+from raurau_platform.arena.setup import open_arena
+from raurau_platform.bots.house import house_version
+from raurau_platform.bots.lifecycle import record_verdict
+from raurau_platform.bots.models import Version
+from raurau_platform.bots.uploads import add_version, pack_upload
+from raurau_platform.jobs.models import Job
+from raurau_platform.jobs.runner import Runner
+from raurau_platform.jobs.scheduler import Scheduler
+from raurau_platform.ladders.manage import ladder_named
+from raurau_platform.matches.queueing import queue_match
+from raurau_platform.settings import Settings
+from raurau_platform.web.app import create_app
+from raurau_sandbox import Verdict
+
+ROOT = Path(__file__).parents[2]
+EXAMPLE = ROOT / "examples" / "first_bot.py"
+PASSWORD = "correct horse"
+CRASHING_BOT = """
+from raurau import Bot
+
+class Crashes(Bot):
+    def choose(self, view):
+        print("my secret plan")
+        return 1 / 0
+"""
+
+
+@cache
+def password_hash():
+    return hash_password(PASSWORD)
+
+
+class LocalArena:
+    """Methods take and give ids or detached rows. Bots run with no sandbox, for speed."""
+
+    def __init__(self, data, template=None, **settings):
+        if template:
+            shutil.copytree(template, data)
+        self.settings = replace(Settings(data=data, sandbox="none"), **settings)
+        self.database = open_arena(self.settings)
+        self.read, self.write = self.database.read, self.database.write
+        self.scheduler = Scheduler(self.settings, self.database)
+
+    @cached_property
+    def app(self):
+        app = create_app(self.settings, self.database)
+        app.config.update(TESTING=True, WTF_CSRF_ENABLED=False)
+        return app
+
+    def user(self, name, role="author"):
+        """A new user, whose password is PASSWORD."""
+        with self.write() as session:
+            return add_user(session, name, password_hash(), role)
+
+    def token(self, user):
+        with self.write() as session:
+            return make_token(session, session.get(type(user), user.id), "test")
+
+    def client(self, user=None):
+        """A test client that is signed in as this user and also sends their API token."""
+        client = self.app.test_client()
+        if user:
+            client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {self.token(user)}"
+            with client.session_transaction() as cookie:
+                cookie["_user_id"] = user.session_key
+        return client
+
+    def upload(self, user, name="bot", source=None):
+        """The id of a new version that waits for its check."""
+        data = (source or EXAMPLE.read_text()).encode()
+        packed = pack_upload("bot.py", data, self.settings.upload_limits)
+        with self.write() as session:
+            return add_version(session, session.get(type(user), user.id), name, packed).id
+
+    def active_version(self, user, name="bot", source=None):
+        """The id of a new version, let in without its check."""
+        version_id = self.upload(user, name, source)
+        with self.write() as session:
+            session.query(Job).filter_by(version_id=version_id).delete()
+            record_verdict(session, session.get(Version, version_id), Verdict(True, "Fine.", ""))
+        return version_id
+
+    def get(self, table, id):
+        with self.read() as session:
+            return session.get(table, id)
+
+    def queue(self, *versions, ladder="duel", deals=2):
+        """The id of a short rated match between version ids or names such as "house:greedy"."""
+        with self.write() as session:
+            terms = ladder_named(session, ladder)
+            rows = [
+                house_version(session, v) if isinstance(v, str) else session.get(Version, v)
+                for v in versions
+            ]
+            match = queue_match(session, "ladder", terms, rows, ladder_id=terms.id)
+            match.deals = deals
+            return match.id
+
+    def play(self, *versions, **terms):
+        """As `queue`, but the match is played and rated."""
+        match_id = self.queue(*versions, **terms)
+        self.work()
+        return match_id
+
+    def work(self):
+        """Do every job that is due, and fit the ratings."""
+        for lane in ("check", "match"):
+            with Runner(self.settings, lane) as runner:
+                while runner.run_one():
+                    pass
+        self.run_duty(self.scheduler.fit)
+
+    def run_duty(self, duty):
+        with self.read() as session:
+            duty(session)
+
+
+@contextmanager
+def site_of(arena):
+    """The URL of a local arena's site, served from a thread, with CSRF as in production."""
+    app = create_app(arena.settings, arena.database)
+    server = make_server("127.0.0.1", 0, app, threaded=True)
+    threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+    try:
+        yield f"http://127.0.0.1:{server.port}"
+    finally:
+        server.shutdown()
+        server.server_close()
