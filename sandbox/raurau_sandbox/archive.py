@@ -51,7 +51,7 @@ class _Files:
         if self._size > self._limits.unpacked:
             raise BundleError(
                 f"The files come to more than {megabytes(self._limits.unpacked)} unpacked, which "
-                f"is the limit; it was passed at {show(name)}. Leave out what the bot does not need."
+                f"is the limit. Leave out what the bot does not need, perhaps {show(name)}."
             )
         return name
 
@@ -124,13 +124,13 @@ def _wanted_members(archive: zipfile.ZipFile) -> Iterator[tuple[str, zipfile.Zip
     for path, member in members:
         if member.filename.endswith(("/", "\\")) or not path.parts:
             continue
-        if not any(map(_is_litter, path.parts)) and venvs.isdisjoint(path.parents[:_DEEPEST_PATH]):
+        if not (any(map(_is_litter, path.parts)) or (venvs and venvs & set(path.parents))):
             yield str(path), member
 
 
 def _safe_path(member: zipfile.ZipInfo) -> PurePosixPath:
     name = member.orig_filename.replace("\\", "/")  # as PowerShell writes them
-    if len(name) > 4 * _LONGEST_PATH:
+    if len(name) > 4 * _LONGEST_PATH or name.count("/") > 2 * _DEEPEST_PATH:  # even for litter
         raise BundleError(f"The path {show(name)} is too long. Shorten it.")
     if re.search(r"^/.|(^|/)(\.\.(/|$)|[A-Za-z]:)", name):
         raise BundleError(f"The path {show(name)} leads out of the zip. {_ZIP_AGAIN}")

@@ -15,7 +15,7 @@ from raurau_sandbox.errors import Fault
 
 MOST_THREADS = 64
 MOST_OPEN_FILES = 128
-CHUNK = 256 * 1024
+CHUNK = 64 * 1024  # a larger buffer would be mapped afresh for every read
 
 # The scripts that start a bot's process.
 INSIDE = Path(__file__).with_name("inside")
@@ -72,6 +72,10 @@ class Process(ABC):
     @abstractmethod
     def check_healthy(self) -> None:
         """Raise `Outage` if a silence may be our doing."""
+
+    @abstractmethod
+    def interrupt(self) -> None:
+        """Send SIGUSR1, at which a bot that has run out of time says where it is."""
 
     @abstractmethod
     def why_ended(self) -> Fault:

@@ -152,6 +152,10 @@ class Child(Process):
     def check_healthy(self) -> None:
         """Nothing stands between us and a child."""
 
+    def interrupt(self) -> None:
+        if self._child and sys.platform != "win32":
+            self._child.send_signal(signal.SIGUSR1)
+
     def why_ended(self) -> Fault:
         assert self._child
         try:

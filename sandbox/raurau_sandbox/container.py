@@ -12,7 +12,7 @@ from typing import Any
 
 import docker
 import urllib3
-from docker.errors import APIError, DockerException, ImageNotFound
+from docker.errors import APIError, DockerException, ImageNotFound, NotFound
 from docker.types import LogConfig, Ulimit
 
 from raurau_sandbox.base import (
@@ -52,6 +52,7 @@ def _engine() -> Iterator[None]:
 
 class DockerSandbox(Sandbox):
     name = "docker"
+    arguments = ("/opt/contained.py",)
 
     def __init__(self, options: SandboxOptions) -> None:
         super().__init__(options)
@@ -62,7 +63,7 @@ class DockerSandbox(Sandbox):
                 "No Docker engine answers. Start Docker, and see that this user may use its "
                 "socket or that DOCKER_HOST names it."
             ) from error
-        self.api = self._client.api
+        self.api: Any = self._client.api
         self.image = BotImage(self._client, options.base_image)
         self.has_cpu_clock = False
         try:
@@ -131,7 +132,7 @@ class DockerSandbox(Sandbox):
         )
         settings = self.api.create_container_config(
             self.image.tag,
-            [*PYTHON_FLAGS, "/opt/contained.py"],
+            [*PYTHON_FLAGS, *self.arguments],
             entrypoint=["python"],
             user=f"{_NOBODY}:{_NOBODY}",
             working_dir=_Container.folder,
@@ -200,15 +201,18 @@ class _Container(Process):
         if not (data := output.recv(CHUNK)):
             return None
         frames, at = self._frames + data, 0
-        wire, log = [], []
+        wire = log = b""
         while len(frames) >= (body := at + _FRAME_HEADER.size):
             stream, size = _FRAME_HEADER.unpack_from(frames, at)
             if len(frames) < body + size:
                 break
             at = body + size
-            (wire if stream == _STDOUT else log).append(frames[body:at])
+            if stream == _STDOUT:
+                wire += frames[body:at]
+            else:
+                log += frames[body:at]
         self._frames = frames[at:]
-        return b"".join(wire), b"".join(log)
+        return wire, log
 
     def cpu_seconds(self) -> float | None:
         return self.counter.seconds() if self.counter else None
@@ -216,9 +220,16 @@ class _Container(Process):
     def check_healthy(self) -> None:
         began = time.monotonic()
         with _engine():
-            paused = self._api.inspect_container(self._id)["State"]["Paused"]
+            try:
+                paused = self._api.inspect_container(self._id)["State"]["Paused"]
+            except NotFound:
+                raise self.why_ended() from None
         if paused or time.monotonic() - began > 2:
             raise Outage("the Docker engine stalled, or a container was paused")
+
+    def interrupt(self) -> None:
+        with suppress(Outage), _engine():
+            self._api.kill(self._id, "SIGUSR1")
 
     def why_ended(self) -> Fault:
         status = self._exit_status()

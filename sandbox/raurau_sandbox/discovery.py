@@ -11,10 +11,10 @@ from raurau.loader import EntryPoint
 from raurau_sandbox.archive import megabytes, show
 from raurau_sandbox.bundle import MB, Bundle
 from raurau_sandbox.errors import BundleError
-from raurau_sandbox.source import LARGEST_COMPILED, Outline, check_syntax, decode, outline
+from raurau_sandbox.source import Outline, check_syntax, decode, outline
 
 _MOST_SOURCE = 10 * MB
-_MOST_CLASSES = 20_000
+_MOST_NAMES = 20_000
 _MAIN_FILES = ("bot.py", "main.py")
 _TEST_FILE = re.compile(r"(^|/)(tests?/|test_[^/]*$|[^/]*_test\.py$|conftest\.py$)")
 
@@ -30,11 +30,9 @@ def make_bundle(files: Mapping[str, bytes], folder_name: str = "") -> Bundle:
     `folder_name` is what the files' own folder was called, in case they import it by that name.
     """
     texts = _read_sources(files)
-    outlines = {name: outline(text) for name, text in texts.items()}
-    if sum(len(found.classes) for found in outlines.values()) > _MOST_CLASSES:
-        raise BundleError(f"There are over {_MOST_CLASSES:,} classes. Leave out the libraries.")
+    outlines = _outline_all(texts)
     bot = _pick_bot(outlines, texts)
-    check_syntax(bot.file, texts[bot.file])
+    check_syntax({bot.file: texts[bot.file]})
     imports = set().union(*(found.imports for found in outlines.values()))
     renamed = _unwrapped(list(files), folder_name, imports)
     files = {renamed[name]: data for name, data in files.items()}
@@ -61,6 +59,19 @@ def _read_sources(files: Mapping[str, bytes]) -> dict[str, str]:
     return {name: decode(name, files[name]) for name in wanted}
 
 
+def _outline_all(texts: dict[str, str]) -> dict[str, Outline]:
+    outlines, names = {}, 0
+    for file, text in texts.items():
+        found = outlines[file] = outline(text)
+        names += len(found.classes) + len(found.imports)
+        if names > _MOST_NAMES:
+            raise BundleError(
+                f"There are over {_MOST_NAMES:,} classes and imports. "
+                "Leave out the libraries that the bot does not need."
+            )
+    return outlines
+
+
 def _pick_bot(outlines: dict[str, Outline], texts: dict[str, str]) -> _Class:
     names = _bot_class_names(outlines)
     chosen = [_Class(file, "BOT") for file, found in outlines.items() if found.chosen in names]
@@ -73,7 +84,7 @@ def _pick_bot(outlines: dict[str, Outline], texts: dict[str, str]) -> _Class:
     candidates = _prefer_main_file(chosen or _most_derived(bots))
     if len(candidates) == 1:
         return candidates[0]
-    _check_some_syntax(texts)
+    check_syntax(texts)  # an error may be why no bot stands out, and is the better message
     if not candidates:
         raise BundleError(
             "No bot class was found. At the top level of a file, write `from raurau import Bot` "
@@ -104,8 +115,8 @@ def _most_derived(bots: dict[_Class, set[str]]) -> list[_Class]:
     folders = {PurePosixPath(bot.file).parent for bot in _in_main_file(list(bots))}
     near = [bot for bot in bots if not folders or PurePosixPath(bot.file).parent in folders]
     public = [bot for bot in near if not bot.name.startswith("_")] or near
+    # `class Bot(raurau.Bot)` is not its own base.
     bases = {base for bot in public for base in bots[bot] if base != bot.name}
-    # `class Bot(raurau.Bot)` is a base only if another class extends the name as well.
     return [bot for bot in public if bot.name not in bases]
 
 
@@ -121,16 +132,6 @@ def _in_main_file(bots: list[_Class]) -> list[_Class]:
 
 def _prefer_main_file(bots: list[_Class]) -> list[_Class]:
     return _in_main_file(bots) or bots
-
-
-def _check_some_syntax(texts: dict[str, str]) -> None:
-    """A syntax error may be why no bot stands out, and is then the better message."""
-    budget = 2 * LARGEST_COMPILED
-    for name, text in texts.items():
-        budget -= len(text)
-        if budget < 0:
-            return
-        check_syntax(name, text)
 
 
 def _unwrapped(names: list[str], folder_name: str, imports: set[str]) -> dict[str, str]:
@@ -149,7 +150,7 @@ def _unwrapped(names: list[str], folder_name: str, imports: set[str]) -> dict[st
 
 def _working_folder(bot_file: str, files: Mapping[str, bytes]) -> str:
     """The bot's own folder, unless the paths in its code fit a folder above it better."""
-    code = b"\n".join(data[:LARGEST_COMPILED] for n, data in files.items() if n.endswith(".py"))
+    code = b"\n".join(data[:100_000] for name, data in files.items() if name.endswith(".py"))
     quoted = re.findall(rb"""["'](?:\./)?([\w./ -]{1,200}+)["']""", code[:MB])
     paths = {path.decode().rstrip("/") for path in quoted}
     known = {*files, *(name.rpartition("/")[0] for name in files)}

@@ -25,7 +25,7 @@ class BotImage:
         """Build it unless it is there. Workers that do so at once all end up with the same."""
         with self._building:
             try:
-                self._client.api.inspect_image(self.tag)
+                self._client.images.get(self.tag)
             except ImageNotFound:
                 self._build()
 

@@ -29,10 +29,10 @@ class Jail(ChildSandbox):
             "threads": MOST_THREADS,
             "open_files": MOST_OPEN_FILES,
         }
-        self._arguments = [str(INSIDE / "jailed.py"), json.dumps(settings)]
+        self.arguments = [str(INSIDE / "jailed.py"), json.dumps(settings)]
 
     def process(self, bundle: Bundle) -> Process:
-        return _Prisoner(self, self._arguments)
+        return _Prisoner(self, self.arguments)
 
 
 class _Prisoner(Child):
@@ -79,7 +79,7 @@ def _readable_paths() -> list[Path]:
     """Python without its site-packages, the SDK, NumPy, and the shared libraries that they load."""
     numpy = package_folder("numpy")
     mapped = Path("/proc/self/maps").read_text().split()
-    libc = [Path(path) for path in mapped if Path(path).name.startswith(("libc.", "libc-"))]
+    libc = [Path(path) for path in mapped if Path(path).name.startswith(("libc.", "ld-"))]
     paths = {
         *(path for path in _STDLIB.iterdir() if not path.name.endswith("-packages")),
         Path(sysconfig.get_config_var("DESTSHARED") or _STDLIB / "lib-dynload"),

@@ -1,6 +1,5 @@
 """The referee's end of the wire. It believes nothing that it reads, and never blocks on a bot."""
 
-import json
 import socket
 import time
 from selectors import EVENT_READ, EVENT_WRITE, BaseSelector
@@ -119,7 +118,7 @@ class Line:
             return None
         self._heard = rest
         try:
-            reply = json.loads(text.decode())
+            reply = wire.decode(text)
         except (ValueError, RecursionError):
             reply = None
         if not isinstance(reply, dict) or reply.get("id") != self._request:

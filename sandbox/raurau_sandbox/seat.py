@@ -1,5 +1,6 @@
 """One bot at the table: its process, its clock and its log, over the games of a block."""
 
+from contextlib import suppress
 from selectors import BaseSelector
 
 from raurau import Game, wire
@@ -13,11 +14,12 @@ from raurau_sandbox.reports import Journal
 
 # How long our own code may take to come up in a sandbox, before any of the bot's has run.
 _STARTUP_LIMIT = 60.0
+_LAST_WORDS_LIMIT = 0.5
 _REASONS = {"crash": "crashed", "memory": "ran out of memory", "illegal": "made an illegal move"}
 
 
 class Seat:
-    """The `ask` methods send a request, and `answer` waits for the reply. Any may raise a `Fault`."""
+    """The `ask` methods send a request, and `answer` awaits the reply. Any may raise `Fault`."""
 
     def __init__(
         self, sandbox: Sandbox, bundle: Bundle, clock: Clock, selector: BaseSelector
@@ -101,16 +103,19 @@ class Seat:
         waited = 0.0
         while (reply := line.reply()) is None:
             if waited >= TICK:
-                self._meter.waited(waited)
+                try:
+                    self._check_time(waited)
+                except Fault as fault:
+                    fault.traceback = self._whereabouts(line)
+                    raise
                 waited = 0.0
-                self._check_awake()
             waited += listen(self._selector)
         if "fault" not in reply:  # a traceback says more than the time that it took to write
-            self._meter.waited(waited)
-            self._check_awake()
+            self._check_time(waited)
         return reply
 
-    def _check_awake(self) -> None:
+    def _check_time(self, waited: float) -> None:
+        self._meter.waited(waited)
         if self._meter.overslept:
             assert self._process
             self._process.check_healthy()
@@ -119,6 +124,18 @@ class Seat:
                 "slept or hung",
                 f"It kept the referee waiting for over {self._clock.idle:g} s without computing.",
             )
+
+    def _whereabouts(self, line: Line) -> str:
+        """The traceback of a bot that has lost on time, if it gives one at once."""
+        assert self._process
+        self._process.interrupt()
+        waited = 0.0
+        with suppress(Fault, Outage):  # the verdict stands, whatever happens now
+            while waited < _LAST_WORDS_LIMIT:
+                if reply := line.reply():
+                    return _text(reply, "traceback", wire.LONGEST_TRACEBACK)
+                waited += listen(self._selector)
+        return ""
 
     def stop(self) -> None:
         if self._line:

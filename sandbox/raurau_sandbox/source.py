@@ -1,22 +1,35 @@
 """Reads what a Python file defines, without running it.
 
 A syntax tree takes hundreds of bytes for each byte of source, which a web request cannot give
-to strangers. So one regular expression picks out the few statements that matter.
+to strangers. So regular expressions pick out the few statements that matter.
 """
 
 import io
+import json
 import re
+import subprocess
+import sys
 import tokenize
-import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import accumulate, islice
 
 from raurau_sandbox.archive import show
 from raurau_sandbox.errors import BundleError
 
-# A larger file's syntax errors are found by the check, in the sandbox.
-LARGEST_COMPILED = 100_000
+_MOST_PARSED = 100_000
 _MOST_STATEMENTS = 5000
+_MOST_STRINGS = 300_000
+
+_PARSER = """
+import _ast, json, sys
+for name, text in json.load(sys.stdin):
+    try:
+        compile(text, "<upload>", "exec", _ast.PyCF_ONLY_AST)
+    except SyntaxError as error:
+        print(json.dumps([name, error.lineno, error.msg]))
+        break
+"""
 
 _COMMENT_OR_STRING = re.compile(
     r"""
@@ -66,8 +79,9 @@ def decode(name: str, data: bytes) -> str:
 
 
 def outline(text: str) -> Outline:
-    found, aliases = Outline(), {}
-    code = _COMMENT_OR_STRING.sub("", text)
+    found = Outline()
+    aliases: dict[str, str] = {}
+    code = _COMMENT_OR_STRING.sub("", text, _MOST_STRINGS)
     for match in islice(_STATEMENT.finditer(code), _MOST_STATEMENTS):
         if match["name"]:
             bases = re.findall(r"\b(\w++)(?!\.)", match["bases"])
@@ -81,19 +95,25 @@ def outline(text: str) -> Outline:
     return found
 
 
-def check_syntax(name: str, text: str) -> None:
-    if len(text) > LARGEST_COMPILED:
-        return
+def check_syntax(texts: Mapping[str, str]) -> None:
+    """Refuse a syntax error at once, if it is cheap to find. The check finds all others.
+
+    The parser runs in a process of its own, since some inputs take it for ever or crash it.
+    """
+    sizes = accumulate(map(len, texts.values()))
+    small = [item for item, size in zip(texts.items(), sizes, strict=True) if size <= _MOST_PARSED]
     try:
-        with warnings.catch_warnings(action="ignore"):
-            # The name is of no real file, or Python would quote a line from one on this machine.
-            compile(text, "<upload>", "exec", dont_inherit=True, optimize=2)
-    except SyntaxError as error:
+        found = subprocess.run(
+            [sys.executable, "-I", "-S", "-W", "ignore", "-c", _PARSER],
+            input=json.dumps(small).encode(),
+            capture_output=True,
+            timeout=2,
+        ).stdout
+    except (subprocess.TimeoutExpired, OSError):
+        return
+    if found:
+        name, line, problem = json.loads(found)
         raise BundleError(
-            f"{show(name)} has a syntax error in line {error.lineno}: {error.msg[:200]}. "
+            f"{show(name)} has a syntax error in line {line}: {problem[:200]}. "
             "Mend it, and try again."
-        ) from None
-    except (RecursionError, MemoryError, ValueError):
-        raise BundleError(
-            f"{show(name)} is nested too deeply for Python. Split up its longest expression."
-        ) from None
+        )

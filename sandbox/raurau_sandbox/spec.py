@@ -68,7 +68,7 @@ class BlockResult:
 
 
 def plan_blocks(spec: MatchSpec, games: int | None = None) -> list[Block]:
-    """The blocks in their order. With `games`, the last deal skips rotations to make just so many."""
+    """The blocks in order. With `games`, the last deal skips rotations to make just so many."""
     players = spec.rules.players
     games = min(games or spec.deals * players, spec.deals * players)
     blocks = []

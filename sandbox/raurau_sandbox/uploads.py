@@ -4,6 +4,7 @@ import re
 from pathlib import Path, PureWindowsPath
 
 from raurau import house
+from raurau.loader import EntryPoint
 from raurau_sandbox.archive import megabytes, read_folder, read_zip, show
 from raurau_sandbox.bundle import Bundle, UploadLimits
 from raurau_sandbox.discovery import make_bundle
@@ -84,4 +85,4 @@ def _house_bundle(name: str) -> Bundle:
         raise BundleError(f"There is no house bot {show(name)}. There are {known}.")
     class_name = house.BOTS[name].__name__
     source = f"from raurau.house import {class_name}\n\nBOT = {class_name}\n"
-    return make_bundle({"bot.py": source.encode()})
+    return Bundle({"bot.py": source.encode()}, EntryPoint("bot.py", "BOT", "."))

@@ -2,8 +2,8 @@
 
 import faulthandler
 import io
-import json
 import os
+import signal
 import site
 import sys
 from collections.abc import Callable
@@ -29,6 +29,16 @@ class _Log(io.FileIO):
     def mark(self) -> None:
         super().write(wire.LOG_MARK)
         self.used = False
+
+
+class OutOfTime(BaseException):
+    """Raised in a bot whose clock has run out, to show where it was."""
+
+    __module__ = "builtins"
+
+
+def _out_of_time(*_: object) -> NoReturn:
+    raise OutOfTime("the bot was here when its time ran out")
 
 
 class _Player:
@@ -69,12 +79,14 @@ def serve(confine: Callable[[], None]) -> NoReturn:
     """Unpack a bot into the working directory, call `confine`, and answer until the wire closes."""
     requests, replies, log = _move_wire()
     root = Path.cwd()
-    bundle = json.loads(requests.readline())
+    bundle = wire.decode(requests.readline())
     _unpack(bundle["files"], requests, root)
     confine()
     loader.restrict_imports()
     if bundle["numpy"]:
         import_module("numpy.random")  # now, so that it is seeded and the bot does not pay for it
+    if sys.platform != "win32":
+        signal.signal(signal.SIGUSR1, _out_of_time)
     player = _Player(root)
     spare_memory = [bytes(4 << 20)]  # enough to write the traceback of a MemoryError
 
@@ -87,7 +99,7 @@ def serve(confine: Callable[[], None]) -> NoReturn:
 
     send({"id": 0})
     for line in requests:
-        request = json.loads(line.decode())
+        request = wire.decode(line)
         try:
             reply = getattr(player, request["do"])(request)
         except BaseException as error:

@@ -2,9 +2,12 @@
 
 import json
 from collections.abc import Callable, Iterable
+from functools import lru_cache
+from itertools import compress, repeat
+from operator import attrgetter, ne
 from typing import Any
 
-from raurau.cards import parse_cards, write_cards
+from raurau.cards import Card
 from raurau.events import Event
 from raurau.moves import Move
 from raurau.rules import Rules
@@ -20,30 +23,47 @@ LONGEST_TRACEBACK = 8000
 LOG_MARK = b"\0"
 
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_from_json = json.JSONDecoder().raw_decode
 
 
 def encode(message: Message) -> bytes:
     return (_to_json(message) + "\n").encode()
 
 
-def _texts(items: Iterable[object]) -> list[str]:
-    return list(map(str, items))
+def decode(line: bytes) -> Any:
+    return _from_json(line.decode())[0]
+
+
+# After each switch of process, Python code runs several times slower than in a warm loop. So
+# these helpers leave their loops to C.
+_text_of = attrgetter("_text")
+_card = lru_cache(52)(Card.parse)
+_move = lru_cache(8192)(Move.parse)
+_event = lru_cache(8192)(Event.parse)
+
+
+def _write_cards(cards: Iterable[Card]) -> str:
+    return " ".join(map(_text_of, cards))
+
+
+def _read_cards(text: str) -> tuple[Card, ...]:
+    return tuple(map(_card, text.split()))
 
 
 # How to write and read those fields of a view that JSON cannot carry as they are.
 _WRITE: dict[str, Callable[[Any], object]] = {
     "rules": Rules.to_dict,
-    "hand": write_cards,
-    "legal_moves": _texts,
-    "discard": write_cards,
-    "melds": lambda melds: list(map(write_cards, melds)),
+    "hand": _write_cards,
+    "legal_moves": lambda moves: list(map(_text_of, moves)),
+    "discard": _write_cards,
+    "melds": lambda melds: list(map(_write_cards, melds)),
 }
 _READ: dict[str, Callable[[Any], object]] = {
     "rules": Rules.from_dict,
-    "hand": parse_cards,
-    "legal_moves": lambda texts: tuple(map(Move.parse, texts)),
-    "discard": parse_cards,
-    "melds": lambda melds: tuple(map(parse_cards, melds)),
+    "hand": _read_cards,
+    "legal_moves": lambda texts: tuple(map(_move, texts)),
+    "discard": _read_cards,
+    "melds": lambda melds: tuple(map(_read_cards, melds)),
     "hand_sizes": tuple,
     "finished": tuple,
 }
@@ -53,17 +73,18 @@ class ViewWriter:
     """Writes one seat's views of one game, each as what has changed since the last."""
 
     def __init__(self) -> None:
-        self._last: dict[str, Any] = {}
+        self._last: Iterable[object] = repeat(object())
+        self._events_sent = 0
 
     def write(self, view: View) -> Message:
-        last, fields = self._last, vars(view)
-        self._last = fields
-        changes = {
-            name: _WRITE[name](value) if name in _WRITE else value
-            for name, value in fields.items()
-            if name != "history" and (not last or last[name] != value)
-        }
-        changes["events"] = _texts(view.history[len(last.get("history", ())) :])
+        fields = vars(view).copy()
+        history, moves = fields.pop("history"), fields.pop("legal_moves")
+        changes = dict(compress(fields.items(), map(ne, fields.values(), self._last)))
+        changes["legal_moves"] = moves  # slower to compare than to send
+        for name in _WRITE.keys() & changes:
+            changes[name] = _WRITE[name](changes[name])
+        changes["events"] = list(map(_text_of, history[self._events_sent :]))
+        self._last, self._events_sent = fields.values(), len(history)
         return changes
 
 
@@ -75,12 +96,10 @@ class ViewReader:
 
     def read(self, changes: Message) -> View:
         fields = self._fields
-        for name, value in changes.items():
-            if name == "events":
-                fields["history"] += tuple(map(Event.parse, value))
-            else:
-                fields[name] = _READ[name](value) if name in _READ else value
-        # A frozen dataclass sets its fields one by one, which takes ten times as long.
+        fields.update(changes)
+        fields["history"] += tuple(map(_event, fields.pop("events")))
+        for name in _READ.keys() & changes:
+            fields[name] = _READ[name](fields[name])
         view = object.__new__(View)
-        vars(view).update(fields)
+        object.__setattr__(view, "__dict__", fields.copy())
         return view

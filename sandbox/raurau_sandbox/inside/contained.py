@@ -65,5 +65,6 @@ if __name__ == "__main__":
     # A container's first process gets only the signals that it handles.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGCHLD, end_with_child)
+    signal.signal(signal.SIGUSR1, lambda number, _: os.kill(bot, number))
     end_with_child()
     relay(to_bot)

@@ -1,0 +1,122 @@
+"""Whose time it is: the bot's, the host's or nobody's."""
+
+import os
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import psutil
+import pytest
+
+from raurau_sandbox import Clock
+from raurau_sandbox.cgroup import CpuCounter
+from support.sandboxes import (
+    GREEDY,
+    bad_bot,
+    bundle_of,
+    forfeits_of,
+    log_of,
+    open_or_skip,
+    play_first_block,
+    running_bots,
+    spec_of,
+)
+
+
+def test_a_busy_host_costs_no_game(sandbox):
+    """Four busy processes share the bots' core. The other cores are left to the other tests."""
+    core = [min(os.sched_getaffinity(0))]
+    spec = spec_of(bad_bot("UsesHalfItsTime"), GREEDY, deals=4, idle=1)
+    with ExitStack() as stack:
+
+        def crowd_the_bots():
+            if hogs:
+                return
+            for _ in range(4):
+                hogs.append(
+                    stack.enter_context(subprocess.Popen([sys.executable, "-c", "while 1: 0"]))
+                )
+                stack.callback(hogs[-1].kill)
+            for pid in [*(hog.pid for hog in hogs), *pids_of_bots(sandbox)]:
+                os.sched_setaffinity(pid, core)
+
+        hogs = []
+        result = play_first_block(sandbox, spec, crowd_the_bots)
+    assert not any(forfeits_of(result))
+    assert result.reports[0].cpu_seconds > 4 * 0.125
+
+
+def pids_of_bots(sandbox):
+    if sandbox.name == "jail":
+        return [process.pid for process in running_bots(sandbox)]
+    firsts = [sandbox.api.inspect_container(id)["State"]["Pid"] for id in running_bots(sandbox)]
+    return [child.pid for pid in firsts for child in psutil.Process(pid).children()]
+
+
+def test_a_thread_that_thinks_on_anothers_turn_is_counted(sandbox):
+    waits = "import time\nfrom raurau import Bot\nclass A(Bot):\n def choose(self, view):\n"
+    waits += "  time.sleep(0.6 if view.turns == 0 else 0)\n  return view.legal_moves[0]"
+    spec = spec_of(
+        bundle_of({"bot.py": waits}), bad_bot("ThinksOffTurn"), per_game=0.05, per_decision=0.001
+    )
+    assert forfeits_of(play_first_block(sandbox, spec)) == [{1: "timeout"}]
+
+
+TIMEKEEPER = """
+import time
+from raurau.house import GreedyBot
+
+class Timekeeper(GreedyBot):
+    def choose(self, view):
+        print(view.time_left)
+        end = time.process_time() + 0.02 * (view.turns == 0)
+        while time.process_time() < end:
+            pass
+        return super().choose(view)
+"""
+
+
+def test_time_left_is_the_allowance_less_what_was_used(sandbox):
+    spec = spec_of(
+        bundle_of({"bot.py": TIMEKEEPER}), GREEDY, deals=2, per_game=100, per_decision=10
+    )
+    report = play_first_block(sandbox, spec).reports[0]
+    for remarks in report.games:
+        left = [float(remark.log) for remark in remarks if remark.log]
+        used = [100 + 10 * number - seconds for number, seconds in enumerate(left, start=1)]
+        assert used == sorted(used)
+        assert 0.02 <= used[-1] <= report.cpu_seconds
+
+
+def test_docker_falls_back_to_wall_time_and_says_so(tmp_path):
+    with open_or_skip("docker", cgroup_root=tmp_path) as sandbox:
+        assert "wall time" in sandbox.description
+        result = play_first_block(sandbox, spec_of(bad_bot("Sleeps"), GREEDY, per_game=1))
+    assert forfeits_of(result) == [{0: "timeout"}]
+    assert "ran out of time" in log_of(result.reports[0])
+
+
+@pytest.mark.parametrize(
+    ("place", "text"),
+    [
+        ("cpuacct/docker/abc/cpuacct.usage", "1500000000\n"),
+        ("docker/abc/cpu.stat", "usage_usec 1500000\nuser_usec 7\n"),
+        ("system.slice/docker-abc.scope/cpu.stat", "usage_usec 1500000\nuser_usec 7\n"),
+        (
+            "user.slice/user-7.slice/user@7.service/user.slice/docker-abc.scope/cpu.stat",
+            "usage_usec 1500000\n",
+        ),
+    ],
+)
+def test_each_layout_of_cgroups_is_read(tmp_path, place, text):
+    (tmp_path / place).parent.mkdir(parents=True)
+    (tmp_path / place).write_text(text)
+    counter = CpuCounter.find(tmp_path, "abc")
+    assert counter.seconds() == 1.5
+    counter.close()
+
+
+@pytest.mark.parametrize("seconds", [-1, float("nan"), float("inf")])
+def test_a_clock_refuses_nonsense(seconds):
+    with pytest.raises(ValueError, match="per_game"):
+        Clock(per_game=seconds)

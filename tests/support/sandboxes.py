@@ -1,0 +1,90 @@
+"""Sandboxes, bundles and short matches for tests."""
+
+import io
+import time
+import uuid
+import zipfile
+from pathlib import Path
+
+import psutil
+
+from raurau import Rules
+from raurau_sandbox import (
+    Clock,
+    Entrant,
+    MatchSpec,
+    SandboxOptions,
+    SandboxUnavailable,
+    merge_blocks,
+    open_sandbox,
+    plan_blocks,
+    play_block,
+    read_bot,
+    read_upload,
+)
+from support.services import missing
+
+BAD_BOTS = Path(__file__).parents[1] / "sandbox" / "bad_bots"
+GREEDY = read_bot("house:greedy")
+
+
+def open_or_skip(kind, **options):
+    """A sandbox in an arena of its own, so that a test sees and sweeps only what it made."""
+    try:
+        return open_sandbox(kind, SandboxOptions(**{"arena": f"test-{uuid.uuid4()}", **options}))
+    except SandboxUnavailable as error:
+        missing(str(error))
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", method) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return packed.getvalue()
+
+
+def bundle_of(files):
+    return read_upload("bot.zip", zipped(files))
+
+
+def bad_bot(name, **data_files):
+    source = f"{(BAD_BOTS / 'misbehaving.py').read_text()}\nBOT = {name}\n"
+    return bundle_of({"bot.py": source, **{f"{key}.txt": text for key, text in data_files.items()}})
+
+
+def spec_of(*bundles, deals=1, seed=b"seed", **clock):
+    entrants = [Entrant(f"bot {number}", bundle) for number, bundle in enumerate(bundles)]
+    return MatchSpec(Rules(len(bundles)), entrants, deals, seed, Clock(**clock))
+
+
+def play_first_block(sandbox, spec, on_game=None):
+    return merge_blocks(spec, [play_block(sandbox, spec, plan_blocks(spec)[0], on_game)])
+
+
+def forfeits_of(result):
+    """For each game, the entrants that forfeited it, with the cause."""
+    return [
+        {game.seating[forfeit.seat]: forfeit.cause for forfeit in game.forfeits}
+        for game in result.replay.games
+    ]
+
+
+def log_of(report):
+    return "".join(remark.log for remarks in report.games for remark in remarks)
+
+
+def running_bots(sandbox):
+    """The ids of an arena's containers, or its child processes."""
+    if sandbox.name == "docker":
+        label = {"label": f"raurau.arena={sandbox.options.arena}"}
+        return [found["Id"] for found in sandbox.api.containers(all=True, filters=label)]
+    return [p for p in psutil.process_iter(["cwd"]) if sandbox.prefix in (p.info["cwd"] or "")]
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it did not come about in time"
+        time.sleep(0.1)
+    return result
