@@ -65,8 +65,10 @@ class Card:
     def __lt__(self, other: Card) -> bool:
         return self.index < other.index if isinstance(other, Card) else NotImplemented
 
-    def __setattr__(self, name: str, value: object) -> None:
+    def __setattr__(self, name: str, value: object = None) -> None:
         raise AttributeError("a card cannot be changed")
+
+    __delattr__ = __setattr__
 
     def __reduce__(self) -> tuple[type[Card], tuple[str, str]]:
         return Card, (self.rank, self.suit)

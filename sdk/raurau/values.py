@@ -24,6 +24,9 @@ class Value:
             raise AttributeError(f"{self!r} cannot be changed")
         object.__setattr__(self, name, value)
 
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError(f"{self!r} cannot be changed")
+
     def _keyword(self) -> str:
         return type(self).__name__
 
