@@ -6,9 +6,9 @@ from dataclasses import replace
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from raurau import Replay
+from raurau import GameRecord, Replay
 from raurau_platform.accounts.models import User
-from raurau_platform.errors import Conflict, Forbidden, Gone
+from raurau_platform.errors import Conflict, Forbidden, Gone, NotFound
 from raurau_platform.matches.models import Match, Participant, Recording, Report
 from raurau_sandbox import BotReport, MatchResult
 
@@ -49,6 +49,14 @@ def load_replay(session: Session, match: Match) -> Replay:
     return replace(
         replay, players=tuple(replace(p, name=seat.version.label) for p, seat in players)
     )
+
+
+def load_game(session: Session, match: Match, number: int) -> tuple[Replay, GameRecord]:
+    """The public replay, and its game of this number, from 1."""
+    replay = load_replay(session, match)
+    if not 1 <= number <= len(replay.games):
+        raise NotFound(f"This match has the games 1 to {len(replay.games)}.")
+    return replay, replay.games[number - 1]
 
 
 def load_reports(session: Session, match: Match, reader: User | None) -> dict[int, BotReport]:

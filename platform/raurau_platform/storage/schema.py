@@ -13,7 +13,7 @@ from raurau_platform.errors import Refused
 from raurau_platform.storage.columns import Base
 from raurau_platform.storage.database import Database, lock
 
-SUBJECTS = ("accounts", "arena", "bots", "jobs", "ladders", "matches")
+SUBJECTS = ("accounts", "arena", "bots", "jobs", "ladders", "matches", "practice")
 
 for _subject in SUBJECTS:
     import_module(f"raurau_platform.{_subject}.models")

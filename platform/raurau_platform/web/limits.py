@@ -43,3 +43,4 @@ uploads = limiter.shared_limit(
 challenges = limiter.shared_limit(
     "30/minute", "challenge", key_func=_user_or_address, methods=_POST
 )
+practice_games = limiter.shared_limit("150/minute;1500/hour", "practice", methods=_POST)

@@ -40,6 +40,26 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", "minute", name=op.f("pk_meters")),
     )
     op.create_table(
+        "practice_games",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("visitor", sa.Text(), nullable=False),
+        sa.Column("level", sa.Text(), nullable=False),
+        sa.Column("seat", sa.Integer(), nullable=False),
+        sa.Column("position", sa.JSON(), nullable=False),
+        sa.Column("seed", sa.LargeBinary(), nullable=False),
+        sa.Column("moves", sa.JSON(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("is_over", sa.Boolean(), nullable=False),
+        sa.Column("played_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_practice_games")),
+    )
+    with op.batch_alter_table("practice_games", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_practice_games_played_at"), ["played_at"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_practice_games_visitor"), ["visitor"], unique=False)
+
+    op.create_table(
         "slots",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("lane", sa.Text(), nullable=False),

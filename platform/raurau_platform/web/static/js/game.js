@@ -8,11 +8,11 @@ const linkedMove = () => Number(location.hash.match(/^#move-(\d+)$/)?.[1] ?? 0);
 const takeOver = document.querySelector("#take-over");
 
 root.addEventListener("moved", () => {
-  const { move, scene } = viewer.moment;
-  const seat = viewer.seat ?? scene.asking ?? scene.turn;
+  const { move, position } = viewer.moment;
+  const seat = viewer.seat ?? position.asking ?? position.turn;
   takeOver.elements.move.value = move;
   takeOver.elements.seat.value = seat;
-  takeOver.querySelector("button").disabled = Boolean(scene.places) || scene.finished.includes(seat);
+  takeOver.querySelector("button").disabled = Boolean(position.ended) || position.finished.includes(seat);
 });
 
 try {

@@ -35,6 +35,7 @@ async function send(move) {
     const answer = await post({ move, call: part("call").ariaPressed === "true", version: state.version });
     const moved = answer.version !== state.version;
     state = answer;
+    if (moved && !state.mid_turn && !["catch", "ignore"].includes(move)) part("call").ariaPressed = false;
     if (moved) await showMoments();
     offer();
     if (moved) startCatchTimer();
@@ -47,11 +48,12 @@ async function send(move) {
 }
 
 async function post(body) {
-  const headers = { "Content-Type": "application/json", "X-CSRFToken": root.dataset.token };
+  const headers = { Accept: "application/json", "Content-Type": "application/json", "X-CSRFToken": root.dataset.token };
   const response = await fetch(root.dataset.url, { method: "POST", headers, body: JSON.stringify(body) }).catch(() => null);
-  if (!response) throw new Error("The arena does not answer. Your game is saved, so try again in a moment.");
-  if (!response.ok) throw new Error(`The arena refused that (${response.status}). Reload the page to go on.`);
-  return response.json();
+  const answer = await response?.json().catch(() => null);
+  if (!answer) throw new Error("The arena does not answer. Your game is saved, so try again in a moment.");
+  if (!response.ok) throw new Error(answer.message);
+  return answer;
 }
 
 function complain(text) {
@@ -66,10 +68,9 @@ async function showMoments() {
   part("options").replaceChildren();
   part("tip").replaceChildren();
   part("tip").classList.remove("refusal");
-  if (!state.mid_turn) part("call").ariaPressed = false;
   for (const moment of moments) {
     table.show(moment.scene, { ...moment, duration: FLIGHT_TIME * pace });
-    say("caption", moment.text);
+    say("caption", moment.text || (state.log.at(-1)?.text ?? "Be the first to get rid of your cards."));
     if (moment !== moments.at(-1)) await sleep(pause(moment) * pace);
   }
 }
