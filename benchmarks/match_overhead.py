@@ -3,7 +3,7 @@
     python benchmarks/match_overhead.py [jail] [docker]
 
 The floor is a program that only echoes JSON lines, under the same confinement but without the
-SDK: started and stopped as often as the match's bots, and sent as many requests of like size.
+SDK: started and stopped as often as the match's bots, and sent the very same requests.
 """
 
 import argparse
@@ -11,27 +11,21 @@ import copy
 import json
 import statistics
 import time
+from contextlib import ExitStack
+from unittest.mock import patch
 
 from raurau import Rules
 from raurau_sandbox import Entrant, MatchSpec, SandboxOptions, open_sandbox, play_match, read_bot
+from raurau_sandbox.line import Line
 
 GREEDY = read_bot("house:greedy")
 SPEC = MatchSpec(Rules(), [Entrant("a", GREEDY), Entrant("b", GREEDY)], deals=50, seed=b"benchmark")
-STARTS = 4  # two seats in each of two blocks
 
-REQUEST = {
-    "do": "choose",
-    "view": {
-        "hand": "2C 5D 9H 10S QD",
-        "legal_moves": ["play 9H", "draw", "take"],
-        "hand_sizes": [5, 6],
-        "events": ["Played 0 4H", "Drew 1 1"],
-    },
-}
 ECHO = """
 import json, sys
 for line in sys.stdin.buffer:
-    sys.stdout.buffer.write(json.dumps({"move": "draw", "id": json.loads(line)["id"]}).encode() + b"\\n")
+    reply = {"move": "draw", "id": json.loads(line)["id"]}
+    sys.stdout.buffer.write(json.dumps(reply).encode() + b"\\n")
 """
 # The jail's own script, with the echo in the place of the SDK's runner.
 JAILED_ECHO = f"""
@@ -49,37 +43,49 @@ def echoing(sandbox):
     return bare
 
 
-def round_trip(process, number):
-    process.input.sendall(json.dumps({**REQUEST, "id": number}).encode() + b"\n")
+def record_requests(sandbox):
+    """For each block of the match, its requests in order, each with its seat."""
+    seats, blocks, send = {}, [[], []], Line.send
+
+    def spy(line, request, *attachment):
+        block, seat = divmod(seats.setdefault(line, len(seats)), 2)
+        blocks[block].append((seat, request))
+        send(line, request, *attachment)
+
+    with patch.object(Line, "send", spy):
+        time_match(sandbox)
+    return blocks
+
+
+def round_trip(process, request):
+    process.input.sendall(json.dumps(request, separators=(",", ":")).encode() + b"\n")
     heard = b""
     while not heard.endswith(b"\n"):
         heard += process.receive(process.outputs[0])[0]
-    assert json.loads(heard)["id"] == number
+    assert json.loads(heard)["id"] == request["id"]
 
 
-def time_floor(bare, round_trips):
+def time_floor(bare, blocks):
     began = time.perf_counter()
-    for _ in range(STARTS):
-        process = bare.process(GREEDY)
-        try:
-            process.start()
-            process.wait_started()
-            for number in range(round_trips // STARTS):
-                round_trip(process, number)
-        finally:
-            process.stop()
-            process.wait_stopped()
+    for requests in blocks:
+        with ExitStack() as cleanup:
+            seats = [bare.process(GREEDY), bare.process(GREEDY)]
+            for process in seats:
+                cleanup.callback(process.wait_stopped)
+                cleanup.callback(process.stop)
+                process.start()
+                process.wait_started()
+                round_trip(process, {"id": 0})  # it is up
+            for seat, request in requests:
+                round_trip(seats[seat], request)
     return time.perf_counter() - began
 
 
 def time_match(sandbox):
-    """The seconds, and the round trips: one for each decision, and two a seat for each game."""
     began = time.perf_counter()
     result = play_match(sandbox, SPEC)
-    seconds = time.perf_counter() - began
-    games = result.replay.games
-    assert not any(game.forfeits for game in games)
-    return seconds, sum(report.decisions + 2 * len(games) for report in result.reports)
+    assert not any(game.forfeits for game in result.replay.games)
+    return time.perf_counter() - began
 
 
 def main():
@@ -89,14 +95,13 @@ def main():
     arguments = parser.parse_args()
     for kind in arguments.sandboxes:
         with open_sandbox(kind, SandboxOptions(arena="benchmark")) as sandbox:
-            matches, floors = [], []
+            blocks, matches, floors = record_requests(sandbox), [], []
             for _ in range(arguments.repeats):
-                seconds, round_trips = time_match(sandbox)
-                matches.append(seconds)
-                floors.append(time_floor(echoing(sandbox), round_trips))
+                matches.append(time_match(sandbox))
+                floors.append(time_floor(echoing(sandbox), blocks))
         match, floor = statistics.median(matches), statistics.median(floors)
         print(
-            f"{kind}: 100 games in {match:.2f} s; {STARTS} starts and {round_trips} round trips "
+            f"{kind}: 100 games in {match:.2f} s; 4 starts and {sum(map(len, blocks))} round trips "
             f"in {floor:.2f} s; ratio {match / floor:.2f} (medians of {arguments.repeats})"
         )
 

@@ -6,7 +6,7 @@ from raurau import Rules
 from raurau_sandbox.base import Sandbox
 from raurau_sandbox.bundle import Bundle
 from raurau_sandbox.clock import Clock
-from raurau_sandbox.referee import play_games
+from raurau_sandbox.referee import Referee
 from raurau_sandbox.reports import TEXT_PER_GAME
 from raurau_sandbox.spec import Block, Entrant, MatchSpec
 
@@ -32,8 +32,8 @@ def check_bundle(sandbox: Sandbox, bundle: Bundle, clock: Clock = _DEFAULT_CLOCK
         players = len(seating)
         spec = MatchSpec(Rules(players), [Entrant("", bundle)] * players, _DEALS, _SEED, clock)
         block = Block(range(_DEALS), 0, seating)
-        with play_games(sandbox, spec, block, house=range(1, players)) as games:
-            for game in games:
+        with Referee(sandbox, spec, block, house=range(1, players)) as referee:
+            for game in map(referee.play, block.deals):
                 remarks = game.reports[0].remarks
                 log = log[-TEXT_PER_GAME:] + "".join(remark.log for remark in remarks)
                 if fault := next((remark for remark in remarks if remark.fault), None):

@@ -190,9 +190,12 @@ class _Container(Process):
         self.outputs = [link]
 
     def _remove(self) -> None:
-        # If the engine is gone or is removing it already, closing the input does the rest.
+        # If the engine does not answer, closing the input does the rest.
         with suppress(Outage), _engine():
-            self._api.remove_container(self._id, force=True)
+            try:
+                self._api.remove_container(self._id, force=True)
+            except APIError:  # it has ended, and the engine is removing it
+                self._api.wait(self._id, timeout=10, condition="removed")
 
     def wait_started(self) -> None:
         self._started.result()

@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from itertools import chain, pairwise
 
 from raurau.record import Forfeit, Recorder
 from raurau.replay import Player, Replay
 from raurau.seeds import player_key
 from raurau.turns import rank_order
 from raurau_sandbox.base import Sandbox
-from raurau_sandbox.referee import play_games
+from raurau_sandbox.referee import Referee
 from raurau_sandbox.reports import BotReport, GameReport
 from raurau_sandbox.spec import (
     BENCHED,
@@ -37,14 +39,23 @@ def play_match(
     sandbox: Sandbox, spec: MatchSpec, on_game: Callable[[], object] | None = None
 ) -> MatchResult:
     """Raises `Outage` for a fault of ours. `on_game` is called after each game, and may raise."""
-    tally = _Tally(spec)
-    for block in plan_blocks(spec):
-        with play_games(sandbox, spec, block) as games:
+    tally, blocks = _Tally(spec), plan_blocks(spec)
+    with ExitStack() as cleanup:
+        referees = (cleanup.enter_context(Referee(sandbox, spec, block)) for block in blocks)
+        for block, (referee, upcoming) in zip(
+            blocks, pairwise(chain(referees, [None])), strict=True
+        ):
+            assert referee
             for deal in block.deals:
-                is_needed = not tally.is_walkover((deal, block.rotation))
-                tally.add(block, next(games) if is_needed else _unplayed(spec, deal, block.seating))
+                if tally.is_walkover((deal, block.rotation)):
+                    tally.add(block, _unplayed(spec, deal, block.seating))
+                else:
+                    tally.add(block, referee.play(deal))
+                    if upcoming:  # bots and referee take turns, so a core is free for this
+                        upcoming.warm_up()
                 if on_game:
                     on_game()
+            referee.close()
     return tally.result()
 
 

@@ -23,24 +23,34 @@ def play_block(
 ) -> BlockResult:
     """Raises `Outage` for a fault of ours. `on_game` is called after each game, and may raise."""
     played = []
-    with play_games(sandbox, spec, block) as games:
-        for game in games:
-            played.append(game)
+    with Referee(sandbox, spec, block) as referee:
+        for deal in block.deals:
+            played.append(referee.play(deal))
             if on_game:
                 on_game()
     return BlockResult(block, tuple(played))
 
 
-@contextmanager
-def play_games(
-    sandbox: Sandbox, spec: MatchSpec, block: Block, house: Container[int] = ()
-) -> Iterator[Iterator[PlayedGame]]:
-    """A block's games, played as they are asked for. A house bot plays for those in `house`."""
-    bundles = [spec.entrants[entrant].bundle for entrant in block.seating]
-    faults = [0] * len(bundles)
-    with seated(sandbox, bundles, spec.clock) as seats:
-        bots = {n: seat for n, seat in enumerate(seats) if block.seating[n] not in house}
-        yield (_Table(spec, block, deal, bots, faults).play() for deal in block.deals)
+class Referee(ExitStack):
+    """Plays a block's games one by one. A house bot plays for the entrants in `house`."""
+
+    def __init__(
+        self, sandbox: Sandbox, spec: MatchSpec, block: Block, house: Container[int] = ()
+    ) -> None:
+        super().__init__()
+        self._spec, self._block = spec, block
+        bundles = [spec.entrants[entrant].bundle for entrant in block.seating]
+        seats = self.enter_context(seated(sandbox, bundles, spec.clock))
+        self._seats = {n: seat for n, seat in enumerate(seats) if block.seating[n] not in house}
+        self._faults = [0] * len(seats)
+
+    def warm_up(self) -> None:
+        """Start the sandboxes ahead of time. They stay empty until the first game."""
+        for seat in self._seats.values():
+            seat.launch()
+
+    def play(self, deal: int) -> PlayedGame:
+        return _Table(self._spec, self._block, deal, self._seats, self._faults).play()
 
 
 @contextmanager
@@ -95,7 +105,7 @@ class _Table:
         return [number for number in self._seats if number not in self._recorder.forfeits]
 
     def _load_bots(self) -> None:
-        fresh = [number for number in self._playing() if not self._seats[number].is_running]
+        fresh = [number for number in self._playing() if not self._seats[number].is_ready]
         bring_up([self._seats[number] for number in fresh])
         self._ask_all(fresh, lambda seat, n: seat.ask_to_load(self._seeds[n]))
 

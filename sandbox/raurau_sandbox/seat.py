@@ -33,12 +33,13 @@ class Seat:
         self.journal = Journal()
 
     @property
-    def is_running(self) -> bool:
-        return self._process is not None
+    def is_ready(self) -> bool:
+        return self._line is not None
 
     def launch(self) -> None:
-        self._process = self._sandbox.process(self._bundle)
-        self._process.start()
+        if not self._process:
+            self._process = self._sandbox.process(self._bundle)
+            self._process.start()
 
     def send_files(self) -> None:
         assert self._process

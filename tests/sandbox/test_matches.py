@@ -69,7 +69,7 @@ def test_blocks_cover_each_deal_in_each_rotation():
 
 @pytest.mark.parametrize("players", [2, 3])
 def test_three_faults_bench_a_bot_however_the_blocks_are_spread(plain, players):
-    spec = spec_of(bad_bot("CrashesSometimes"), *[GREEDY] * (players - 1), deals=6)
+    spec = spec_of(bad_bot("CrashesSometimes"), *[GREEDY] * (players - 1), deals=8)
     whole = play_match(plain, spec)
     spec = pickle.loads(pickle.dumps(spec))
     with ThreadPoolExecutor() as pool:
@@ -207,7 +207,7 @@ def seen_by(seat, games):
 @pytest.mark.parametrize("error", [KeyboardInterrupt, SystemExit])
 def test_an_abandoned_match_leaves_nothing_running(sandbox, error):
     def abandon():
-        assert len(running_bots(sandbox)) == 2
+        assert len(running_bots(sandbox)) >= 2
         raise error
 
     with pytest.raises(error):

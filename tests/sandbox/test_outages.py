@@ -113,7 +113,7 @@ def test_a_bot_that_is_stopped_from_outside_is_an_outage(sandbox, how):
             bot.send_signal(signal.SIGKILL if how == "kill" else signal.SIGSTOP)
 
     with pytest.raises(Outage):
-        play_match(sandbox, spec_of(GREEDY, GREEDY, deals=2, idle=1), stop_a_bot)
+        play_first_block(sandbox, spec_of(GREEDY, GREEDY, deals=2, idle=1), stop_a_bot)
     eventually(lambda: not running_bots(sandbox))
 
 
@@ -200,18 +200,18 @@ def test_a_runtime_that_the_engine_lacks_is_named(opened):
 
 
 def test_a_bridge_carries_a_pipe_both_ways():
-    with subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as cat:
-        with bridge(cat.stdout.read, cat.stdin.write) as link:
-            link.sendall(b"hello")
-            assert link.recv(5) == b"hello"
-            cat.kill()
-            assert link.recv(5) == b""
+    cat = subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+    with cat, bridge(cat.stdout.read, cat.stdin.write) as link:
+        link.sendall(b"hello")
+        assert link.recv(5) == b"hello"
+        cat.kill()
+        assert link.recv(5) == b""
 
 
 def test_doctor_shows_the_proof(jail):
     result = CliRunner().invoke(main, ["doctor", "--sandbox", "jail"])
     assert result.exit_code == 0, result.output
     assert result.output.count("  holds  ") == 10
-    result = CliRunner().invoke(main, ["doctor", "--sandbox", "none", "--memory-mb", "64"])
+    result = CliRunner().invoke(main, ["doctor", "--sandbox", "none", "--bot-memory-mb", "128"])
     assert result.exit_code == 1
     assert "FAILS  reading" in result.output

@@ -2,33 +2,26 @@
 
 import click
 
-from raurau_sandbox import (
-    KINDS,
-    Outage,
-    SandboxOptions,
-    SandboxUnavailable,
-    open_sandbox,
-    prove,
-)
+from raurau_platform.cli.hosting import with_settings
+from raurau_platform.settings import Settings
+from raurau_sandbox import Outage, SandboxOptions, SandboxUnavailable, open_sandbox, prove
 
 
 @click.command()
-@click.option(
-    "--sandbox",
-    "kind",
-    type=click.Choice(KINDS),
-    default="auto",
-    envvar="RAURAU_SANDBOX",
-    show_default=True,
-    help="The sandbox to try.",
-)
-def doctor(kind: str) -> None:
+@with_settings("sandbox", "bot_memory_mb", "bot_image", "docker_runtime", "cgroup_root")
+def doctor(settings: Settings) -> None:
     """Prove that the sandbox's limits hold, by running a bot that tries them.
 
     The exit code is 1 if one does not hold.
     """
+    options = SandboxOptions(
+        memory_mb=settings.bot_memory_mb,
+        runtime=settings.docker_runtime or None,
+        base_image=settings.bot_image,
+        cgroup_root=settings.cgroup_root,
+    )
     try:
-        with open_sandbox(kind, SandboxOptions()) as sandbox:
+        with open_sandbox(settings.sandbox, options) as sandbox:
             click.echo(f"Sandbox {sandbox.description}\n")
             proofs = prove(sandbox)
     except (SandboxUnavailable, Outage) as error:

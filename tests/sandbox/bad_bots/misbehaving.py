@@ -37,7 +37,7 @@ class CrashesAtTheEnd(GreedyBot):
 
 class CrashesSometimes(GreedyBot):
     def on_game_start(self, view):
-        if self.rng.random() < 0.3:
+        if self.rng.random() < 0.5:
             raise RuntimeError(SECRET)
 
 
