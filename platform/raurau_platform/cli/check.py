@@ -1,0 +1,25 @@
+import click
+
+from raurau_platform.cli.playing import PlayingCommand, sandbox_option
+from raurau_platform.errors import Refused
+from raurau_platform.workbench.bots import read_entrants
+from raurau_platform.workbench.sandboxes import choose_sandbox
+from raurau_platform.workbench.terminal import Progress, notice, say
+from raurau_sandbox import check_bundle
+
+
+@click.command(cls=PlayingCommand)
+@click.argument("bot")
+@sandbox_option
+def check(bot: str, kind: str) -> None:
+    """Run the check that an upload gets: a few games at two and at four seats.
+
+    BOT is a .py file, a folder or a .zip. The exit code is 1 if it fails.
+    """
+    (entrant,) = read_entrants([bot])
+    with choose_sandbox(kind) as sandbox, Progress("Checking"):
+        verdict = check_bundle(sandbox, entrant.bundle)
+    if not verdict.ok:
+        notice("\n".join(verdict.log.splitlines()[-60:]))
+        raise Refused(verdict.message)
+    say(f"Passed. {verdict.message}", "green")

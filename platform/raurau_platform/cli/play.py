@@ -1,0 +1,85 @@
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from raurau_platform.cli.authoring import json_option
+from raurau_platform.cli.playing import (
+    PlayingCommand,
+    cores_option,
+    options_for,
+    read_terms,
+    sandbox_option,
+    terms_options,
+)
+from raurau_platform.errors import Refused
+from raurau_platform.workbench.matches import play_locally
+from raurau_platform.workbench.reporting import explain_faults, match_log, say_scores, summarise
+from raurau_platform.workbench.sandboxes import choose_sandbox
+from raurau_platform.workbench.terminal import command_line, counted, notice, say, say_json
+
+
+@click.command(cls=PlayingCommand)
+@click.argument("bots", nargs=-1, metavar="BOT BOT...")
+@click.option("--games", type=click.IntRange(1, 1_000_000), default=100, show_default=True)
+@click.option("--replay", "file", type=Path, metavar="FILE", help="Save the games, with notes.")
+@click.option("--log", "show_log", is_flag=True, help="Show what the bots print.")
+@json_option
+@sandbox_option
+@cores_option
+@terms_options
+def play(
+    bots: tuple[str, ...],
+    games: int,
+    file: Path | None,
+    show_log: bool,
+    as_json: bool,
+    kind: str,
+    cores: int,
+    **values: Any,
+) -> None:
+    """Play 2 to 8 bots against each other. Each deal is played once from every seat.
+
+    A BOT is a .py file, a folder, a .zip, or one of house:random, house:greedy, house:careful and
+    house:expert. A score is the share of opponents outplaced, a tie counting half.
+    """
+    if not 2 <= len(bots) <= 8:
+        raise click.UsageError("Name 2 to 8 bots, as in: raurau play mybot.py house:greedy")
+    terms = read_terms(len(bots), values)
+    spec = terms.spec(bots, games)
+    if file:
+        _try_writing(file)
+    with choose_sandbox(kind) as sandbox:
+        began = time.monotonic()
+        result = play_locally(sandbox, spec, games, cores)
+    seconds, summaries = time.monotonic() - began, summarise(result)
+    if file:
+        result.replay.save(file)
+
+    for line in match_log(result) if show_log else ():
+        say(line, err=as_json)
+    if explain_faults(result, bots, options_for(terms, kind)):
+        notice()
+    elif not show_log and any(match_log(result)):
+        notice("A bot printed something. Add --log to see it.")
+    if as_json:
+        decisions = sum(bot.decisions for bot in summaries)
+        totals = {"games": games, "decisions": decisions, "bots": list(map(asdict, summaries))}
+        say_json(totals | {"seed": terms.seed, "sandbox": sandbox.name})
+        return
+    say(f"{counted(games, 'game')} in {seconds:.1f} s, with seed {terms.seed}\n")
+    say_scores(summaries, games)
+    if file:
+        say(f"\nWatch them with: {command_line('replay', file, '--web')}")
+
+
+def _try_writing(file: Path) -> None:
+    """Fail now rather than after the games, and leave the file as it is."""
+    if file.suffix.lower() in (".py", ".zip"):
+        raise Refused(f"{file} is named like a bot. Give the replay a name such as games.json.")
+    is_new = not file.exists()
+    file.open("ab").close()
+    if is_new:
+        file.resolve().unlink()

@@ -1,0 +1,117 @@
+"""What the commands that run bots share: options for the sandbox, the rules and the clock."""
+
+import os
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+from raurau import RANKS, Rules
+from raurau.rules import EFFECTS
+from raurau_platform.cli.authoring import AuthorCommand
+from raurau_platform.workbench.matches import Terms
+from raurau_platform.workbench.pool import all_cores
+from raurau_platform.workbench.terminal import one_line
+from raurau_sandbox import KINDS, BundleError, Clock, Outage, SandboxUnavailable
+
+Command = Callable[..., None]
+
+_OFF = "off"
+_CLOCK_HELP = {
+    "per_game": "CPU seconds for a game.",
+    "per_decision": "CPU seconds that each decision adds.",
+    "start": "CPU seconds for loading a bot.",
+}
+
+
+class PlayingCommand(AuthorCommand):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (BundleError, SandboxUnavailable) as error:
+            raise click.ClickException(one_line(error)) from None
+        except Outage as error:
+            raise click.ClickException(one_line(f"Through no fault of a bot, {error}.")) from None
+
+
+sandbox_option = click.option(
+    "--sandbox",
+    "kind",
+    type=click.Choice(KINDS),
+    default="auto",
+    envvar="RAURAU_SANDBOX",
+    show_default=True,
+    show_envvar=True,
+    help="What confines the bots.",
+)
+
+cores_option = click.option(
+    "--cores",
+    type=click.IntRange(min=1),
+    default=all_cores,
+    show_default="all",
+    help="How many blocks to play at once. The games do not depend on it.",
+)
+
+
+def terms_options(command: Command) -> Command:
+    """Options for the seed, the house rules and the clock. Pass their values to `read_terms`."""
+    rules, clock = Rules(), Clock()
+    options = [
+        click.option("--seed", help="Any text or number. The same seed gives the same games."),
+        click.option("--decks", type=int, show_default="as few as will do", help="1 to 4."),
+        _option("--hand-size", rules.hand_size, "7 to 10 cards."),
+        *(
+            _option(
+                _flag(effect),
+                getattr(rules, effect),
+                f"The rank with this effect, or {_OFF}.",
+                type=click.Choice([*RANKS, _OFF], case_sensitive=False),
+                metavar="RANK",
+            )
+            for effect in EFFECTS
+        ),
+        *(
+            _option(_flag(f"time_{name}"), getattr(clock, name), text)
+            for name, text in _CLOCK_HELP.items()
+        ),
+    ]
+    for option in reversed(options):
+        option(command)
+    return command
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _option(flag: str, default: object, help: str, **more: Any) -> Callable[[Command], Command]:
+    return click.option(flag, default=default, show_default=True, help=help, **more)
+
+
+def read_terms(players: int, values: dict[str, Any]) -> Terms:
+    effects = {effect: None if values[effect] == _OFF else values[effect] for effect in EFFECTS}
+    decks, hand_size, seed = values["decks"], values["hand_size"], values["seed"]
+    if decks is None:
+        decks = 1 if players * hand_size + 2 <= 52 else 2
+    try:
+        rules = Rules(players, decks, hand_size, **effects)
+        clock = Clock(**{name: values[f"time_{name}"] for name in _CLOCK_HELP})
+    except ValueError as error:
+        raise click.UsageError(f"{error}.") from None
+    return Terms(rules, clock, str(int.from_bytes(os.urandom(4))) if seed is None else seed)
+
+
+def options_for(terms: Terms, kind: str) -> list[object]:
+    """The options that give these terms again."""
+
+    def values(rules: Rules, clock: Clock) -> dict[str, object]:
+        return asdict(rules) | {f"time_{name}": getattr(clock, name) for name in _CLOCK_HELP}
+
+    usual = values(Rules(), Clock()) | {"players": terms.rules.players}
+    options: list[object] = ["--seed", terms.seed]
+    for name, value in values(terms.rules, terms.clock).items():
+        if value != usual[name]:
+            options += [_flag(name), _OFF if value is None else value]
+    return options if kind == "auto" else [*options, "--sandbox", kind]

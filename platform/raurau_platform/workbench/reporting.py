@@ -1,0 +1,93 @@
+"""What a match has to tell an author: scores, printed lines and faults."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from raurau_platform.workbench.positions import describe_view, positions
+from raurau_platform.workbench.scores import Score, points_by_deal
+from raurau_platform.workbench.terminal import command_line, counted, notice, say, say_table
+from raurau_sandbox import MatchResult, Remark
+
+
+@dataclass(frozen=True)
+class BotSummary:
+    """The keys of a bot in `raurau play --json`."""
+
+    name: str
+    score: float
+    low: float
+    high: float
+    forfeits: int
+    causes: dict[str, int]
+    decisions: int
+    cpu_seconds: float
+
+
+def summarise(result: MatchResult) -> list[BotSummary]:
+    games, summaries = result.replay.games, []
+    for number, player in enumerate(result.replay.players):
+        score, report = Score.of(points_by_deal(games, number)), result.reports[number]
+        causes = Counter(f.cause for g in games for f in g.forfeits if g.seating[f.seat] == number)
+        forfeits, time = (causes.total(), dict(causes)), (report.decisions, report.cpu_seconds)
+        summaries.append(BotSummary(player.name, score.mean, *score.interval(), *forfeits, *time))
+    return summaries
+
+
+def say_scores(bots: Sequence[BotSummary], games: int) -> None:
+    head = ("bot", "score", "95% interval", "ms/game", "ms/decision", "forfeits")
+    rows = [
+        (
+            bot.name,
+            f"{bot.score:.1%}",
+            f"{bot.low:.1%} to {bot.high:.1%}",
+            f"{1000 * bot.cpu_seconds / games:.1f}",
+            f"{1000 * bot.cpu_seconds / max(bot.decisions, 1):.2f}",
+            ", ".join(f"{count:,} {cause}" for cause, count in bot.causes.items()) or "none",
+        )
+        for bot in bots
+    ]
+    say_table(head, rows, left={0, 5})
+    if all(bot.low <= 0.5 <= bot.high for bot in bots):
+        say("\nEvery interval holds 50%, so luck alone could explain these scores.")
+
+
+def log_lines(name: str, remarks: Iterable[tuple[int, Remark]]) -> Iterator[str]:
+    """What a bot printed, each line with its place. `remarks` come with their game's number."""
+    for game, remark in remarks:
+        for line in remark.log.splitlines():
+            yield f"[{name}, game {game}, move {remark.move + 1}] {line}"
+
+
+def match_log(result: MatchResult) -> Iterator[str]:
+    for player, report in zip(result.replay.players, result.reports, strict=True):
+        games = enumerate(report.games, start=1)
+        yield from log_lines(player.name, ((n, remark) for n, game in games for remark in game))
+
+
+def explain_faults(
+    result: MatchResult, sources: Sequence[str], options: Sequence[object], games_before: int = 0
+) -> bool:
+    """Show each bot's first fault, and say if there was any. `options` repeat the match."""
+    faults = {
+        player: fault
+        for player, report in enumerate(result.reports)
+        if (fault := next(_faults(report.games), None))
+    }
+    for player, (index, remark) in faults.items():
+        record, number = result.replay.games[index], games_before + index + 1
+        names, seat = result.replay.names(record), record.seating.index(player)
+        game = next(islice(positions(record), remark.move, None))
+        play = ("play", *sources, *options, "--games", number, "--replay", "fault.json")
+        debug = ("debug", sources[player], "fault.json", "--game", number, "--player", player + 1)
+        notice(f"\n{names[seat]} forfeited game {number} at move {remark.move + 1}:", "red")
+        notice(remark.log.rstrip())
+        notice(f"\nIts position:\n{describe_view(game.view(seat), names)}")
+        notice(f"\nTo play just the {counted(number, 'game')} up to it, and then look inside:")
+        notice(f"  {command_line(*play)}\n  {command_line(*debug, '--pdb')}")
+    return bool(faults)
+
+
+def _faults(games: Iterable[Iterable[Remark]]) -> Iterator[tuple[int, Remark]]:
+    return ((index, remark) for index, game in enumerate(games) for remark in game if remark.fault)

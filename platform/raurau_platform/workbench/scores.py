@@ -1,0 +1,55 @@
+"""A score with its interval. The games of one deal share their luck, so a deal is the unit."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from raurau import GameRecord
+from raurau.bot import score_of
+
+_Z_95 = 1.959964
+
+
+@dataclass(frozen=True)
+class Score:
+    games: int
+    mean: float
+    variance: float
+    """Of the mean."""
+
+    @staticmethod
+    def of(deals: Sequence[Sequence[float]]) -> "Score":
+        """From the points, 0 to 1, in each game of each deal."""
+        games = sum(map(len, deals))
+        mean = sum(map(sum, deals)) / games
+        squares = sum((sum(points) - mean * len(points)) ** 2 for points in deals)
+        # Twins split every deal and show no spread at all, so add that of one deal of coin flips.
+        # It also makes up for the deal that went into estimating the mean.
+        return Score(games, mean, (squares + games / len(deals) / 4) / games**2)
+
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval, for as many independent games as would give this variance."""
+        mean = self._inside(self.mean)
+        weight = _Z_95**2 * self.variance / (mean * (1 - mean))
+        middle = self.mean + weight / 2
+        reach = math.sqrt(weight * self.mean * (1 - self.mean) + weight**2 / 4)
+        low, high = (middle - reach) / (1 + weight), (middle + reach) / (1 + weight)
+        return max(0.0, min(low, self.mean)), min(1.0, max(high, self.mean))
+
+    def elo(self) -> tuple[float, ...]:
+        """The lead in Elo, then the two ends of its interval. All are finite."""
+        shares = map(self._inside, (self.mean, *self.interval()))
+        return tuple(400 * math.log10(share / (1 - share)) for share in shares)
+
+    def _inside(self, share: float) -> float:
+        """Count a clean sweep as if half a game more had gone the other way."""
+        margin = 0.5 / (self.games + 1)
+        return min(max(share, margin), 1 - margin)
+
+
+def points_by_deal(games: Iterable[GameRecord], player: int) -> list[list[float]]:
+    deals = defaultdict(list)
+    for game in games:
+        deals[game.deal].append(score_of(game.player_places(), player))
+    return list(deals.values())

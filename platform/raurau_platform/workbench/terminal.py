@@ -1,0 +1,138 @@
+"""Output for people. Results go to standard output, and all else to standard error.
+
+Every text passes through `harmless`, since names, logs and messages come from bots, replays and
+servers. Colour is added afterwards, to whole lines.
+"""
+
+import codecs
+import io
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+import unicodedata
+from collections.abc import Container, Iterable, Sequence
+from typing import Self
+
+import click
+
+# Control characters, lone surrogates, and the marks that turn round the text after them.
+_OBEYED = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_PLAIN = dict(zip("♣♦♥♠“”’é", 'CDHS""\'e', strict=True))
+
+
+def harmless(text: str) -> str:
+    return _OBEYED.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: object) -> str:
+    return harmless(" ".join(str(text).split()))
+
+
+def _spell_plainly(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    missing = error.object[error.start : error.end]
+    return "".join(_PLAIN.get(character, "?") for character in missing), error.end
+
+
+def allow_any_encoding() -> None:
+    """Under an old Windows code page, write 9H for 9♥ instead of failing."""
+    codecs.register_error("raurau", _spell_plainly)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="raurau")
+
+
+def say(
+    text: str = "", colour: str | None = None, *, bold: bool = False, err: bool = False
+) -> None:
+    text = harmless(text)
+    if (colour or bold) and not os.environ.get("NO_COLOR"):
+        text = click.style(text, fg=colour, bold=bold or None)
+    click.echo(text, err=err)
+
+
+def notice(text: str = "", colour: str | None = None) -> None:
+    say(text, colour, err=True)
+
+
+def say_json(data: object) -> None:
+    click.echo(json.dumps(data, allow_nan=False))
+
+
+def say_table(head: Sequence[str], rows: Iterable[Sequence[object]], left: Container[int]) -> None:
+    """The columns numbered in `left` hold words. The others hold figures, set to the right."""
+    lines = [list(map(one_line, row)) for row in (head, *rows)]
+    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        cells = []
+        for number, cell in enumerate(line):
+            gap = " " * (widths[number] - _width(cell))
+            cells.append(cell + gap if number in left else gap + cell)
+        say("  ".join(cells).rstrip(), bold=line is lines[0])
+
+
+def _width(text: str) -> int:
+    letters = (character for character in text if not unicodedata.combining(character))
+    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in letters)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def command_line(*arguments: object) -> str:
+    """A `raurau` command, quoted so that it can be pasted into this system's shell."""
+    return shell_line("raurau", *arguments)
+
+
+def shell_line(*arguments: object) -> str:
+    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+    return join(list(map(str, arguments)))
+
+
+class Progress:
+    """A line on standard error that rewrites itself. A log file gets a new line now and then."""
+
+    def __init__(self, label: str, total: int = 0) -> None:
+        self.label = label
+        self._total, self._done, self._drawn = total, 0, 0
+        self._is_live = sys.stderr.isatty()
+        self._pause = 0.1 if self._is_live else 10.0
+        self._began = time.monotonic()
+        self._due = self._began + (0 if self._is_live else self._pause)
+
+    def __enter__(self) -> Self:
+        self.advance(0)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._drawn:
+            click.echo(f"\r{' ' * self._drawn}\r", nl=False, err=True)
+
+    def advance(self, steps: int = 1) -> None:
+        self._done += steps
+        if (now := time.monotonic()) < self._due:
+            return
+        self._due = now + self._pause
+        line = one_line(self.label) + self._figures(now - self._began)
+        if self._is_live:
+            line = line.ljust(self._drawn)[: shutil.get_terminal_size().columns - 1]
+            self._drawn = len(line)
+            click.echo(f"\r{line}", nl=False, err=True)
+        else:
+            notice(line)
+
+    def _figures(self, seconds: float) -> str:
+        if not self._total:
+            return f": {self._done:,}" if self._done else " ..."
+        bar = ("#" * (20 * self._done // self._total)).ljust(20, ".")
+        figures = f" [{bar}] {self._done:,} of {self._total:,}"
+        if self._done and seconds > 2:
+            left = round(seconds * (self._total / self._done - 1))
+            figures += f", {left // 60}:{left % 60:02} left"
+        return figures
