@@ -120,21 +120,21 @@ def _open_zip(data: bytes) -> zipfile.ZipFile:
 
 def _wanted_members(archive: zipfile.ZipFile) -> Iterator[tuple[str, zipfile.ZipInfo]]:
     members = [(_safe_path(member), member) for member in archive.infolist()]
-    venvs = {path.parent for path, _ in members if path.name == "pyvenv.cfg"}
+    venvs = {path[:-1] for path, _ in members if path[-1:] == ("pyvenv.cfg",)}
     for path, member in members:
-        if member.filename.endswith(("/", "\\")) or not path.parts:
+        if not path or member.filename.endswith(("/", "\\")) or any(map(_is_litter, path)):
             continue
-        if not (any(map(_is_litter, path.parts)) or (venvs and venvs & set(path.parents))):
-            yield str(path), member
+        if not any(path[:depth] in venvs for depth in range(1, len(path))):
+            yield "/".join(path), member
 
 
-def _safe_path(member: zipfile.ZipInfo) -> PurePosixPath:
+def _safe_path(member: zipfile.ZipInfo) -> tuple[str, ...]:
     name = member.orig_filename.replace("\\", "/")  # as PowerShell writes them
     if len(name) > 4 * _LONGEST_PATH or name.count("/") > 2 * _DEEPEST_PATH:  # even for litter
         raise BundleError(f"The path {show(name)} is too long. Shorten it.")
     if re.search(r"^/.|(^|/)(\.\.(/|$)|[A-Za-z]:)", name):
         raise BundleError(f"The path {show(name)} leads out of the zip. {_ZIP_AGAIN}")
-    return PurePosixPath(name)
+    return PurePosixPath(name).parts
 
 
 def _is_regular(member: zipfile.ZipInfo) -> bool:

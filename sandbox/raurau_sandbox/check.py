@@ -41,7 +41,8 @@ def check_bundle(sandbox: Sandbox, bundle: Bundle, clock: Clock = _DEFAULT_CLOCK
                     when = when if game.reports[0].decisions else "before its first move"
                     return Verdict(False, f"Failed {when}. {fault.fault}", log)
     file, name, _ = bundle.entry
+    bot = "The bot" if name == "BOT" else name
     games_played = _DEALS * len(_SEATINGS)
     return Verdict(
-        True, f"{name} in {file} played {games_played} games at 2 and 4 seats with no fault.", log
+        True, f"{bot} in {file} played {games_played} games at 2 and 4 seats with no fault.", log
     )

@@ -14,7 +14,7 @@ from raurau_sandbox.errors import BundleError
 from raurau_sandbox.source import Outline, check_syntax, decode, outline
 
 _MOST_SOURCE = 10 * MB
-_MOST_NAMES = 20_000
+_MOST_STATEMENTS = 20_000
 _MAIN_FILES = ("bot.py", "main.py")
 _TEST_FILE = re.compile(r"(^|/)(tests?/|test_[^/]*$|[^/]*_test\.py$|conftest\.py$)")
 
@@ -60,13 +60,13 @@ def _read_sources(files: Mapping[str, bytes]) -> dict[str, str]:
 
 
 def _outline_all(texts: dict[str, str]) -> dict[str, Outline]:
-    outlines, names = {}, 0
+    outlines, statements = {}, 0
     for file, text in texts.items():
         found = outlines[file] = outline(text)
-        names += len(found.classes) + len(found.imports)
-        if names > _MOST_NAMES:
+        statements += found.statements
+        if statements > _MOST_STATEMENTS:
             raise BundleError(
-                f"There are over {_MOST_NAMES:,} classes and imports. "
+                f"There are over {_MOST_STATEMENTS:,} classes and imports. "
                 "Leave out the libraries that the bot does not need."
             )
     return outlines
@@ -81,6 +81,8 @@ def _pick_bot(outlines: dict[str, Outline], texts: dict[str, str]) -> _Class:
         for name, bases in found.classes.items()
         if bases & names
     }
+    if not bots:  # a class made in a function or an `if` can still be named
+        chosen = [_Class(file, "BOT") for file, found in outlines.items() if found.chosen]
     candidates = _prefer_main_file(chosen or _most_derived(bots))
     if len(candidates) == 1:
         return candidates[0]

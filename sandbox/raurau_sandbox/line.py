@@ -1,5 +1,6 @@
 """The referee's end of the wire. It believes nothing that it reads, and never blocks on a bot."""
 
+import re
 import socket
 import time
 from selectors import EVENT_READ, EVENT_WRITE, BaseSelector
@@ -129,4 +130,5 @@ class Line:
         if not self._log:
             return ""
         log, self._log = self._log.replace(wire.LOG_MARK, b""), b""
-        return log.decode(errors="replace").replace(f"{self._process.folder}/", "")
+        folder = rf"(?<!\w){re.escape(self._process.folder)}[/\\]"
+        return re.sub(folder, "", log.decode(errors="replace"))

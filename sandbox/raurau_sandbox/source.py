@@ -61,6 +61,7 @@ class Outline:
     chosen: str | None = None
     """The class named by a line `BOT = ...`."""
     imports: set[str] = field(default_factory=set)
+    statements: int = 0
 
 
 def decode(name: str, data: bytes) -> str:
@@ -83,6 +84,7 @@ def outline(text: str) -> Outline:
     aliases: dict[str, str] = {}
     code = _COMMENT_OR_STRING.sub("", text, _MOST_STRINGS)
     for match in islice(_STATEMENT.finditer(code), _MOST_STATEMENTS):
+        found.statements += 1
         if match["name"]:
             bases = re.findall(r"\b(\w++)(?!\.)", match["bases"])
             found.classes[match["name"]] = {aliases.get(base, base) for base in bases[:10]}

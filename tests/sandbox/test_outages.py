@@ -19,10 +19,10 @@ from raurau_sandbox import Outage, SandboxOptions, SandboxUnavailable, open_sand
 from raurau_sandbox.base import bridge
 from raurau_sandbox.cgroup import CpuCounter
 from raurau_sandbox.image import BotImage
+from support.processes import wait_for
 from support.sandboxes import (
     GREEDY,
     bad_bot,
-    eventually,
     forfeits_of,
     open_or_skip,
     play_first_block,
@@ -66,8 +66,8 @@ def cpu_of_busiest_bot(sandbox):
 def test_a_looping_bot_dies_with_its_worker(opened, kind):
     sandbox = opened(kind)
     with worker(sandbox, "LoopsAndHoldsItsInput"):
-        eventually(lambda: cpu_of_busiest_bot(sandbox) > 0.7)
-    eventually(lambda: not running_bots(sandbox), seconds=20)
+        wait_for(lambda: cpu_of_busiest_bot(sandbox) > 0.7, "the bot to loop")
+    wait_for(lambda: not running_bots(sandbox), "the bots to go", seconds=30)
     if kind != "docker":
         folders = f"{sandbox.prefix}*"
         assert list(Path(tempfile.gettempdir()).glob(folders))
@@ -114,7 +114,7 @@ def test_a_bot_that_is_stopped_from_outside_is_an_outage(sandbox, how):
 
     with pytest.raises(Outage):
         play_first_block(sandbox, spec_of(GREEDY, GREEDY, deals=2, idle=1), stop_a_bot)
-    eventually(lambda: not running_bots(sandbox))
+    wait_for(lambda: not running_bots(sandbox), "the bots to go", seconds=30)
 
 
 class Relay:
@@ -156,7 +156,7 @@ def test_an_engine_that_vanishes_is_an_outage(opened, monkeypatch, for_good):
         with open_or_skip("docker", arena=direct.options.arena) as sandbox, pytest.raises(Outage):
             play_match(sandbox, spec_of(GREEDY, GREEDY, deals=2), lambda: relay.cut(for_good))
         relay.cut(for_good=True)
-    eventually(lambda: not running_bots(direct))
+    wait_for(lambda: not running_bots(direct), "the bots to go", seconds=30)
 
 
 def test_a_sandbox_that_cannot_start_is_an_outage():

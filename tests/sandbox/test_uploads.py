@@ -75,6 +75,7 @@ FILES = {
         BOT + "class Better(\n    Mine,  # (sic)\n): pass\nclass _Model(Bot): pass"
     ).encode(),
     "chosen.py": (BOT + "class Other(Bot): pass\nBOT = Mine  # this one\n").encode(),
+    "made.py": b"from raurau.house import BOTS\nmade = BOTS['random']\nBOT = made",
     "docstring.py": bot('"""Like "this":\nclass Example(Bot): ""\n"""').encode(),
     "script.py": (BOT + "if __name__ == '__main__':\n    input()").encode(),
     "optional.py": bot("try:\n    import torch\nexcept ImportError:\n    pass").encode(),

@@ -1,7 +1,6 @@
 """Sandboxes, bundles and short matches for tests."""
 
 import io
-import time
 import uuid
 import zipfile
 from pathlib import Path
@@ -80,11 +79,3 @@ def running_bots(sandbox):
         label = {"label": f"raurau.arena={sandbox.options.arena}"}
         return [found["Id"] for found in sandbox.api.containers(all=True, filters=label)]
     return [p for p in psutil.process_iter(["cwd"]) if sandbox.prefix in (p.info["cwd"] or "")]
-
-
-def eventually(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it did not come about in time"
-        time.sleep(0.1)
-    return result
