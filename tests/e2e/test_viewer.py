@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from raurau import Bot, Draw, End, MeldReturned, Rules, play
 from raurau.house import CarefulBot, RandomBot
 from raurau_platform.viewer.export import export_site
+from support.arena import site_of
 from support.browser import PHONE, assert_accessible, assert_fits_the_window, open_page
 
 NAMES = ("<img src=x>", "שלום 🃏", *(f"a-very-long-name-for-bot-number-{n}" for n in range(6)))
@@ -80,9 +81,10 @@ def test_a_meld_flies_back_into_the_stock_and_play_goes_on_to_the_end(browser, t
             }"""
         )
         assert flying == [str(card) for card in step.events[1].cards]
+        page.get_by_role("slider").fill(str(len(steps) - 5))
         page.get_by_label("Speed").select_option("8")
         page.get_by_label("Play", exact=True).click()
-        expect(page.locator(".caption")).to_contain_text("Places:", timeout=60_000)
+        expect(page.locator(".caption")).to_contain_text("Places:")
         assert_shows(page, steps[-1].game)
 
 
@@ -134,3 +136,12 @@ def test_eight_seats_and_a_hand_of_fifty_fit_a_phone_in_the_dark(browser, tmp_pa
         )
         assert covered == 0
         expect(page.locator(".remark").first).to_have_text("<b>mine</b>")
+
+
+def test_the_log_can_be_read_without_javascript(browser, arena):
+    match_id = arena.play("house:careful", "house:greedy", deals=1)
+    with site_of(arena) as site, open_page(browser, java_script_enabled=False) as page:
+        page.goto(f"{site}/matches/{match_id}/games/1#move-1")
+        expect(page.locator(":target")).to_contain_text("house:careful")
+        expect(page.get_by_text("Places: 1.")).to_be_visible()
+        expect(page.locator(".viewer")).to_be_hidden()

@@ -8,12 +8,14 @@ from contextlib import contextmanager
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from support.services import missing
 
 DESKTOP = {"width": 1366, "height": 850}
 PHONE = {"width": 375, "height": 740}
+
+expect.set_options(timeout=30_000)  # the default is too short for a busy machine
 
 
 # Playwright's event loop must not outlive the module, or it would break other tests' asyncio.

@@ -1,0 +1,141 @@
+"""Visitors' games on the site: who may play them, and how many are kept."""
+
+import json
+import re
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+from sqlalchemy import update
+
+from raurau import Game
+from raurau_platform.matches.models import Match
+from raurau_platform.matches.recordings import load_game
+from raurau_platform.practice import games
+from raurau_platform.practice.models import PracticeGame
+from raurau_platform.storage.columns import now
+
+FORM = {"level": "medium", "opponents": 3}
+
+
+def deal(client):
+    return client.post("/play", data=FORM).location
+
+
+def state_of(client, path):
+    return json.loads(re.search("data-state='(.*?)'", client.get(path).text)[1])
+
+
+def send(client, path, move, version=0):
+    return client.post(f"{path}/moves", json={"move": move, "version": version, "call": True})
+
+
+def stored(arena, path):
+    return arena.get(PracticeGame, path.rpartition("/")[2])
+
+
+def age_all(arena, age):
+    with arena.write() as session:
+        session.execute(update(PracticeGame).values(played_at=now() - age))
+
+
+def test_the_browser_is_sent_no_hidden_card_and_no_seed(arena):
+    client = arena.client()
+    path = deal(client)
+    page, answer = client.get(path).text, send(client, path, "draw")
+    game = stored(arena, path)
+    assert game.seed.hex() not in page + answer.text
+
+    played = Game.from_position(game.position, game.seed)
+    seen = set()
+    for move, call in [*game.moves, (None, None)]:
+        view = played.view(0)
+        seen.update(str(card) for pile in (view.hand, view.discard, *view.melds) for card in pile)
+        if move:
+            played.apply(move, call)
+    # A meld that is complete at once is shown without ever lying on the table.
+    seen.update(word for move, _ in game.moves for word in move.split())
+    sent = json.dumps(answer.json, ensure_ascii=False).translate(str.maketrans("♣♦♥♠", "CDHS"))
+    cards = set(re.findall(r"\b(?:10|[2-9AJQK])[CDHS]\b", sent))
+    assert set(game.position["hands"][0]) <= cards <= seen
+
+
+def test_a_game_survives_a_reload_and_is_offered_again(arena):
+    client = arena.client()
+    path = deal(client)
+    answer = send(client, path, "draw").json
+    reloaded = state_of(client, path)
+    assert reloaded["log"] == answer["log"]
+    assert reloaded["moments"][0]["scene"] == answer["moments"][-1]["scene"]
+    assert path in client.get("/play").text
+
+
+def test_the_same_move_from_two_tabs_is_made_once(arena):
+    client, other_tab = arena.client(), arena.client()
+    path = deal(client)
+    cookie = client.get_cookie(arena.app.config["SESSION_COOKIE_NAME"])
+    other_tab.set_cookie(cookie.key, cookie.value)
+    with ThreadPoolExecutor() as pool:
+        answers = list(pool.map(lambda tab: send(tab, path, "draw").json, (client, other_tab)))
+    assert sorted("refusal" in answer for answer in answers) == [False, True]
+    assert answers[0]["log"] == answers[1]["log"]
+    assert stored(arena, path).version == 1
+
+
+@pytest.mark.parametrize("move", ["end", "catch", "fly", "", "play \0", "x" * 5000])
+def test_a_bad_move_is_explained_and_changes_nothing(arena, move):
+    client = arena.client()
+    path = deal(client)
+    assert 10 < len(send(client, path, move).json["refusal"]) < 200
+    assert stored(arena, path).moves == []
+
+
+def test_bad_requests_are_refused(arena):
+    client = arena.client()
+    for form in ({}, {**FORM, "opponents": 4}, {**FORM, "level": "random"}):
+        assert client.post("/play", data=form).status_code == 400
+    path = deal(client)
+    for body in ([], {"move": "draw"}, {"move": 1, "version": 0, "call": True}):
+        assert client.post(f"{path}/moves", json=body).status_code == 400
+    arena.app.config["WTF_CSRF_ENABLED"] = True
+    assert send(client, path, "draw").status_code == 400
+    assert client.post("/play", data=FORM).status_code == 400
+
+
+def test_a_game_belongs_to_the_browser_that_started_it(arena):
+    path, stranger = deal(arena.client()), arena.client()
+    assert stranger.get(path).status_code == 404
+    assert send(stranger, path, "draw").status_code == 404
+
+
+def test_a_visitor_keeps_only_their_latest_games(arena):
+    others, client = deal(arena.client()), arena.client()
+    oldest, *latest = [deal(client) for _ in range(games.GAMES_PER_VISITOR + 1)]
+    assert stored(arena, oldest) is None
+    assert all(stored(arena, path) for path in (others, *latest))
+    age_all(arena, games.KEPT_FOR)
+    deal(client)
+    assert stored(arena, others) is None
+
+
+def test_a_full_house_drops_idle_games_but_none_in_play(arena, monkeypatch):
+    monkeypatch.setattr(games, "GAMES_IN_ALL", 1)
+    first = deal(arena.client())
+    assert arena.client().post("/play", data=FORM).status_code == 409
+    age_all(arena, games.KEPT_WHEN_FULL + timedelta(seconds=1))
+    assert stored(arena, deal(arena.client()))
+    assert stored(arena, first) is None
+
+
+def test_taking_over_starts_from_the_replays_position(arena):
+    match_id, client = arena.play("house:careful", "house:greedy"), arena.client()
+    with arena.read() as session:
+        _, record = load_game(session, session.get(Match, match_id), 2)
+    game = list(record.steps())[3].game
+    form = {"match": match_id, "game": 2, "move": 4, "seat": game.to_move}
+    path = client.post("/play/take-over", data=form).location
+    assert stored(arena, path).position == game.position()
+    offered = [move["move"] for move in state_of(client, path)["moves"]]
+    assert offered == [str(move) for move in game.legal_moves()]
+    for bad in ({"move": len(record.moves)}, {"move": -1}, {"move": 10**30}, {"seat": 2}):
+        assert client.post("/play/take-over", data=form | bad).status_code == 400
