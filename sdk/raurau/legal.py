@@ -3,7 +3,7 @@
 from functools import cache, lru_cache
 
 from raurau.cards import DECK, SUITS, cards_in
-from raurau.melds import SHAPES, fitting, meldable, shapes_among
+from raurau.melds import SHAPES, fitting, shapes_among
 from raurau.moves import CATCH, DRAW, END, IGNORE, PASS, TAKE, LayOff, Meld, Move, Play
 from raurau.state import State
 
@@ -17,7 +17,9 @@ def legal_moves(state: State) -> Moves:
     if state.asking is not None:
         return (CATCH, IGNORE)
     hand, masks, discard = state.hands[state.turn], state.masks, state.discard
-    romme = () if state.romme_done else romme_moves(hand, state.melds, state.fits)
+    in_melds, fits = state.in_melds[state.turn], hand & state.fits
+    can_romme = (in_melds or fits) and not state.romme_done
+    romme = romme_moves(in_melds, fits, state.melds) if can_romme else ()
     if state.maumau_done:
         return (*romme, END)
     if state.pending_draw:
@@ -31,10 +33,9 @@ def legal_moves(state: State) -> Moves:
     return plays + romme if plays else (*romme, PASS)
 
 
-def romme_moves(hand: int, melds: tuple[int, ...], fits: int) -> Moves:
-    if fits := hand & fits:
-        return _melds_of_hand(hand) + _lay_offs(fits, melds)
-    return _melds_of_hand(hand)
+def romme_moves(in_melds: int, fits: int, melds: tuple[int, ...]) -> Moves:
+    """For a hand's cards that are part of some meld in it, and those that fit the table."""
+    return _melds(in_melds) + _lay_offs(fits, melds) if fits else _melds(in_melds)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -48,13 +49,6 @@ def _plays(cards: int, jacks: int) -> Moves:
 @cache
 def _plays_of_card(index: int, is_jack: int) -> Moves:
     return tuple(Play(DECK[index], wish) for wish in (SUITS if is_jack else (None,)))
-
-
-@lru_cache(maxsize=1 << 10)
-def _melds_of_hand(hand: int) -> Moves:
-    """A hand is mostly asked about twice: after its Mau-Mau move, and before the next."""
-    cards = meldable(hand)
-    return _melds(cards) if cards else ()
 
 
 @lru_cache(maxsize=1 << 14)

@@ -1,8 +1,9 @@
 """Which cards form a meld. A meld never holds a card twice, so its mask says all about it."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, reduce
 from itertools import combinations
+from operator import or_
 
 from raurau.cards import ALL, DECK, RANK_MASKS, SUIT_MASKS, Card, cards_in, mask_of
 
@@ -27,6 +28,11 @@ def _every_meld() -> Iterator[tuple[Card, ...]]:
 
 # The mask of every meld there is, with its cards in the order they are written.
 SHAPES = {sum(card.bit for card in meld): meld for meld in _every_meld()}
+
+
+_TRIPLES = [mask for mask in SHAPES if mask.bit_count() == 3]
+# For each card, the others that can share a meld of three with it.
+PARTNERS = [reduce(or_, [m for m in _TRIPLES if m & card.bit]) ^ card.bit for card in DECK]
 
 
 @cache

@@ -6,9 +6,9 @@ from typing import Any
 from raurau.cards import Card, cards_in, mask_of, parse_suit, write_cards
 from raurau.errors import quote
 from raurau.melds import SHAPES, is_complete
-from raurau.rules import TURNS_PER_SEAT, Rules
+from raurau.rules import Rules
 from raurau.seeds import Shuffle
-from raurau.state import State, masks_for
+from raurau.state import State, new_state
 from raurau.turns import ending
 from raurau.validation import json_flag, json_list, json_object, whole_number
 
@@ -70,7 +70,7 @@ def _read_cards(data: dict[str, Any], rules: Rules, shuffle: Shuffle) -> State:
     for card, count in copies.items():
         if count > rules.decks:
             raise ValueError(f"{card} is there {count} times, but decks is {rules.decks}")
-    state = State(rules, masks_for(rules), shuffle, list(map(mask_of, hands)), stock, discard)
+    state = new_state(rules, shuffle, list(map(mask_of, hands)), stock, discard)
     state.set_melds(tuple(map(_table_meld, melds)))
     return state
 
@@ -86,7 +86,7 @@ def _table_meld(cards: list[Card]) -> int:
 
 def _read_turn(data: dict[str, Any], state: State) -> None:
     rules = state.rules
-    last_seat, turn_limit = rules.players - 1, TURNS_PER_SEAT * rules.players
+    last_seat, turn_limit = rules.players - 1, state.masks.turn_limit
     for key, most in (
         ("turn", last_seat),
         ("pending_draw", 2 * turn_limit),
@@ -134,7 +134,7 @@ def _check_seats(state: State) -> None:
         return
     if len(finished) == players - 1:
         raise ValueError("only one player is left, so ended must be out")
-    if state.turns == TURNS_PER_SEAT * players:
+    if state.turns == state.masks.turn_limit:
         raise ValueError("the turn limit is reached, so no turn can be under way")
     if state.turn in finished:
         raise ValueError(f"it cannot be the turn of seat {state.turn}, which has finished")

@@ -9,7 +9,7 @@ from raurau.game import Game, game_of
 from raurau.knowledge import Gap, Knowledge
 from raurau.position import OPEN_KEYS
 from raurau.seeds import keyed_shuffle
-from raurau.state import State, masks_for
+from raurau.state import State, new_state
 from raurau.view import View
 
 NOBODY = -1
@@ -34,6 +34,7 @@ class Sampler:
         for (seat, _, _), card in zip(self._gaps, cards, strict=False):
             if seat != NOBODY:
                 hands[seat] = with_card(hands[seat], card)
+        state.set_hands(hands)
         random = rng.random
         state.stock = sorted(cards[len(self._gaps) :], key=lambda card: random())
         state.shuffle = partial(keyed_shuffle, rng.randbytes(16))
@@ -44,8 +45,7 @@ def _known_state(view: View, held: list[int]) -> State:
     """The game without the loose cards."""
     hands = held.copy()
     hands[view.seat] = mask_of(view.hand)
-    rules, shuffle = view.rules, partial(keyed_shuffle, b"")
-    state = State(rules, masks_for(rules), shuffle, hands, [], list(view.discard))
+    state = new_state(view.rules, partial(keyed_shuffle, b""), hands, [], list(view.discard))
     state.set_melds(tuple(map(mask_of, view.melds)))
     for key in OPEN_KEYS:
         setattr(state, key, getattr(view, key))

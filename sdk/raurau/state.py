@@ -6,18 +6,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from raurau.cards import ALL, DECK, RANK_MASKS, SUIT_MASKS, Card, mask_of
+from raurau.cards import ALL, DECK, RANK_MASKS, SUIT_MASKS, Card, mask_of, with_card, without_card
 from raurau.events import Drew, Event
-from raurau.melds import fitting_any
-from raurau.rules import EFFECTS, Rules
+from raurau.melds import PARTNERS, fitting_any, meldable
+from raurau.rules import EFFECTS, TURNS_PER_SEAT, Rules
 from raurau.seeds import Shuffle
 
 
 class Masks:
-    """What a set of rules means for each card, worked out once."""
+    """What a set of rules means for play, worked out once."""
 
     def __init__(self, rules: Rules) -> None:
         sevens, jacks, kings, aces = (RANK_MASKS.get(getattr(rules, e), 0) for e in EFFECTS)
+        self.turn_limit = TURNS_PER_SEAT * rules.players
         self.sevens = sevens
         self.jacks = jacks
         self.action_cards = sevens | jacks | kings | aces
@@ -46,6 +47,7 @@ class State:
     masks: Masks
     shuffle: Shuffle
     hands: list[int]
+    in_melds: list[int]  # the cards of each hand that are part of some meld in it
     stock: list[Card]
     discard: list[Card]
     melds: tuple[int, ...] = ()
@@ -73,6 +75,7 @@ class State:
             self.masks,
             self.shuffle,
             self.hands.copy(),
+            self.in_melds.copy(),
             self.stock.copy(),
             self.discard.copy(),
             self.melds,
@@ -94,6 +97,24 @@ class State:
             self.draws.copy(),
         )
 
+    def set_hands(self, hands: list[int]) -> None:
+        self.hands, self.in_melds = hands, list(map(meldable, hands))
+
+    def add_card(self, card: Card) -> None:
+        """Put a card into the hand whose turn it is. Most cards cannot change its melds."""
+        seat = self.turn
+        hand = self.hands[seat]
+        hand = self.hands[seat] = with_card(hand, card) if hand & card.bit else hand | card.bit
+        if (hand & PARTNERS[card.index]).bit_count() > 1:
+            self.in_melds[seat] = meldable(hand)
+
+    def remove_card(self, card: Card) -> None:
+        seat = self.turn
+        hand = self.hands[seat]
+        hand = self.hands[seat] = without_card(hand, card) if hand > ALL else hand ^ card.bit
+        if self.in_melds[seat] & card.bit:
+            self.in_melds[seat] = meldable(hand)
+
     def set_melds(self, melds: tuple[int, ...]) -> None:
         self.melds, self.fits = melds, fitting_any(melds)
 
@@ -110,9 +131,17 @@ class State:
         return tuple(events)
 
 
+def new_state(
+    rules: Rules, shuffle: Shuffle, hands: list[int], stock: list[Card], discard: list[Card]
+) -> State:
+    in_melds = list(map(meldable, hands))
+    return State(rules, masks_for(rules), shuffle, hands, in_melds, stock, discard)
+
+
 def deal(rules: Rules, shuffle: Shuffle) -> State:
     cards = shuffle(0, DECK * rules.decks)
     size, dealt = rules.hand_size, rules.hand_size * rules.players
     hands = [mask_of(cards[first : first + size]) for first in range(0, dealt, size)]
-    stock, discard = cards[dealt + 1 :], [cards[dealt]]
-    return State(rules, masks_for(rules), shuffle, hands, stock, discard, shuffles=1)
+    state = new_state(rules, shuffle, hands, cards[dealt + 1 :], [cards[dealt]])
+    state.shuffles = 1
+    return state

@@ -5,12 +5,11 @@ from functools import cache
 from typing import Any
 
 from raurau import events
-from raurau.cards import DECK, Card, with_card, without_card
+from raurau.cards import DECK, Card
 from raurau.events import shared_event
 from raurau.legal import Moves, romme_moves
 from raurau.melds import SHAPES, is_complete
 from raurau.moves import END, Catch, Draw, End, Ignore, LayOff, Meld, Move, Pass, Play, Take
-from raurau.rules import TURNS_PER_SEAT
 from raurau.state import State
 
 
@@ -24,10 +23,9 @@ def make_move(state: State, move: Move, call: bool) -> Moves | None:
         _ACTIONS[type(move)](state, move)
         if not state.maumau_done:
             return None
-        if not state.romme_done and (
-            romme := romme_moves(state.hands[state.turn], state.melds, state.fits)
-        ):
-            return (*romme, END)
+        in_melds, fits = state.in_melds[state.turn], state.hands[state.turn] & state.fits
+        if (in_melds or fits) and not state.romme_done:
+            return (*romme_moves(in_melds, fits, state.melds), END)
     cards_left = state.hands[state.turn].bit_count()
     if cards_left > 1:
         _end_turn(state)
@@ -56,7 +54,7 @@ def rank_order(standings: Sequence[tuple[int, int]]) -> list[int]:
 
 def _play(state: State, move: Play) -> None:
     card, seat, rules = move.card, state.turn, state.rules
-    state.hands[seat] = without_card(state.hands[seat], card)
+    state.remove_card(card)
     state.discard.append(card)
     state.wish = move.wish
     state.maumau_done, state.idle_turns = True, 0
@@ -78,14 +76,14 @@ def _draw(state: State, move: Draw) -> None:
         state.pending_draw = 0
     else:  # the commonest move of all, so it has a short way
         card, seat = state.stock.pop(), state.turn
-        state.hands[seat] = with_card(state.hands[seat], card)
+        state.add_card(card)
         state.log_draw(*_drew(seat, card.index))
     state.maumau_done, state.idle_turns = True, 0
 
 
 def _take(state: State, move: Take) -> None:
     card, seat = state.discard.pop(), state.turn
-    state.hands[seat] = with_card(state.hands[seat], card)
+    state.add_card(card)
     state.maumau_done, state.idle_turns = True, 0
     state.events.append(_took(seat, card.index))
 
@@ -120,7 +118,7 @@ _ACTIONS: dict[type[Move], Callable[[State, Any], None]] = {
 def _lay(state: State, cards: tuple[Card, ...], index: int, meld: int) -> None:
     """Move cards from the hand to the meld at `index`, which may be a new one."""
     for card in cards:
-        state.hands[state.turn] = without_card(state.hands[state.turn], card)
+        state.remove_card(card)
         meld |= card.bit
     state.romme_done, state.idle_turns = True, 0
     before, after = state.melds[:index], state.melds[index + 1 :]
@@ -154,7 +152,7 @@ def _draw_from_stock(state: State, count: int) -> int:
     cards = tuple(state.stock[: -count - 1 : -1])
     del state.stock[-count:]
     for card in cards:
-        state.hands[seat] = with_card(state.hands[seat], card)
+        state.add_card(card)
     state.log_draw(
         events.Drew(seat, len(cards), cards), shared_event(events.Drew, seat, len(cards))
     )
@@ -189,11 +187,13 @@ def _end_turn(state: State) -> None:
     if not state.hands[seat]:
         state.finished += (seat,)
         state.events.append(shared_event(events.WentOut, seat, len(state.finished)))
-    if state.finished or state.idle_turns or state.turns >= TURNS_PER_SEAT:  # else no need to look
+    if state.finished or state.idle_turns or state.turns >= state.masks.turn_limit:
         state.ended = ending(state)
         if state.ended:
             return
-    seat = _next_seat(state, seat)
+    seat = (seat + state.direction) % len(state.hands)
+    if seat in state.finished:
+        seat = _next_seat(state, seat)
     if skip:
         state.events.append(shared_event(events.Skipped, seat))
         seat = _next_seat(state, seat)
@@ -202,13 +202,12 @@ def _end_turn(state: State) -> None:
 
 def ending(state: State) -> str | None:
     """Why the game is over at the end of a turn, if it is."""
-    players = state.rules.players
-    left = players - len(state.finished)
+    left = state.rules.players - len(state.finished)
     if left <= 1:
         return "out"
     if state.idle_turns >= left:
         return "stalemate"
-    return "turn_limit" if state.turns >= TURNS_PER_SEAT * players else None
+    return "turn_limit" if state.turns >= state.masks.turn_limit else None
 
 
 def _next_seat(state: State, seat: int) -> int:

@@ -45,7 +45,9 @@ class Situation:
         return self.hand
 
     def romme_moves(self, hand: int) -> Moves:
-        return () if self._view.romme_done else romme_moves(hand, self._melds, self._fits)
+        if self._view.romme_done:
+            return ()
+        return romme_moves(meldable(hand), hand & self._fits, self._melds)
 
     def features(self, maumau: Move | None, hand: int, romme: Move | None) -> list[float]:
         """Describe a turn. `hand` is the hand between its two moves."""
