@@ -1,0 +1,111 @@
+"""Each example loads as an upload does, and plays legally."""
+
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from raurau import DECK, Bot, Draw, Game, Rules, play
+from raurau.cards import write_cards
+from raurau.house import GreedyBot, RandomBot
+from raurau_sandbox import Clock, read_bot
+from support.games import after, position
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+QUICK = ["first_bot.py", "rule_bot.py", "counting_bot.py", "neural_bot"]
+SEARCHER = "monte_carlo_bot.py"
+
+
+@pytest.fixture
+def example(request):
+    with read_bot(str(EXAMPLES / request.param)).imported() as (bot_class, _):
+        yield bot_class
+
+
+def examples(*names):
+    return pytest.mark.parametrize("example", names, indirect=True)
+
+
+def test_every_example_is_tested_and_listed():
+    names = {path.name for path in EXAMPLES.glob("*_bot*")}
+    assert names == {*QUICK, SEARCHER}
+    assert all(name in (EXAMPLES / "README.md").read_text("utf-8") for name in names)
+
+
+@examples(*QUICK)
+def test_beats_random_and_knows_house_rules(example):
+    assert play([example(), RandomBot()], games=20, seed=1).scores()[0] > 0.8
+    rules = Rules(players=4, decks=2, draw_two=None, wish="8", skip="2")
+    assert (
+        play([example(), *(RandomBot() for _ in range(3))], 4, seed=1, rules=rules).scores()[0]
+        > 0.7
+    )
+
+
+@examples(*QUICK, SEARCHER)
+@pytest.mark.parametrize(
+    "start",
+    [
+        position("", "2D", romme_done=True),
+        position("5H 6S", "2D", "3D", discard=""),
+        position("5H 6H 7H", "2D", stock="", discard="KS"),
+    ],
+)
+def test_odd_positions(example, start):
+    bot, game = example(), after(start)
+    bot.on_game_start(Game(game.rules, seed=1).view(0))
+    assert bot.choose(game.view(0)) in game.legal_moves()
+
+
+@examples(SEARCHER)
+def test_the_searcher_needs_no_clock_and_then_repeats_itself(example):
+    first, second = (play([example(), GreedyBot()], games=1, seed=1) for _ in range(2))
+    assert first == second
+
+
+@examples(SEARCHER)
+def test_the_searcher_uses_its_ace_to_go_out(example):
+    view = after(position("AH 5H", "2D", stock="3C 4C 6C 8C")).view(0)
+    assert str(example().choose(view)) == "play AH"
+
+
+class Hoarder(Bot):
+    def choose(self, view):
+        return Draw() if Draw() in view.legal_moves else view.legal_moves[-1]
+
+
+@examples(SEARCHER)
+def test_the_searcher_keeps_to_the_clock_on_a_slow_machine(example, monkeypatch):
+    """Time here is counted in moves made, so the result does not depend on the real machine."""
+    clock, seconds, apply = Clock(), [0.0], Game.apply
+
+    def slow_apply(*arguments):
+        seconds[0] += 0.0002
+        apply(*arguments)
+
+    monkeypatch.setattr(Game, "apply", slow_apply)
+    monkeypatch.setattr("time.perf_counter", lambda: seconds[0])
+    bot, game = example(), after(position(write_cards(DECK[16:]), "AC", discard="2H"))
+    bot.rng.seed(1)
+    left, lowest = clock.per_game, clock.per_game
+    while not game.is_over:
+        view, start = game.view(game.to_move), seconds[0]
+        if view.seat == 0:
+            left += clock.per_decision
+        move = (Hoarder() if view.seat else bot).choose(replace(view, time_left=left))
+        left -= seconds[0] - start
+        lowest = min(lowest, left)
+        game.apply(move)
+    assert 0.05 < lowest < 0.15
+
+
+def test_the_training_script_writes_weights_of_the_right_shape(tmp_path):
+    folder, out = EXAMPLES / "neural_bot", tmp_path / "weights.npz"
+    subprocess.run(
+        [sys.executable, "-B", folder / "train.py", "--games=3", "--out", out], check=True
+    )
+    with np.load(out) as new, np.load(folder / "weights.npz") as shipped:
+        assert {k: v.shape for k, v in new.items()} == {k: v.shape for k, v in shipped.items()}
