@@ -19,6 +19,7 @@ class Settings:
     database_url: str = setting("", "A postgresql:// URL, to use instead of SQLite.")
     redis_url: str = setting("", "The Redis that wakes Celery workers and counts rate limits.")
     verbose: bool = setting(False, "Log every match, too.")
+    health_file: str = setting("", "A file to touch every few seconds while all is well.")
 
     host: str = setting("127.0.0.1", "The address to listen on. 0.0.0.0 lets other machines in.")
     port: int = setting(8000, "The port to listen on. 0 takes a free one.", min=0, max=65535)
@@ -47,6 +48,10 @@ class Settings:
     def make_data_folder(self) -> None:
         if not self.database_url:
             self.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def report_healthy(self) -> None:
+        if self.health_file:
+            Path(self.health_file).touch()
 
     @property
     def upload_limits(self) -> UploadLimits:

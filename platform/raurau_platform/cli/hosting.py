@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import Field, fields
 from functools import wraps
 from pathlib import Path
@@ -11,8 +12,10 @@ import click
 from sqlalchemy.exc import DBAPIError
 
 from raurau_platform.accounts.links import LINK_DAYS
-from raurau_platform.arena.setup import first_admin_link
+from raurau_platform.arena.setup import first_admin_link, open_arena
 from raurau_platform.errors import Refused
+from raurau_platform.jobs.processes import exit_on_signals
+from raurau_platform.logs import start_logging
 from raurau_platform.settings import Settings
 from raurau_platform.storage.database import Database, explain
 
@@ -82,8 +85,17 @@ def _check_public_url(context: click.Context, option: click.Parameter, url: str)
     return url
 
 
-def announce(settings: Settings, database: Database) -> None:
+def begin(settings: Settings) -> None:
+    """What every server process does first. It leaves no connection open, so it can fork."""
+    exit_on_signals()
+    start_logging(settings.verbose)
+    open_arena(settings).close()
+
+
+def announce(settings: Settings) -> None:
+    with closing(Database.of(settings)) as database:
+        link = first_admin_link(database)
     click.echo(f"Rau Rau Arena is at {settings.site_url}")
-    if link := first_admin_link(database):
+    if link:
         click.echo(f"Create the admin with this link. It works once, within {LINK_DAYS} days:")
         click.echo(f"  {settings.site_url}{link}")

@@ -1,4 +1,4 @@
-"""Child processes: slots and the scheduler. They are restarted, and never outlive their parent."""
+"""Child processes. They are restarted when they die, and never outlive their parent."""
 
 import logging
 import multiprocessing
@@ -6,7 +6,7 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from multiprocessing.process import BaseProcess
 from typing import NoReturn
@@ -14,16 +14,15 @@ from typing import NoReturn
 from raurau_platform.jobs.runner import Runner
 from raurau_platform.jobs.scheduler import Scheduler
 from raurau_platform.jobs.slots import match_slots
-from raurau_platform.logs import DatabaseWatch, start_logging
+from raurau_platform.logs import DatabaseWatch
 from raurau_platform.settings import Settings
-from raurau_platform.storage import schema  # noqa: F401 - a fresh process must know every table
 from raurau_platform.storage.database import Database
 
 log = logging.getLogger(__name__)
 
-Role = Callable[[Settings], None]
+Role = Callable[[], None]
 
-_POLL_SECONDS = 0.1
+_POLL_SECONDS = 0.2
 _GRACE_SECONDS = 8
 
 
@@ -51,7 +50,7 @@ def run_slot(settings: Settings, lane: str) -> None:
 
 def slot_roles(settings: Settings) -> dict[str, Role]:
     lanes = {"check": "check", **{f"match-{n + 1}": "match" for n in range(match_slots(settings))}}
-    return {name: partial(run_slot, lane=lane) for name, lane in lanes.items()}
+    return {name: partial(run_slot, settings, lane) for name, lane in lanes.items()}
 
 
 def exit_on_signals() -> None:
@@ -69,58 +68,56 @@ def exit_on_signals() -> None:
             signal.signal(number, leave)
 
 
-class Supervisor:
-    """Keeps one process running for each role while its `with` block lasts."""
+def supervise(roles: Mapping[str, Role]) -> None:
+    """Keep a process running for each role, until SystemExit.
 
-    def __init__(self, settings: Settings, roles: dict[str, Role]) -> None:
-        self._settings, self._roles = settings, roles
-        self._children: dict[str, BaseProcess] = {}
-        self._stopping = threading.Event()
-        self._keeper = threading.Thread(target=self._keep_running, daemon=True)
-
-    def __enter__(self) -> None:
-        self._keeper.start()
-
-    def __exit__(self, *error: object) -> None:
-        self._stopping.set()
-        self._keeper.join()
-        for child in self._children.values():
-            child.terminate()
-        deadline = time.monotonic() + _GRACE_SECONDS
-        for child in self._children.values():
-            child.join(max(deadline - time.monotonic(), 0))
-            child.kill()
-            child.join()
-
-    def _keep_running(self) -> None:
-        spawn = multiprocessing.get_context("spawn")
-        while not self._stopping.is_set():
-            for name, role in self._roles.items():
-                child = self._children.get(name)
-                if child and child.is_alive():
-                    continue
-                if child:
-                    log.warning(
-                        "%s ended with code %s, and is started again.", name, child.exitcode
-                    )
-                child = spawn.Process(target=_child_main, args=(role, self._settings), name=name)
-                child.start()
-                self._children[name] = child
-            self._stopping.wait(2)
+    They are forked, so they start at once and share their modules' memory. The caller must
+    therefore have no other thread and no open database connection.
+    """
+    children: dict[str, BaseProcess] = {}
+    try:
+        while True:
+            for name, role in roles.items():
+                if name not in children or _has_ended(children[name]):
+                    children[name] = _start(name, role)
+            time.sleep(1)
+    finally:
+        _stop(multiprocessing.active_children())
 
 
-def _child_main(role: Role, settings: Settings) -> None:
-    os.setpgid(0, 0)  # Ctrl-C is for the parent, which then stops its children in good order
-    exit_on_signals()
-    start_logging(settings.verbose)
-    threading.Thread(target=_follow_parent, daemon=True).start()
+def _has_ended(child: BaseProcess) -> bool:
+    if child.is_alive():
+        return False
+    log.warning("%s ended with code %s, and is started again.", child.name, child.exitcode)
+    return True
+
+
+def _start(name: str, role: Role) -> BaseProcess:
+    fork = multiprocessing.get_context("fork")
+    child = fork.Process(target=_run_child, args=(role, os.getpid()), name=name)
+    child.start()
+    return child
+
+
+def _stop(children: list[BaseProcess]) -> None:
+    for child in children:
+        child.terminate()
+    deadline = time.monotonic() + _GRACE_SECONDS
+    for child in children:
+        child.join(max(deadline - time.monotonic(), 0))
+        child.kill()
+        child.join()
+
+
+def _run_child(role: Role, parent: int) -> None:
+    threading.Thread(target=_follow, args=(parent,), daemon=True).start()
     with DatabaseWatch(log):
-        role(settings)
+        role()
 
 
-def _follow_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os.kill(os.getpid(), signal.SIGTERM)
-        time.sleep(_GRACE_SECONDS)
-        os.kill(os.getpid(), signal.SIGKILL)
+def _follow(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(_POLL_SECONDS)
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(_GRACE_SECONDS)
+    os.kill(os.getpid(), signal.SIGKILL)

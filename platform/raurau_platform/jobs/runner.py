@@ -38,6 +38,7 @@ class Runner:
         self.name = f"{socket.gethostname()}:{os.getpid()}"
         self.lane = lane
         self._lease_seconds = settings.lease_seconds
+        self._report_healthy = settings.report_healthy
         self._database = Database.of(settings)
         self._watch = DatabaseWatch(log)
         with self._database.read() as session:
@@ -146,6 +147,8 @@ class Runner:
                 alive_until=now() + timedelta(seconds=self._lease_seconds),
             )
             session.merge(slot)
+        if sandbox:
+            self._report_healthy()
 
 
 def _subject(job: Job) -> str:

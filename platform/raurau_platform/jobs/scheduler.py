@@ -30,9 +30,10 @@ class Scheduler:
     def __init__(self, settings: Settings, database: Database) -> None:
         self._settings, self._database = settings, database
         self._rng = Random()
+        self._idle_until = 0.0
         self._reachable_since: float | None = None
         self.duties: list[tuple[Duty, float]] = [
-            (self.fill, 0.1),
+            (self.fill, 0.2),
             (self.fit, 1),
             (self.take_back_jobs, 1),
             (self.tidy, 60),
@@ -45,7 +46,9 @@ class Scheduler:
         threading.Event().wait()
 
     def fill(self, session: Session) -> None:
-        fill_ladders(session, self._rng)
+        if time.monotonic() >= self._idle_until and not fill_ladders(session, self._rng):
+            self._idle_until = time.monotonic() + 1
+        self._settings.report_healthy()
 
     def fit(self, session: Session) -> None:
         for ladder in all_ladders(session):

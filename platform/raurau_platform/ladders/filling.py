@@ -27,18 +27,21 @@ _LADDER_MINUTES = 10
 _PENDING_SECONDS = 1.0
 
 
-def fill_ladders(session: Session, rng: Random) -> None:
-    """Lineups are chosen before the write lock is taken, so an idle arena never takes it."""
+def fill_ladders(session: Session, rng: Random) -> bool:
+    """Top up the queue. False means that there was room, but every version rests."""
     room, house_only = _room(session)
-    lineups = _choose(session, room, house_only, rng) if room > 0 else []
+    if room <= 0:
+        return True
+    lineups = _choose(session, room, house_only, rng)
     if not lineups:
-        return
+        return False
     with writing(session):
         lock(session, "fill")
         for ladder, ids in lineups[: max(_room(session)[0], 0)]:
             versions = [session.get_one(Version, id) for id in ids]
             if not ladder.paused and all(version.status == "active" for version in versions):
                 queue_match(session, "ladder", ladder, versions, ladder_id=ladder.id)
+    return True
 
 
 def _room(session: Session) -> tuple[int, bool]:

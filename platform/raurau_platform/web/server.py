@@ -1,7 +1,6 @@
 """The site behind waitress."""
 
 import socket
-from collections.abc import Callable
 from dataclasses import replace
 
 from waitress.server import create_server
@@ -25,12 +24,10 @@ def listen(settings: Settings) -> tuple[socket.socket, Settings]:
     return listener, replace(settings, port=listener.getsockname()[1])
 
 
-def web_server(
-    settings: Settings, database: Database, listener: socket.socket
-) -> Callable[[], None]:
-    """A function that serves until SystemExit."""
+def run_site(settings: Settings, listener: socket.socket) -> None:
+    """Serve until SystemExit."""
     server = create_server(
-        create_app(settings, database),
+        create_app(settings, Database.of(settings)),
         sockets=[listener],
         threads=8,
         connection_limit=500,
@@ -40,4 +37,4 @@ def web_server(
         max_request_body_size=4 * settings.upload_limits.sent,
         clear_untrusted_proxy_headers=not settings.proxies,
     )
-    return server.run
+    server.run()

@@ -1,0 +1,54 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# A sandbox cannot write bytecode, and without any it would compile the SDK at every start.
+COMPILE := $(BIN)/python -m compileall -q sdk sandbox platform
+COMPOSE ?= $(shell docker compose version >/dev/null 2>&1 && echo docker compose || echo docker-compose)
+
+.PHONY: run test lint install dev up down
+
+# Serve the whole arena. Options go in ARGS, as in: make run ARGS="--port 9000"
+run: install
+	@$(COMPILE)
+	@exec $(BIN)/raurau serve $(ARGS)
+
+# Many tests wait on other processes, so more workers than cores finish sooner.
+test: dev
+	@$(COMPILE)
+	$(BIN)/pytest --numprocesses 4 --dist loadfile $(ARGS)
+
+lint: dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# PostgreSQL, Redis, the site, the scheduler and Celery workers. More of them: ARGS="--scale worker=3"
+up: .env
+	$(COMPOSE) up --build --detach --wait $(ARGS)
+	@$(COMPOSE) logs --no-log-prefix --tail 3 web
+
+down:
+	$(COMPOSE) down
+
+install: .venv/installed
+dev: .venv/installed-dev
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	@echo "Installing into .venv ..."
+	@$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/pip
+	@echo "Installing into .venv, with the tools for tests ..."
+	@$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	@touch $@ .venv/installed
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "This needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+# The database's password is made here, so that there is no default one.
+.PHONY: .env
+.env:
+	@grep -qs '^POSTGRES_PASSWORD=' .env || (umask 077; \
+	  printf '\nPOSTGRES_PASSWORD=%s\n' "$$(od -An -N24 -tx1 /dev/urandom | tr -d ' \n')" >> .env)
