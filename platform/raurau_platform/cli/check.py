@@ -4,7 +4,7 @@ from raurau_platform.cli.playing import PlayingCommand, sandbox_option
 from raurau_platform.errors import Refused
 from raurau_platform.workbench.bots import read_entrants
 from raurau_platform.workbench.sandboxes import choose_sandbox
-from raurau_platform.workbench.terminal import Progress, notice, say
+from raurau_platform.workbench.terminal import Progress, say, say_log
 from raurau_sandbox import check_bundle
 
 
@@ -20,6 +20,6 @@ def check(bot: str, kind: str) -> None:
     with choose_sandbox(kind) as sandbox, Progress("Checking"):
         verdict = check_bundle(sandbox, entrant.bundle)
     if not verdict.ok:
-        notice("\n".join(verdict.log.splitlines()[-60:]))
+        say_log(verdict.log)
         raise Refused(verdict.message)
     say(f"Passed. {verdict.message}", "green")

@@ -1,7 +1,8 @@
 """A match on one's own machine."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from raurau import GameRecord, Rules
@@ -10,6 +11,7 @@ from raurau_platform.workbench.bots import read_entrants
 from raurau_platform.workbench.pool import playing
 from raurau_platform.workbench.terminal import Progress
 from raurau_sandbox import (
+    Block,
     BlockResult,
     Clock,
     MatchResult,
@@ -19,7 +21,7 @@ from raurau_sandbox import (
     merge_blocks,
     plan_blocks,
 )
-from raurau_sandbox.reports import GameReport
+from raurau_sandbox.spec import MOST_FAULTS, PlayedGame
 
 
 @dataclass(frozen=True)
@@ -42,22 +44,42 @@ def play_locally(sandbox: Sandbox, spec: MatchSpec, games: int, cores: int) -> M
         Progress("Playing", games) as progress,
         playing(sandbox, tasks, min(cores, len(tasks)), progress.advance) as results,
     ):
-        blocks = [_with_notes(result) for result in results]
-    return merge_blocks(spec, blocks)
+        played = [_with_notes(result) for result in _while_contested(results)]
+    # `merge_blocks` makes walkovers of the rest, and needs only their deals and seatings for it.
+    rest = [_placeholder(block, played[0].games[0]) for _, block in tasks[len(played) :]]
+    return merge_blocks(spec, played + rest)
+
+
+def _while_contested(results: Iterable[BlockResult]) -> Iterator[BlockResult]:
+    """Stop once all bots but one are benched, or a broken bot would crash in every block."""
+    faults: Counter[int] = Counter()
+    for result in results:
+        yield result
+        seating = result.block.seating
+        faults.update(seating[f.seat] for game in result.games for f in game.record.forfeits)
+        benched = sum(count >= MOST_FAULTS for count in faults.values())
+        if min(benched, result.block.rotation) >= len(seating) - 1:
+            return
+
+
+def _placeholder(block: Block, like: PlayedGame) -> BlockResult:
+    records = (
+        replace(like.record, deal=d, seating=block.seating, forfeits=()) for d in block.deals
+    )
+    return BlockResult(block, tuple(replace(like, record=record) for record in records))
 
 
 def _with_notes(result: BlockResult) -> BlockResult:
-    games = (replace(game, record=_noted(game.record, game.reports)) for game in result.games)
+    games = []
+    for game in result.games:
+        remarks = (remark for report in game.reports for remark in report.remarks)
+        games.append(replace(game, record=add_notes(game.record, remarks)))
     return replace(result, games=tuple(games))
-
-
-def _noted(record: GameRecord, reports: Iterable[GameReport]) -> GameRecord:
-    return add_notes(record, (remark for report in reports for remark in report.remarks))
 
 
 def add_notes(record: GameRecord, remarks: Iterable[Remark]) -> GameRecord:
     """The note on an illegal move is left out, since the record does not hold that move."""
-    notes: Mapping[int, str] = {
+    notes = {
         remark.move: remark.note
         for remark in remarks
         if remark.note and not remark.fault and remark.move < len(record.moves)

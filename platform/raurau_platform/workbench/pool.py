@@ -34,7 +34,7 @@ _MOST_ON_WINDOWS = 60  # it cannot wait for more pipes at once
 def all_cores() -> int:
     if sys.platform == "linux":
         return len(os.sched_getaffinity(0))
-    return min(os.cpu_count() or 1, _MOST_ON_WINDOWS)
+    return os.cpu_count() or 1
 
 
 @contextmanager
@@ -48,6 +48,8 @@ def playing(
     if cores == 1:
         yield (play_block(sandbox, spec, block, on_game) for spec, block in tasks)
         return
+    if sys.platform == "win32":
+        cores = min(cores, _MOST_ON_WINDOWS)
     pool = _Pool(sandbox, cores, on_game)
     try:
         yield pool.results(tasks)

@@ -1,6 +1,7 @@
 """A moment of a recorded game, in the notation that a bot's code uses."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from raurau import Game, GameRecord, View
 
@@ -10,6 +11,10 @@ def positions(record: GameRecord) -> Iterator[Game]:
     yield record.start()
     for step in record.steps():
         yield step.game
+
+
+def position_after(record: GameRecord, moves: int) -> Game:
+    return next(islice(positions(record), moves, None))
 
 
 def describe_view(view: View, names: Sequence[str]) -> str:

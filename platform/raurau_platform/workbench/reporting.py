@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
-from raurau_platform.workbench.positions import describe_view, positions
+from raurau_platform.workbench.positions import describe_view, position_after
 from raurau_platform.workbench.scores import Score, points_by_deal
-from raurau_platform.workbench.terminal import command_line, counted, notice, say, say_table
+from raurau_platform.workbench.terminal import command_line, notice, say, say_table
 from raurau_sandbox import MatchResult, Remark
 
 
@@ -78,13 +77,13 @@ def explain_faults(
     for player, (index, remark) in faults.items():
         record, number = result.replay.games[index], games_before + index + 1
         names, seat = result.replay.names(record), record.seating.index(player)
-        game = next(islice(positions(record), remark.move, None))
+        game = position_after(record, remark.move)
         play = ("play", *sources, *options, "--games", number, "--replay", "fault.json")
         debug = ("debug", sources[player], "fault.json", "--game", number, "--player", player + 1)
         notice(f"\n{names[seat]} forfeited game {number} at move {remark.move + 1}:", "red")
         notice(remark.log.rstrip())
         notice(f"\nIts position:\n{describe_view(game.view(seat), names)}")
-        notice(f"\nTo play just the {counted(number, 'game')} up to it, and then look inside:")
+        notice("\nTo make it happen again, and then look inside:")
         notice(f"  {command_line(*play)}\n  {command_line(*debug, '--pdb')}")
     return bool(faults)
 

@@ -60,6 +60,12 @@ def notice(text: str = "", colour: str | None = None) -> None:
     say(text, colour, err=True)
 
 
+def say_log(log: str) -> None:
+    """The end of a failed check's log, which is where the traceback is."""
+    for line in log.splitlines()[-60:]:
+        notice(line)
+
+
 def say_json(data: object) -> None:
     click.echo(json.dumps(data, allow_nan=False))
 
@@ -111,8 +117,16 @@ class Progress:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._erase()
+
+    def interrupt(self, text: str) -> None:
+        self._erase()
+        notice(text, "yellow")
+
+    def _erase(self) -> None:
         if self._drawn:
             click.echo(f"\r{' ' * self._drawn}\r", nl=False, err=True)
+            self._drawn = 0
 
     def advance(self, steps: int = 1) -> None:
         self._done += steps

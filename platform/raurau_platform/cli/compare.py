@@ -1,0 +1,79 @@
+from typing import Any
+
+import click
+
+from raurau_platform.cli.authoring import json_option
+from raurau_platform.cli.playing import (
+    PlayingCommand,
+    cores_option,
+    options_for,
+    read_terms,
+    sandbox_option,
+    terms_options,
+)
+from raurau_platform.workbench.comparing import in_plain_words, run_comparison
+from raurau_platform.workbench.reporting import explain_faults
+from raurau_platform.workbench.sandboxes import choose_sandbox
+from raurau_platform.workbench.sequential import GAIN, GAMES_PER_ROUND, MOST_GAMES
+from raurau_platform.workbench.terminal import notice, say, say_json
+
+
+@click.command(cls=PlayingCommand)
+@click.argument("new")
+@click.argument("old")
+@click.option(
+    "--elo",
+    "gain",
+    type=click.IntRange(1, 100),
+    default=GAIN,
+    show_default=True,
+    help="The gain to look for. Half the gain takes four times the games.",
+)
+@click.option(
+    "--max-games",
+    type=click.IntRange(GAMES_PER_ROUND, 1_000_000),
+    default=MOST_GAMES,
+    show_default=True,
+    help="When to give up.",
+)
+@json_option
+@sandbox_option
+@cores_option
+@terms_options
+def compare(
+    new: str,
+    old: str,
+    gain: int,
+    max_games: int,
+    as_json: bool,
+    kind: str,
+    cores: int,
+    **values: Any,
+) -> None:
+    """Find out whether the bot NEW is better than OLD.
+
+    They play each deal from both seats, and stop as soon as the answer is known. An equal bot is
+    called better at most 5% of the time, and one that is 20 Elo better at least 90% of the time.
+    """
+    terms = read_terms(2, values)
+    spec = terms.spec([new, old], max_games - max_games % 2)
+    with choose_sandbox(kind) as sandbox:
+        found = run_comparison(sandbox, spec, gain, cores)
+    names, score = [entrant.name for entrant in spec.entrants], found.score
+    elo, low, high = score.elo()
+
+    if found.first_faults:
+        result, games_before = found.first_faults
+        explain_faults(result, [new, old], options_for(terms, kind), games_before)
+        counts = ", ".join(f"{name} {n:,}" for name, n in zip(names, found.forfeits, strict=True))
+        notice(f"\nForfeits count as losses: {counts}.\n", "yellow")
+    if as_json:
+        answer = {"verdict": found.finding, "games": score.games}
+        more = {"score": score.mean, "forfeits": found.forfeits, "seed": terms.seed}
+        say_json(answer | {"elo": elo, "low": low, "high": high} | more)
+        return
+    headline, more_words = in_plain_words(found, names[0], names[1], gain)
+    say(headline, bold=True)
+    say(f"It scored {score.mean:.1%} in {score.games:,} games, with seed {terms.seed}.")
+    say(f"That is {elo:+.0f} Elo (approximate 95% interval: {low:+.0f} to {high:+.0f}).")
+    say(more_words)

@@ -1,0 +1,85 @@
+import math
+import os
+import subprocess
+import sys
+
+import click
+
+from raurau_platform.cli.playing import PlayingCommand
+from raurau_platform.errors import Refused
+from raurau_platform.workbench.bots import read_entrants
+from raurau_platform.workbench.debugger import Debugger
+from raurau_platform.workbench.replays import game_numbered, open_replay
+from raurau_platform.workbench.reruns import Rerun, find_player, lives
+from raurau_platform.workbench.terminal import counted, say
+from raurau_sandbox import Clock
+from raurau_sandbox.base import ENVIRONMENT
+
+_SHOWN_OF_A_MATCH = 10
+
+
+@click.command(cls=PlayingCommand)
+@click.argument("bot")
+@click.argument("place", metavar="FILE|URL")
+@click.option(
+    "--game", type=click.IntRange(min=1), metavar="N", show_default="all", help="One game."
+)
+@click.option("--player", metavar="NAME|N", help="Whose seat to take, if that is not clear.")
+@click.option("--pdb", "post_mortem", is_flag=True, help="Open the debugger at a crash.")
+@click.option("--alone", is_flag=True, help="Do not first feed it the games before that one.")
+@click.option(
+    "--time-left",
+    type=click.FloatRange(min=0),
+    default=Clock().per_game,
+    show_default=True,
+    help="What view.time_left says. No clock runs.",
+)
+def debug(
+    bot: str,
+    place: str,
+    game: int | None,
+    player: str | None,
+    post_mortem: bool,
+    alone: bool,
+    time_left: float,
+) -> None:
+    """Feed BOT one player's views from a replay, and show where it now chooses otherwise.
+
+    The bot runs with no sandbox and no clock, so breakpoint() stops here and print() shows at once.
+    """
+    if os.environ.get("PYTHONHASHSEED") != ENVIRONMENT["PYTHONHASHSEED"]:
+        sys.exit(_run_again())
+    (entrant,) = read_entrants([bot])
+    source = open_replay(place)
+    replay, game = source.replay, game or source.game
+    index = find_player(replay, player, entrant.name)
+    name, runs = replay.players[index].name, lives(replay, index)
+    if game:
+        game_numbered(replay, game)
+        runs = [[game] if alone else run[: run.index(game) + 1] for run in runs if game in run]
+        if not runs:
+            raise Refused(f"{name} did not play game {game}, since a bot was benched by then.")
+
+    debugger = Debugger(entrant.bundle, post_mortem, math.inf if game else _SHOWN_OF_A_MATCH)
+    for run in runs:
+        reruns = [Rerun(replay, number, index, time_left) for number in run]
+        debugger.run(reruns, unseen=len(run) - 1 if game else 0)
+    games = f"game {game}" if game else counted(sum(map(len, runs)), "game")
+    total = f"{counted(debugger.decisions, 'decision')} of {name} in {games}"
+    if not debugger.differences:
+        say(f"It chooses the same in all {total}.")
+        return
+    say(f"It chooses otherwise in {debugger.differences:,} of {total}.")
+    if debugger.differences > debugger.most_shown:
+        say(f"The first {_SHOWN_OF_A_MATCH} are shown. For all those of one game, add --game N.")
+
+
+def _run_again() -> int:
+    """Start over with a sandbox's hash seed, since the order of a bot's sets depends on it."""
+    command = [sys.executable, "-P", "-m", "raurau_platform", *sys.argv[1:]]
+    with subprocess.Popen(command, env=os.environ | ENVIRONMENT) as child:
+        while True:
+            try:
+                return child.wait()
+            except KeyboardInterrupt:
+                pass  # the terminal has sent it to the child too, where pdb may want it

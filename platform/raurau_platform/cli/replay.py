@@ -1,0 +1,80 @@
+import tempfile
+import webbrowser
+from pathlib import Path
+
+import click
+
+from raurau import GameRecord, Replay
+from raurau.narration import game_log
+from raurau_platform.cli.authoring import AuthorCommand
+from raurau_platform.errors import Refused
+from raurau_platform.workbench.positions import position_after
+from raurau_platform.workbench.replays import game_numbered, open_replay
+from raurau_platform.workbench.terminal import Progress, notice, one_line, say, say_json
+
+_GAMES_IN_A_PAGE = 200
+_LOSSES_LISTED = 12
+
+
+@click.command(cls=AuthorCommand)
+@click.argument("place", metavar="FILE|URL")
+@click.option(
+    "--game", type=click.IntRange(min=1), metavar="N", show_default="1", help="Which game."
+)
+@click.option("--web", is_flag=True, help="Open the viewer in your browser.")
+@click.option(
+    "--position",
+    type=click.IntRange(min=1),
+    metavar="MOVE",
+    help="Print the position before this move, for Game.from_position in a test.",
+)
+def replay(place: str, game: int | None, web: bool, position: int | None) -> None:
+    """Show a game of a replay file, or of a match or game page in an arena."""
+    source = open_replay(place)
+    number = game or source.game or 1
+    record = game_numbered(source.replay, number)
+    if position:
+        if position > len(record.moves) + 1:
+            raise Refused(f"Game {number} has only {len(record.moves)} moves.")
+        say_json(position_after(record, position - 1).position())
+    elif web:
+        _open_viewer(source.replay, number, None if game else source.move)
+    else:
+        _say_game(source.replay, record, number)
+        if len(source.replay.games) > 1 and not (game or source.game):
+            _say_losses(source.replay)
+
+
+def _say_game(replay: Replay, record: GameRecord, number: int) -> None:
+    names = replay.names(record)
+    say(f"Game {number} of {len(replay.games)}: {' against '.join(names)}\n", bold=True)
+    for move, text in game_log(record, names):
+        say(f"{'' if move is None else move + 1:>4}  {one_line(text)}")
+        for line in () if move is None else record.notes.get(move, "").splitlines():
+            say(f"        note: {line}", "cyan")
+
+
+def _say_losses(replay: Replay) -> None:
+    say("\nChoose another game with --game N.")
+    places = [record.player_places() for record in replay.games]
+    for index, player in enumerate(replay.players):
+        lost = [str(n) for n, game in enumerate(places, start=1) if game[index] > min(game)]
+        more = ", ..." if len(lost) > _LOSSES_LISTED else ""
+        say(f"  {player.name} lost {', '.join(lost[:_LOSSES_LISTED]) or 'none'}{more}")
+
+
+def _open_viewer(replay: Replay, number: int, move: int | None) -> None:
+    from raurau_platform.viewer.export import export_site  # the log needs no Jinja
+
+    games, folder = max(number, _GAMES_IN_A_PAGE), Path(tempfile.mkdtemp(prefix="raurau-replay-"))
+    try:
+        with Progress("Writing the viewer"):
+            page = export_site(replay, folder, games=games)
+    except ValueError as error:
+        raise Refused(f"This replay is damaged: {error}.") from None
+    if games < len(replay.games):
+        notice(f"The page holds the first {games:,} games. For a later one, use --game.")
+    address = f"{page.as_uri()}#game-{number}" + (f"-move-{move}" if move else "")
+    say(address)
+    if not webbrowser.open(address):
+        notice("No browser was found. Open that address yourself.")

@@ -1,0 +1,56 @@
+import time
+from typing import Any
+
+import click
+
+from raurau_platform.cli.playing import PlayingCommand
+from raurau_platform.errors import Refused
+from raurau_platform.workbench.bots import read_entrants
+from raurau_platform.workbench.client import Arena, Unreachable, signed_in
+from raurau_platform.workbench.terminal import Progress, notice, one_line, say, say_log
+
+_PATIENCE = 60  # seconds for which an arena may be away, as it is during a restart
+
+
+@click.command(cls=PlayingCommand)
+@click.argument("bot")
+@click.option("--name", show_default="the file's or folder's", help="The bot's name in the arena.")
+@click.option("--wait/--no-wait", default=True, show_default=True, help="Wait for the check.")
+def submit(bot: str, name: str | None, wait: bool) -> None:
+    """Upload BOT, a .py file, a folder or a .zip, and wait for its check.
+
+    The same name again adds a version. The exit code is 1 if the bot is rejected.
+    """
+    (entrant,) = read_entrants([bot])
+    name = entrant.name if name is None else name
+    with signed_in() as arena:
+        with Progress(f"Uploading {name}"):
+            upload = {"file": ("bot.zip", entrant.bundle.pack())}
+            version = arena.post("/bots", data={"name": name}, files=upload)["version"]
+        label = one_line(f"{name} v{version['number']}")
+        notice(f"Uploaded {label} to {arena.origin}. `raurau status` shows how it is doing.")
+        if not wait:
+            return
+        version = _await_check(arena, version)
+        if version["status"] == "rejected":
+            say_log(version["log"])
+            raise Refused(f"{label} is rejected. {version['message']}")
+        say(one_line(f"{label} is {version['status']}. {version['message']}"), "green")
+        say(f"Its page is {arena.origin}/bots/{int(version['bot_id'])}")
+
+
+def _await_check(arena: Arena, version: dict[str, Any]) -> dict[str, Any]:
+    heard, pause, problem = time.monotonic(), 0.2, None
+    with Progress("Waiting for the check (Ctrl-C leaves it running)") as progress:
+        while version["status"] == "checking":
+            time.sleep(pause := min(1.2 * pause, 3))
+            try:
+                version = arena.get(f"/versions/{int(version['id'])}")
+                if pause > 1 and not problem and (problem := arena.get("/status")["problem"]):
+                    progress.interrupt(f"The arena is holding uploads: {one_line(problem)}")
+                heard = time.monotonic()
+            except Unreachable:
+                if time.monotonic() - heard > _PATIENCE:
+                    raise
+            progress.advance(0)
+    return version

@@ -1,0 +1,65 @@
+"""Plays a new bot against an old one, a round at a time, until the test has its answer."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from raurau_platform.workbench.pool import playing
+from raurau_platform.workbench.scores import Score, points_by_deal
+from raurau_platform.workbench.sequential import GAMES_PER_ROUND, Finding, judge
+from raurau_platform.workbench.terminal import Progress
+from raurau_sandbox import MatchResult, MatchSpec, Sandbox, merge_blocks, plan_blocks
+
+
+@dataclass(frozen=True)
+class Comparison:
+    finding: Finding
+    score: Score
+    forfeits: list[int]
+    first_faults: tuple[MatchResult, int] | None
+    """The first round with a fault, and how many games came before it."""
+
+
+def run_comparison(sandbox: Sandbox, spec: MatchSpec, gain: float, cores: int) -> Comparison:
+    """Rounds are judged in their order, so cores that play ahead cannot change the result."""
+    tasks = ((part, block) for part in _rounds(spec) for block in plan_blocks(part))
+    deals: list[list[float]] = []
+    forfeits, first_faults = [0, 0], None
+    with (
+        Progress("Games") as progress,
+        playing(sandbox, tasks, cores, progress.advance) as blocks,
+    ):
+        for part in _rounds(spec):
+            result = merge_blocks(part, islice(blocks, len(plan_blocks(part))))
+            for game in result.replay.games:
+                for forfeit in game.forfeits:
+                    forfeits[game.seating[forfeit.seat]] += 1
+                    first_faults = first_faults or (result, 2 * len(deals))
+            deals += points_by_deal(result.replay.games, 0)
+            score = Score.of(deals)
+            if (finding := judge(score, gain)) != Finding.UNDECIDED:
+                break
+            progress.label = "So far {:+.0f} Elo ({:+.0f} to {:+.0f}). Games".format(*score.elo())
+    return Comparison(finding, score, forfeits, first_faults)
+
+
+def _rounds(spec: MatchSpec) -> Iterator[MatchSpec]:
+    """Each round is a match of its own, so three faults bench a bot for that round only."""
+    size = GAMES_PER_ROUND // 2
+    for first in range(0, spec.deals, size):
+        yield replace(spec, first_deal=first, deals=min(size, spec.deals - first))
+
+
+def in_plain_words(comparison: Comparison, new: str, old: str, gain: float) -> tuple[str, str]:
+    """The answer in a line, and what there is to add."""
+    _, _, high = comparison.score.elo()
+    match comparison.finding:
+        case Finding.BETTER:
+            return f"{new} is better than {old}.", "Luck alone seldom gives such a lead."
+        case Finding.NOT_BETTER:
+            more = f"A gain of {gain:g} Elo is unlikely. To look for a smaller one, lower --elo."
+            return f"{new} is not better than {old}.", "It looks worse." if high < 0 else more
+    return (
+        f"It is undecided whether {new} is better than {old}.",
+        "The games ran out first. To go on for longer, raise --max-games.",
+    )

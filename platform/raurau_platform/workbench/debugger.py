@@ -1,0 +1,109 @@
+"""What `raurau debug` shows while a bot runs in this process."""
+
+import io
+import pdb
+import sys
+import tempfile
+from bdb import BdbQuit
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NoReturn, TextIO, cast
+
+from raurau.driver import Driver
+from raurau.loader import own_traceback, seed_generators
+from raurau_platform.errors import Refused
+from raurau_platform.workbench.positions import describe_view
+from raurau_platform.workbench.reruns import Choice, Rerun
+from raurau_platform.workbench.terminal import Progress, harmless, notice, one_line, say
+from raurau_sandbox import Bundle
+
+
+@dataclass
+class Debugger:
+    bundle: Bundle
+    post_mortem: bool
+    most_shown: float
+    decisions: int = 0
+    differences: int = 0
+
+    def run(self, games: Sequence[Rerun], unseen: int = 0) -> None:
+        """Load the bot afresh, and feed it these games. The first `unseen` only fill its memory."""
+        game, root = games[0], Path(tempfile.gettempdir()).resolve()
+        with ExitStack() as held:
+            try:
+                with _prints_to(_Harmless(sys.stdout), _Harmless(sys.stderr)):
+                    self._seed_loading(game.seed)
+                    bot_class, root = held.enter_context(self.bundle.imported())
+                    driver = Driver(bot_class())
+                with Progress("Earlier games", unseen) as progress:
+                    for game in games[:unseen]:
+                        with _prints_to(io.StringIO(), io.StringIO()), _no_breakpoints():
+                            list(game.choices(driver))
+                        progress.advance()
+                with _prints_to(_Harmless(sys.stdout), _Harmless(sys.stderr)):
+                    for game in games[unseen:]:
+                        for choice in game.choices(driver):
+                            self._show(game, choice)
+            except BrokenPipeError:
+                raise
+            except BdbQuit:
+                raise Refused("You left the debugger.") from None
+            except (Exception, SystemExit) as error:
+                self._fail(game, error, root)
+
+    def _seed_loading(self, seed: int) -> None:
+        if self.bundle.uses_numpy:
+            import_module("numpy.random")
+        seed_generators(seed)
+
+    def _show(self, game: Rerun, choice: Choice) -> None:
+        self.decisions += 1
+        self.differences += choice.differs
+        if not choice.differs or self.differences > self.most_shown:
+            return
+        then = choice.recorded or "a forfeit"
+        say(f"{game.place}: was {then}, is now {choice.now.move}", bold=True)
+        say(describe_view(choice.view, game.names))
+        for when, note in (("was", game.record.notes.get(game.move)), ("now", choice.now.note)):
+            if note:
+                say(f"  note   {when}: {one_line(note)}")
+        say()
+
+    def _fail(self, game: Rerun, error: BaseException, root: Path) -> NoReturn:
+        notice(own_traceback(error, root))
+        notice(f"Its position:\n{describe_view(game.view, game.names)}\n")
+        if self.post_mortem:
+            pdb.post_mortem(error.__traceback__)
+        cure = "" if self.post_mortem else " Add --pdb to look round in the debugger."
+        raise Refused(f"{game.place}: the bot failed.{cure}") from None
+
+
+class _Harmless:
+    """A stream that escapes what a bot prints. All else is passed on, so pdb finds its terminal."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        return self._stream.write(harmless(text))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+@contextmanager
+def _prints_to(out: object, err: object) -> Iterator[None]:
+    with redirect_stdout(cast(TextIO, out)), redirect_stderr(cast(TextIO, err)):
+        yield
+
+
+@contextmanager
+def _no_breakpoints() -> Iterator[None]:
+    hook, sys.breakpointhook = sys.breakpointhook, lambda *_, **__: None
+    try:
+        yield
+    finally:
+        sys.breakpointhook = hook

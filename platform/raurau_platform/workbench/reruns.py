@@ -1,0 +1,104 @@
+"""Feeds a bot, in this process, the very views and seeds that a player had in recorded games."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from raurau import Game, Move, Replay, View
+from raurau.driver import Decision, Driver
+from raurau.loader import seed_generators
+from raurau.seeds import bot_seed
+from raurau_platform.errors import Refused
+from raurau_platform.workbench.positions import positions
+from raurau_platform.workbench.replays import game_numbered
+from raurau_sandbox.spec import BENCHED, DEALS_PER_BLOCK
+
+
+def find_player(replay: Replay, wanted: str | None, bot_name: str) -> int:
+    """By number or name if one is wanted. Else the one named like the bot, or the only author's."""
+    names = [player.name for player in replay.players]
+
+    def called(name: str) -> list[int]:
+        # An arena writes "owner/bot v3".
+        bare = [full.rpartition(" v")[0].partition("/")[2] for full in names]
+        return [index for index, full in enumerate(names) if name in (full, bare[index])]
+
+    if wanted is None:
+        found = called(bot_name) or [n for n, name in enumerate(names) if name[:6] != "house:"]
+    else:
+        found = [n for n in range(len(names)) if wanted == str(n + 1)] or called(wanted)
+    if len(found) != 1:
+        listed = ", ".join(f"{number} for {name}" for number, name in enumerate(names, start=1))
+        raise Refused(f"Say whose seat the bot takes, with --player: {listed}.")
+    return found[0]
+
+
+def lives(replay: Replay, player: int) -> list[list[int]]:
+    """The numbers of the games that each of a player's processes played, in their order.
+
+    A process lasts for a block or until a fault, and what a bot remembers lasts as long.
+    """
+    games, faults = defaultdict(list), defaultdict[object, int](int)
+    for number, record in enumerate(replay.games, start=1):
+        block = (record.seating, (record.deal - replay.games[0].deal) // DEALS_PER_BLOCK)
+        causes = {record.seating[forfeit.seat]: forfeit.cause for forfeit in record.forfeits}
+        benched = [other for other, cause in causes.items() if cause == BENCHED[0]]
+        if player not in benched and len(benched) < replay.rules.players - 1:
+            games[block, faults[block]].append(number)
+            faults[block] += player in causes
+    return list(games.values())
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What a bot chooses now. `recorded` is `None` where the player forfeited instead."""
+
+    view: View
+    now: Decision
+    recorded: Move | None
+
+    @property
+    def differs(self) -> bool:
+        return str(self.now.move) != str(self.recorded)
+
+
+class Rerun:
+    """One game. Whatever the bot chooses, it goes on as recorded."""
+
+    def __init__(self, replay: Replay, number: int, player: int, time_left: float) -> None:
+        self._number, record = number, game_numbered(replay, number)
+        self.record, self.names, self._time_left = record, replay.names(record), time_left
+        self._seat = record.seating.index(player)
+        self.seed = bot_seed(replay.players[player].key, record.deal, self._seat)
+        self.move = 0
+        """How many moves have been made."""
+        self._game = record.start()
+
+    @property
+    def place(self) -> str:
+        return f"Game {self._number}, move {self.move + 1}"
+
+    @property
+    def view(self) -> View:
+        return self._game.view(self._seat, self._time_left)
+
+    def choices(self, driver: Driver) -> Iterator[Choice]:
+        """Raises what the bot raises, and `IllegalMove` for it."""
+        record = self.record
+        forfeit = next((f.move for f in record.forfeits if f.seat == self._seat), None)
+        seed_generators(self.seed)
+        driver.start(self.view, self.seed)
+        for move, game in enumerate(positions(record)):
+            self.move, self._game = move, game
+            if game.to_move == self._seat and (move < len(record.moves) or move == forfeit):
+                recorded = None if move == forfeit else Move.parse(record.moves[move])
+                yield self._choice(driver, game, recorded)
+            if move == forfeit and not game.is_over:
+                return
+        driver.finish(self._seat, self.view.history, record.places)
+
+    def _choice(self, driver: Driver, game: Game, recorded: Move | None) -> Choice:
+        view = self.view
+        decision = driver.decide(view)
+        game.clone().apply(decision.move)
+        return Choice(view, decision, recorded)

@@ -1,0 +1,36 @@
+"""The folder that `raurau new` makes."""
+
+import re
+import unicodedata
+from pathlib import Path
+from string import Template
+
+from raurau import house
+from raurau_platform.errors import Refused
+
+_STARTER = Path(__file__).with_name("starter")
+
+
+def make_bot_folder(folder: Path) -> list[Path]:
+    """Write the starter files. If any of them is there already, write none."""
+    files = {folder / template.stem: template for template in sorted(_STARTER.glob("*.txt"))}
+    if folder.is_file():
+        raise Refused(f"{folder} is a file. Choose another name.")
+    for file in files:
+        if file.exists() or file.is_symlink():
+            raise Refused(f"{file} is there already, and is left as it is. Choose another name.")
+    folder.mkdir(parents=True, exist_ok=True)
+    bot_class = _class_name(folder.resolve().name)
+    for file, template in files.items():
+        text = Template(template.read_text("utf-8")).substitute(bot_class=bot_class)
+        with file.open("x", encoding="utf-8") as new:
+            new.write(text)
+    return list(files)
+
+
+def _class_name(name: str) -> str:
+    """`card-shark` gives `CardSharkBot`. The ending keeps it clear of keywords and SDK names."""
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name))
+    stem = "".join(word[0].upper() + word[1:] for word in words)
+    found = re.sub("(?i)bot$", "", stem) + "Bot"
+    return found if found.isidentifier() and found not in ("Bot", *house.__all__) else "MyBot"
