@@ -72,7 +72,7 @@ def test_refusals_melds_and_wishes(page, arena, site):
     page.reload()
     expect(page.locator(".moves li")).to_have_text(["You meld 4♣ 5♣ 6♣."])
     button(page, "Jack of spades").click()
-    button(page, "Play J♠, wish for diamonds").click()
+    button(page, "Wish ♦ diamonds").click()
     expect(page.locator(".sign.wish")).to_have_text("Wish diamonds")
 
 

@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 
 import pytest
+from flask import render_template_string
 from playwright.sync_api import expect
 
 from raurau import Bot, Draw, End, MeldReturned, Rules, play
@@ -145,3 +146,38 @@ def test_the_log_can_be_read_without_javascript(browser, arena):
         expect(page.locator(":target")).to_contain_text("house:careful")
         expect(page.get_by_text("Places: 1.")).to_be_visible()
         expect(page.locator(".viewer")).to_be_hidden()
+
+
+def test_the_theme_follows_the_system_until_it_is_switched(browser, duel, tmp_path):
+    light, dark = "rgb(246, 242, 234)", "rgb(17, 23, 22)"
+    with open_page(browser, color_scheme="dark") as page:
+        open_export(page, duel, tmp_path)
+        expect(page.locator("body")).to_have_css("background-color", dark)
+        page.get_by_label("Switch between light and dark").click()
+        page.reload()
+        expect(page.locator("body")).to_have_css("background-color", light)
+
+
+def test_an_embedded_table_plays_by_itself_and_takes_up_the_next_game(browser, arena):
+    games = f"/matches/{arena.play('house:careful', 'house:greedy', deals=1)}/games"
+    with arena.app.test_request_context():
+        html = render_template_string(
+            """{% extends "base.html" %}{% import "parts/table.html" as table %}
+            {% block head %}{{ table.embed_head() }}{% endblock %}
+            {% block content %}{{ table.embed(url) }}{% endblock %}""",
+            url=f"{games}/1/frames",
+        )
+    with site_of(arena) as site, open_page(browser) as page:
+        page.route(
+            f"{site}/embedded", lambda route: route.fulfill(body=html, content_type="text/html")
+        )
+        page.clock.install()
+        page.goto(f"{site}/embedded")
+        starter = page.locator(".near .plate bdi")
+        expect(starter).to_have_text("house:careful")
+        page.locator(".embed").evaluate(
+            "(table, url) => table.addEventListener('ended', () => (table.dataset.frames = url))",
+            f"{games}/2/frames",
+        )
+        page.clock.run_for("30:00")
+        expect(starter).to_have_text("house:greedy")

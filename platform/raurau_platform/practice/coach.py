@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from raurau import Card, Draw, End, Event, LayOff, Meld, Move, Play, Take, View
 from raurau.cards import SUIT_NAMES
-from raurau.narration import describe, show_cards
+from raurau.narration import SUIT_SYMBOLS, describe, show_cards
 
 YOU = "You"
 TOO_LATE = "A bot forgot to call, and you let it go. Next time, press “Catch!”"
@@ -26,8 +26,8 @@ def tell(event: Event, names: Sequence[str]) -> str:
 
 def label(move: Move, view: View) -> str:
     match move:
-        case Play(card, str(wish)):
-            return f"Play {show_cards([card])}, wish for {SUIT_NAMES[wish]}"
+        case Play(_, str(wish)):
+            return f"Wish {SUIT_SYMBOLS[wish]} {SUIT_NAMES[wish]}"
         case Play(card):
             return f"Play {show_cards([card])}"
         case Meld(cards):

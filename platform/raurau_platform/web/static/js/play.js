@@ -9,6 +9,7 @@ const TIME_TO_CATCH = 4000;
 const LONGEST_SHOW = 15000; // once the visitor is out, the bots' remaining moves are hurried
 
 const root = document.querySelector(".practice");
+const stage = root.querySelector(".stage");
 const part = (name) => root.querySelector(`[data-part="${name}"]`);
 const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 const kindOf = ({ move }) => move.split(" ")[0];
@@ -30,7 +31,7 @@ function setBusy(value) {
 async function send(move) {
   if (busy) return;
   setBusy(true);
-  const hadFocus = root.querySelector(".stage").contains(document.activeElement) && document.activeElement.matches(":focus-visible");
+  const hadFocus = stage.contains(document.activeElement) && document.activeElement.matches(":focus-visible");
   try {
     const answer = await post({ move, call: part("call").ariaPressed === "true", version: state.version });
     const moved = answer.version !== state.version;
@@ -129,7 +130,7 @@ function startCatchTimer() {
   }, TIME_TO_CATCH);
 }
 
-root.querySelector(".stage").addEventListener("click", ({ target, detail }) => {
+stage.addEventListener("click", ({ target, detail }) => {
   const button = target.closest("button");
   // The second half of a double click would hit whatever has come to lie there.
   if (!button || detail > 1) return;
@@ -145,3 +146,7 @@ await showMoments();
 offer();
 startCatchTimer();
 setBusy(false);
+
+// A phone has room for the table and its buttons, but not for the header too.
+history.scrollRestoration = "manual";
+stage.scrollIntoView({ block: "nearest" });
