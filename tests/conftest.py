@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from support.arena import LocalArena
@@ -35,3 +37,16 @@ def either_arena(request, tmp_path):
     arena = LocalArena(tmp_path / "data", database_url=url)
     yield arena
     arena.database.close()
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch):
+    """An author's empty folder, with no stored login."""
+    folder = tmp_path / "desk"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    for name in [name for name in os.environ if name.startswith("RAURAU_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("RAURAU_SANDBOX", "none")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    return folder
