@@ -18,7 +18,7 @@ import pyspiel
 from raurau import Game, Rules, play
 from raurau.house import GreedyBot
 
-ROUNDS = 9
+ROUNDS = 15
 ROUND_SECONDS = 0.1
 MID_GAME = 20  # decisions made before a position is cloned or sampled
 POSITIONS = 50
@@ -98,6 +98,8 @@ def rate(work: Work) -> float:
 
 def main() -> None:
     works = contenders()
+    for work in works.values():
+        rate(work)  # to warm up
     rounds = [{name: rate(work) for name, work in works.items()} for _ in range(ROUNDS)]
     for name in works:
         print(f"{name:28}{statistics.median(rates[name] for rates in rounds):12,.0f} a second")

@@ -44,12 +44,14 @@ class CountingBot(Bot):
                 return 40 + len(cards)
             case Take():
                 return 30 if not view.romme_done and melds_in([*view.hand, view.top]) else -20
-            case LayOff():
-                return 25
+            case LayOff(card):
+                return 1 if card.rank == view.rules.wish else 29
             case Play(card, wish):
                 suit = wish or card.suit
-                mine = sum(c.suit == suit and c.rank != view.rules.wish for c in view.hand)
-                return (5 if wish else 15) + mine / 2 - 3 * self.chance_to_follow(card, suit, view)
+                # Fewer suits in the hand are easier to get rid of, best of all the one to follow.
+                suits = [c.suit for c in view.hand if c != card and c.rank != view.rules.wish]
+                shape = min(suits.count(suit), 4) - 2 * len(set(suits))
+                return (13 if wish else 24) + shape - 3 * self.chance_to_follow(card, suit, view)
             case Draw():
                 return -10
         return 0

@@ -23,7 +23,7 @@ from raurau.events import (
     Restocked,
     Took,
 )
-from raurau.state import masks_for
+from raurau.masks import masks_for
 
 if TYPE_CHECKING:
     from raurau.view import View

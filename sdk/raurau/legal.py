@@ -2,12 +2,11 @@
 
 from functools import cache, lru_cache
 
-from raurau.cards import DECK, SUITS, cards_in
+from raurau.cards import cards_in
+from raurau.masks import Moves
 from raurau.melds import SHAPES, fitting, shapes_among
-from raurau.moves import CATCH, DRAW, END, IGNORE, PASS, TAKE, LayOff, Meld, Move, Play
+from raurau.moves import CATCH, DRAW, END, IGNORE, PASS, TAKE, LayOff, Meld, Move
 from raurau.state import State
-
-Moves = tuple[Move, ...]
 
 
 def legal_moves(state: State) -> Moves:
@@ -23,12 +22,11 @@ def legal_moves(state: State) -> Moves:
     if state.maumau_done:
         return (*romme, END)
     if state.pending_draw:
-        return (*_plays(hand & masks.sevens, 0), *romme, DRAW)
-    plays = _plays(hand & masks.playable(discard, state.wish), masks.jacks)
-    can_take = discard and not discard[-1].bit & masks.action_cards
+        return (*masks.plays[hand & masks.sevens], *romme, DRAW)
+    plays = masks.plays[hand & masks.playable(discard, state.wish)]
     if state.stock or len(discard) > 1:
-        return plays + romme + ((DRAW, TAKE) if can_take else (DRAW,))
-    if can_take:
+        return plays + romme + (masks.pickups[discard[-1].index] if discard else (DRAW,))
+    if discard and not discard[-1].bit & masks.action_cards:
         return (*plays, *romme, TAKE)
     return plays + romme if plays else (*romme, PASS)
 
@@ -36,19 +34,6 @@ def legal_moves(state: State) -> Moves:
 def romme_moves(in_melds: int, fits: int, melds: tuple[int, ...]) -> Moves:
     """For a hand's cards that are part of some meld in it, and those that fit the table."""
     return _melds(in_melds) + _lay_offs(fits, melds) if fits else _melds(in_melds)
-
-
-@lru_cache(maxsize=1 << 14)
-def _plays(cards: int, jacks: int) -> Moves:
-    moves: Moves = ()
-    for card in cards_in(cards):
-        moves += _plays_of_card(card.index, card.bit & jacks)
-    return moves
-
-
-@cache
-def _plays_of_card(index: int, is_jack: int) -> Moves:
-    return tuple(Play(DECK[index], wish) for wish in (SUITS if is_jack else (None,)))
 
 
 @lru_cache(maxsize=1 << 14)

@@ -2,41 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 
-from raurau.cards import ALL, DECK, RANK_MASKS, SUIT_MASKS, Card, mask_of, with_card, without_card
+from raurau.cards import ALL, DECK, Card, mask_of, with_card, without_card
 from raurau.events import Drew, Event
+from raurau.masks import Masks, masks_for
 from raurau.melds import PARTNERS, fitting_any, meldable
-from raurau.rules import EFFECTS, TURNS_PER_SEAT, Rules
+from raurau.rules import Rules
 from raurau.seeds import Shuffle
-
-
-class Masks:
-    """What a set of rules means for play, worked out once."""
-
-    def __init__(self, rules: Rules) -> None:
-        sevens, jacks, kings, aces = (RANK_MASKS.get(getattr(rules, e), 0) for e in EFFECTS)
-        self.turn_limit = TURNS_PER_SEAT * rules.players
-        self.sevens = sevens
-        self.jacks = jacks
-        self.action_cards = sevens | jacks | kings | aces
-        self.on_wish = {suit: cards | jacks for suit, cards in SUIT_MASKS.items()}
-        self.on_card = [
-            (SUIT_MASKS[top.suit] | RANK_MASKS[top.rank] | jacks)
-            & (ALL ^ jacks if top.bit & (sevens | aces) else ALL)
-            for top in DECK
-        ]
-
-    def playable(self, discard: Sequence[Card], wish: str | None) -> int:
-        """The cards that go on a discard pile, when no 7 has to be answered."""
-        if wish:
-            return self.on_wish[wish]
-        return self.on_card[discard[-1].index] if discard else ALL
-
-
-masks_for = lru_cache(maxsize=64)(Masks)
 
 
 @dataclass(slots=True, repr=False, eq=False)

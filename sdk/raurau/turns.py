@@ -7,7 +7,8 @@ from typing import Any
 from raurau import events
 from raurau.cards import DECK, Card
 from raurau.events import shared_event
-from raurau.legal import Moves, romme_moves
+from raurau.legal import romme_moves
+from raurau.masks import Moves
 from raurau.melds import SHAPES, is_complete
 from raurau.moves import END, Catch, Draw, End, Ignore, LayOff, Meld, Move, Pass, Play, Take
 from raurau.state import State
@@ -77,7 +78,8 @@ def _draw(state: State, move: Draw) -> None:
     else:  # the commonest move of all, so it has a short way
         card, seat = state.stock.pop(), state.turn
         state.add_card(card)
-        state.log_draw(*_drew(seat, card.index))
+        in_full, for_others = _drew(seat, card.index)
+        state.log_draw(in_full, for_others)
     state.maumau_done, state.idle_turns = True, 0
 
 

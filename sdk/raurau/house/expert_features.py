@@ -3,10 +3,10 @@
 from raurau.cards import ALL, RANK_MASKS, SUIT_MASKS, mask_of, with_card, without_card
 from raurau.events import Drew, Played, Took
 from raurau.knowledge import held_cards, unseen_cards
-from raurau.legal import Moves, romme_moves
+from raurau.legal import romme_moves
+from raurau.masks import Moves, masks_for
 from raurau.melds import fitting, fitting_any, is_complete, meldable
 from raurau.moves import Draw, LayOff, Meld, Move, Play, Take
-from raurau.state import masks_for
 from raurau.view import View
 
 _ACES, _CLUBS = RANK_MASKS["A"], SUIT_MASKS["C"]
