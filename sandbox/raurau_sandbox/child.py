@@ -1,5 +1,6 @@
 """Bots as child processes: the `none` sandbox, and the base of the jail."""
 
+import compileall
 import hashlib
 import os
 import shutil
@@ -48,6 +49,9 @@ class ChildSandbox(Sandbox):
 
     def __init__(self, options: SandboxOptions, packages: Sequence[str] = PACKAGES) -> None:
         super().__init__(options)
+        # A bot's process may not keep bytecode, and would compile the SDK on its own clock.
+        if os.access(sdk := package_folder("raurau"), os.W_OK):
+            compileall.compile_dir(sdk, quiet=2)
         self.prefix = f"raurau-{hashlib.sha256(options.arena.encode()).hexdigest()[:12]}-"
         self.environment = {
             **{name: os.environ[name] for name in _INHERITED if name in os.environ},

@@ -68,7 +68,8 @@ class Meter:
     def grant_decision(self) -> float:
         """Add a decision's time, and return all that is left."""
         self._allowed += self._clock.per_decision
-        return max(0.0, self._allowed - (self._read() - self._mark))
+        left = self._allowed - (self._read() - self._mark)
+        return max(0, int(left * 100_000)) / 100_000  # short on the wire, and quicker than round
 
     def asked(self) -> None:
         self._travel, self._motionless = _TRAVEL_TIME, 0.0

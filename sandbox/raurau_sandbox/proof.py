@@ -86,7 +86,7 @@ def _run_probe(sandbox: Sandbox, aims: dict[str, object]) -> tuple[dict[str, boo
     with seated(sandbox, [probe], _GENEROUS) as [seat]:
         bring_up([seat])
         try:
-            seat.ask_to_load(seed=0)
+            seat.ask_to_load(Rules(), seed=0)
             seat.answer(0)
             seat.ask_to_start(Game(Rules()), seat=0, seed=0)
             seat.answer(1)

@@ -107,7 +107,7 @@ class _Table:
     def _load_bots(self) -> None:
         fresh = [number for number in self._playing() if not self._seats[number].is_ready]
         bring_up([self._seats[number] for number in fresh])
-        self._ask_all(fresh, lambda seat, n: seat.ask_to_load(self._seeds[n]))
+        self._ask_all(fresh, lambda seat, n: seat.ask_to_load(self._game.rules, self._seeds[n]))
 
     def _play_out(self) -> None:
         recorder, game = self._recorder, self._game
@@ -130,7 +130,7 @@ class _Table:
         seat.ask_to_choose(self._game, number)
         reply = seat.answer(len(self._recorder.moves))
         try:
-            self._recorder.apply(reply.get("move", ""), call=reply.get("call") is not False)
+            self._recorder.apply(seat.move_of(reply), call=reply.get("call") is not False)
         except (IllegalMove, NotationError) as error:
             raise Fault("illegal", "made an illegal move", str(error)) from None
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from selectors import BaseSelector
 
-from raurau import Game, wire
+from raurau import Game, Move, Rules, wire
 from raurau.wire import Message
 from raurau_sandbox.base import Process, Sandbox
 from raurau_sandbox.bundle import Bundle
@@ -29,7 +29,6 @@ class Seat:
         self._stopping: list[Process] = []
         self._line: Line | None = None
         self._views = wire.ViewWriter()
-        self._seconds = 0.0
         self.journal = Journal()
 
     @property
@@ -64,9 +63,11 @@ class Seat:
             raise Outage(f"a sandbox failed to start: {said or fault.error}") from None
         self._meter = Meter(self._process, self._clock)
 
-    def ask_to_load(self, seed: int) -> None:
+    def ask_to_load(self, rules: Rules, seed: int) -> None:
         self._meter.reset(self._clock.start)
-        self._ask({"do": "load", "entry": self._bundle.entry, "seed": seed})
+        self._ask(
+            {"do": "load", "entry": self._bundle.entry, "rules": rules.to_dict(), "seed": seed}
+        )
 
     def ask_to_start(self, game: Game, seat: int, seed: int) -> None:
         self._meter.reset(self._clock.per_game)
@@ -76,8 +77,15 @@ class Seat:
 
     def ask_to_choose(self, game: Game, seat: int) -> None:
         self.journal.decisions += 1
-        view = game.view(seat, round(self._meter.grant_decision(), 5))
-        self._ask({"do": "choose", "view": self._views.write(view)})
+        view = game.view(seat, self._meter.grant_decision())
+        row = self._views.write(view)
+        self._offered = row[0], view.legal_moves
+        self._ask({"do": "choose", "view": row})
+
+    def move_of(self, reply: Message) -> Move:
+        """The engine's own object where there is one, since that is the quickest to apply."""
+        text, (texts, moves) = reply.get("move", ""), self._offered
+        return moves[texts.index(text)] if text in texts else Move.parse(text)
 
     def ask_to_end(self, game: Game, seat: int, places: tuple[int, ...]) -> None:
         self._ask({"do": "end", "view": self._views.write(game.view(seat, 0)), "places": places})

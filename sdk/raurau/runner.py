@@ -14,6 +14,7 @@ from typing import Any, BinaryIO, NoReturn
 from raurau import loader, wire
 from raurau.driver import Driver
 from raurau.errors import IllegalMove, NotationError
+from raurau.rules import Rules
 from raurau.wire import Message
 
 
@@ -46,16 +47,16 @@ class _Player:
 
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._views = wire.ViewReader()
 
     def load(self, request: Message) -> Message:
+        self._rules = Rules.from_dict(request["rules"])
         loader.seed_generators(request["seed"])
         bot_class = loader.load_class(self._root, loader.EntryPoint(*request["entry"]))
         self._driver = Driver(bot_class())
         return {}
 
     def start(self, request: Message) -> Message:
-        self._views = wire.ViewReader()
+        self._views = wire.ViewReader(self._rules)
         loader.seed_generators(request["seed"])
         self._driver.start(self._views.read(request["view"]), request["seed"])
         return {}

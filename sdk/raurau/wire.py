@@ -1,13 +1,13 @@
 """The messages between the referee and a bot's process. docs/wire.md describes them."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from dataclasses import fields
 from functools import lru_cache
-from itertools import compress, repeat
-from operator import attrgetter, ne
+from operator import attrgetter
 from typing import Any
 
-from raurau.cards import Card
+from raurau.cards import Card, parse_cards
 from raurau.events import Event
 from raurau.moves import Move
 from raurau.rules import Rules
@@ -34,72 +34,65 @@ def decode(line: bytes) -> Any:
     return _from_json(line.decode())[0]
 
 
-# After each switch of process, Python code runs several times slower than in a warm loop. So
-# these helpers leave their loops to C.
+# After each switch of process, Python runs several times slower than in a warm loop. So a view is
+# a plain row, and the loops over it are left to C.
 _text_of = attrgetter("_text")
 _card = lru_cache(52)(Card.parse)
 _move = lru_cache(8192)(Move.parse)
 _event = lru_cache(8192)(Event.parse)
+
+_AS_TEXT = ("rules", "legal_moves", "hand", "discard", "melds", "history")
+_PLAIN = tuple(field.name for field in fields(View) if field.name not in _AS_TEXT)
+_plain_values = attrgetter(*_PLAIN)
 
 
 def _write_cards(cards: Iterable[Card]) -> str:
     return " ".join(map(_text_of, cards))
 
 
-def _read_cards(text: str) -> tuple[Card, ...]:
-    return tuple(map(_card, text.split()))
-
-
-# How to write and read those fields of a view that JSON cannot carry as they are.
-_WRITE: dict[str, Callable[[Any], object]] = {
-    "rules": Rules.to_dict,
-    "hand": _write_cards,
-    "legal_moves": lambda moves: list(map(_text_of, moves)),
-    "discard": _write_cards,
-    "melds": lambda melds: list(map(_write_cards, melds)),
-}
-_READ: dict[str, Callable[[Any], object]] = {
-    "rules": Rules.from_dict,
-    "hand": _read_cards,
-    "legal_moves": lambda texts: tuple(map(_move, texts)),
-    "discard": _read_cards,
-    "melds": lambda melds: tuple(map(_read_cards, melds)),
-    "hand_sizes": tuple,
-    "finished": tuple,
-}
+@lru_cache(1024)
+def _read_melds(text: str) -> tuple[tuple[Card, ...], ...]:
+    return tuple(parse_cards(meld) for meld in text.split(",") if meld)
 
 
 class ViewWriter:
-    """Writes one seat's views of one game, each as what has changed since the last."""
+    """Writes one seat's views of one game. Each carries only the events that are new."""
 
     def __init__(self) -> None:
-        self._last: Iterable[object] = repeat(object())
         self._events_sent = 0
 
-    def write(self, view: View) -> Message:
-        fields = vars(view).copy()
-        history, moves = fields.pop("history"), fields.pop("legal_moves")
-        changes = dict(compress(fields.items(), map(ne, fields.values(), self._last)))
-        changes["legal_moves"] = moves  # slower to compare than to send
-        for name in _WRITE.keys() & changes:
-            changes[name] = _WRITE[name](changes[name])
-        changes["events"] = list(map(_text_of, history[self._events_sent :]))
-        self._last, self._events_sent = fields.values(), len(history)
-        return changes
+    def write(self, view: View) -> list[Any]:
+        news = view.history[self._events_sent :]
+        self._events_sent += len(news)
+        return [
+            list(map(_text_of, view.legal_moves)),
+            _write_cards(view.hand),
+            _write_cards(view.discard),
+            ",".join(map(_write_cards, view.melds)),
+            list(map(_text_of, news)),
+            _plain_values(view),
+        ]
 
 
 class ViewReader:
-    """Makes whole views again out of what a `ViewWriter` wrote."""
+    """Makes views again out of what a `ViewWriter` wrote."""
 
-    def __init__(self) -> None:
-        self._fields: dict[str, Any] = {"history": ()}
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._history: tuple[Event, ...] = ()
 
-    def read(self, changes: Message) -> View:
-        fields = self._fields
-        fields.update(changes)
-        fields["history"] += tuple(map(_event, fields.pop("events")))
-        for name in _READ.keys() & changes:
-            fields[name] = _READ[name](fields[name])
-        view = object.__new__(View)
-        object.__setattr__(view, "__dict__", fields.copy())
+    def read(self, row: list[Any]) -> View:
+        moves, hand, discard, melds, news, plain = row
+        self._history += tuple(map(_event, news))
+        values = dict(zip(_PLAIN, plain, strict=True))
+        values["rules"] = self._rules
+        values["legal_moves"] = tuple(map(_move, moves))
+        values["hand"] = tuple(map(_card, hand.split()))
+        values["discard"] = tuple(map(_card, discard.split()))
+        values["melds"] = _read_melds(melds)
+        values["history"] = self._history
+        values["hand_sizes"] = tuple(values["hand_sizes"])
+        values["finished"] = tuple(values["finished"])
+        view = object.__new__(View)  # as in `Game.view`
+        object.__setattr__(view, "__dict__", values)
         return view

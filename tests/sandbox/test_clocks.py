@@ -8,8 +8,9 @@ from contextlib import ExitStack
 import psutil
 import pytest
 
-from raurau_sandbox import Clock
+from raurau_sandbox import Clock, plan_blocks
 from raurau_sandbox.cgroup import CpuCounter
+from raurau_sandbox.referee import Referee
 from support.sandboxes import (
     GREEDY,
     bad_bot,
@@ -55,11 +56,19 @@ def pids_of_bots(sandbox):
 
 def test_a_thread_that_thinks_on_anothers_turn_is_counted(sandbox):
     waits = "import time\nfrom raurau import Bot\nclass A(Bot):\n def choose(self, view):\n"
-    waits += "  time.sleep(0.6 if view.turns == 0 else 0)\n  return view.legal_moves[0]"
+    waits += "  time.sleep(1.2 if view.turns == 0 else 0)\n  return view.legal_moves[0]"
     spec = spec_of(
         bundle_of({"bot.py": waits}), bad_bot("ThinksOffTurn"), per_game=0.05, per_decision=0.001
     )
     assert forfeits_of(play_first_block(sandbox, spec)) == [{1: "timeout"}]
+
+
+def test_short_naps_add_up_over_a_block(sandbox):
+    spec = spec_of(bad_bot("Dawdles"), GREEDY, deals=50, idle=0.5)
+    with Referee(sandbox, spec, plan_blocks(spec)[0]) as referee:
+        games = map(referee.play, range(spec.deals))
+        [forfeit] = next(game.record.forfeits for game in games if game.record.forfeits)
+    assert (forfeit.seat, forfeit.reason) == (0, "slept or hung")
 
 
 TIMEKEEPER = """

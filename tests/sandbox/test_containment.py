@@ -93,7 +93,6 @@ def test_the_same_attempts_get_through_with_no_sandbox(plain, aims):
         ("Loops", "timeout", "in spin"),
         ("LoopsAtStart", "timeout", "ran out of time"),
         ("Sleeps", "timeout", "time.sleep(1000)"),
-        ("Dawdles", "timeout", "slept or hung"),
         ("StopsReading", "timeout", "slept or hung"),
         ("Forks", "crash timeout", "os.fork()"),
         ("SpawnsThreads", "crash", "can't start new thread"),

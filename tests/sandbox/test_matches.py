@@ -50,7 +50,7 @@ def test_a_match_has_the_games_that_the_sdk_plays_in_process(sandbox):
 def test_a_view_is_the_same_after_the_wire(players, decks):
     game, bot = Game(Rules(players, decks), seed=1), RandomBot()
     bot.rng.seed(1)
-    ends = [(ViewWriter(), ViewReader()) for _ in range(players)]
+    ends = [(ViewWriter(), ViewReader(game.rules)) for _ in range(players)]
     while (seat := game.to_move) is not None:
         view, (writer, reader) = game.view(seat, 0.5), ends[seat]
         assert reader.read(decode(encode(writer.write(view)))) == view

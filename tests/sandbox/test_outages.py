@@ -154,7 +154,7 @@ def test_an_engine_that_vanishes_is_an_outage(opened, monkeypatch, for_good):
         relay = Relay(Path(folder, "engine"), engine)
         monkeypatch.setenv("DOCKER_HOST", f"unix://{folder}/engine")
         with open_or_skip("docker", arena=direct.options.arena) as sandbox, pytest.raises(Outage):
-            play_match(sandbox, spec_of(GREEDY, GREEDY, deals=2), lambda: relay.cut(for_good))
+            play_first_block(sandbox, spec_of(GREEDY, GREEDY, deals=2), lambda: relay.cut(for_good))
         relay.cut(for_good=True)
     wait_for(lambda: not running_bots(direct), "the bots to go", seconds=30)
 
