@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from raurau_platform.workbench.pool import playing
-from raurau_platform.workbench.scores import Score, points_by_deal
+from raurau_platform.workbench.scores import Points, Score, points_by_deal
 from raurau_platform.workbench.sequential import GAMES_PER_ROUND, Finding, judge
 from raurau_platform.workbench.terminal import Progress
 from raurau_sandbox import MatchResult, MatchSpec, Sandbox, merge_blocks, plan_blocks
@@ -23,7 +23,7 @@ class Comparison:
 def run_comparison(sandbox: Sandbox, spec: MatchSpec, gain: float, cores: int) -> Comparison:
     """Rounds are judged in their order, so cores that play ahead cannot change the result."""
     tasks = ((part, block) for part in _rounds(spec) for block in plan_blocks(part))
-    deals: list[list[float]] = []
+    deals: list[Points] = []
     forfeits, first_faults = [0, 0], None
     with (
         Progress("Games") as progress,

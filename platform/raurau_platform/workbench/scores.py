@@ -1,7 +1,7 @@
 """A score with its interval. The games of one deal share their luck, so a deal is the unit."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -9,6 +9,9 @@ from raurau import GameRecord
 from raurau.bot import score_of
 
 _Z_95 = 1.959964
+
+# What a bot got, from 0 to 1, in each game of a deal.
+Points = tuple[float, ...]
 
 
 @dataclass(frozen=True)
@@ -19,11 +22,11 @@ class Score:
     """Of the mean."""
 
     @staticmethod
-    def of(deals: Sequence[Sequence[float]]) -> "Score":
-        """From the points, 0 to 1, in each game of each deal."""
-        games = sum(map(len, deals))
-        mean = sum(map(sum, deals)) / games
-        squares = sum((sum(points) - mean * len(points)) ** 2 for points in deals)
+    def of(deals: Sequence[Points]) -> "Score":
+        kinds = Counter(deals).items()  # there are few, however many deals there are
+        games = sum(count * len(points) for points, count in kinds)
+        mean = sum(count * sum(points) for points, count in kinds) / games
+        squares = sum(count * (sum(points) - mean * len(points)) ** 2 for points, count in kinds)
         # Twins split every deal and show no spread at all, so add that of one deal of coin flips.
         # It also makes up for the deal that went into estimating the mean.
         return Score(games, mean, (squares + games / len(deals) / 4) / games**2)
@@ -48,8 +51,8 @@ class Score:
         return min(max(share, margin), 1 - margin)
 
 
-def points_by_deal(games: Iterable[GameRecord], player: int) -> list[list[float]]:
+def points_by_deal(games: Iterable[GameRecord], player: int) -> list[Points]:
     deals = defaultdict(list)
     for game in games:
         deals[game.deal].append(score_of(game.player_places(), player))
-    return list(deals.values())
+    return list(map(tuple, deals.values()))

@@ -1,0 +1,61 @@
+"""How often `raurau compare` is wrong, by simulation of its own test on bots of known strength.
+
+python benchmarks/compare_errors.py [--runs N]
+
+The exit code is 1 if an equal bot is called better over 5% of the time, or a bot that is 20 Elo
+better is found under 90% of the time.
+"""
+
+import argparse
+import random
+import statistics
+import sys
+from collections import Counter
+
+from raurau_platform.workbench.scores import Score
+from raurau_platform.workbench.sequential import GAIN, GAMES_PER_ROUND, MOST_GAMES, Finding, judge
+
+WON, SPLIT, LOST = (1.0, 1.0), (1.0, 0.0), (0.0, 0.0)
+# The share of deals in which each bot wins one game. Coin flips give a half, unrelated bots a
+# little more, and two versions of one bot, which mostly play alike, nearly all.
+SPLIT_SHARES = (0.3, 0.5, 0.57, 0.8, 0.9, 0.94)
+LEADS = (0, GAIN)
+
+
+def compare(elo: float, split: float, rng: random.Random) -> tuple[Finding, Score]:
+    lead = 1 / (1 + 10 ** (-elo / 400)) - 0.5
+    weights = ((1 - split) / 2 + lead, split, (1 - split) / 2 - lead)
+    deals: list[tuple[float, float]] = []
+    while True:
+        deals += rng.choices((WON, SPLIT, LOST), weights, k=GAMES_PER_ROUND // 2)
+        score = Score.of(deals)
+        finding = judge(score)
+        if finding != Finding.UNDECIDED or score.games >= MOST_GAMES:
+            return finding, score
+
+
+def report(elo: float, split: float, runs: int) -> float:
+    """Print a row, and return the share of runs that found the bot better."""
+    rng = random.Random(f"{elo} {split}")
+    results = [compare(elo, split, rng) for _ in range(runs)]
+    found = Counter(finding for finding, _ in results)
+    games = statistics.median(score.games for _, score in results)
+    covered = sum(score.elo()[1] <= elo <= score.elo()[2] for _, score in results)
+    shares = "".join(f"{found[finding] / runs:12.1%}" for finding in Finding)
+    print(f"{elo:+4} {split:7.0%}{shares}{games:14,.0f}{covered / runs:16.1%}", flush=True)
+    return found[Finding.BETTER] / runs
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--runs", type=int, default=4000, help="comparisons for each row")
+    runs = parser.parse_args().runs
+    print(f" Elo   split{''.join(f'{f:>12}' for f in Finding)}  median games  interval holds")
+    equal, better = ([report(elo, split, runs) for split in SPLIT_SHARES] for elo in LEADS)
+    print(f"An equal bot is called better at most {max(equal):.1%} of the time (target 5%).")
+    print(f"A gain of {GAIN} Elo is found at least {min(better):.1%} of the time (target 90%).")
+    return int(max(equal) > 0.05 or min(better) < 0.9)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,90 @@
+"""Follows docs/tutorial.md against a real arena. What it shows must appear, but for the figures."""
+
+import io
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import zipfile
+from contextlib import ExitStack
+
+import requests
+
+from raurau_platform.distribution import wheel_name
+from support.arena import PASSWORD, ROOT
+from support.commands import raurau, raurau_process
+from support.processes import serving, wait_for
+
+ARENA = "https://arena.example.org"
+
+
+def steps():
+    """Each file to write as ("write", name, text), and each command with the lines it shows."""
+    text = (ROOT / "docs" / "tutorial.md").read_text("utf-8")
+    for before, language, code in re.findall(r"([^\n]*)\n\n```(\w+)\n(.*?)```", text, re.S):
+        if language == "python":
+            yield ["write", re.search("`(.+)`:", before)[1], code], []
+            continue
+        assert language == "console"
+        for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", code, re.M):
+            yield shlex.split(command), [line for line in shown.splitlines() if line != "..."]
+
+
+def shape(text):
+    return " ".join(re.sub(r"\d[\d.,]*", "N", text).split())
+
+
+class Reader:
+    """Does what the tutorial says. The arena keeps a core busy, so it starts only when needed."""
+
+    def __init__(self, desk, data, held):
+        self.desk, self.data, self.held, self.url = desk, data, held, None
+
+    def follow(self, command):
+        match command:
+            case ["pip", "install", url, "pytest"]:
+                self.wheel_url = url  # test_install.py installs it
+            case ["write", name, code]:
+                (self.desk / name).write_text(code, "utf-8")
+            case ["cp", old, new]:
+                shutil.copy(old, new)
+            case ["pytest", *arguments]:
+                return subprocess.check_output(
+                    [sys.executable, "-m", "pytest", *arguments],
+                    text=True,
+                    env=os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
+                )
+            case ["raurau", "login", url] if url == ARENA:
+                self.url = self.held.enter_context(serving(self.data)).url
+                return raurau("login", self.url, input=f"ada\n{PASSWORD}\n").stdout
+            case ["raurau", "status"]:
+                return wait_for(self._status_once_ranked, "a rating", seconds=200)
+            case ["raurau", "debug", *arguments]:
+                return raurau_process("debug", *arguments).stdout
+            case ["raurau", *arguments]:
+                return raurau(*arguments).stdout
+            case _:
+                raise AssertionError(f"this test cannot follow {command}")
+        return ""
+
+    def _status_once_ranked(self):
+        status = raurau("status").stdout
+        return " duel " in status and status
+
+
+def test_the_tutorial_leads_to_a_ranked_bot(desk, arena):
+    arena.user("ada")
+    with ExitStack() as held:
+        reader = Reader(desk, arena.settings.data, held)
+        for command, shown in steps():
+            output = reader.follow(command)
+            for line in shown:
+                assert shape(line) in shape(output), f"{command} gave:\n{output}"
+
+        board = requests.get(f"{reader.url}/api/v1/ladders/duel/leaderboard", timeout=60).json()
+        assert ("ada", "shark") in [(entry["owner"], entry["bot"]) for entry in board["entries"]]
+        assert reader.wheel_url == f"{ARENA}/sdk/{wheel_name()}"
+        wheel = requests.get(reader.wheel_url.replace(ARENA, reader.url), timeout=60)
+        assert "raurau/bot.py" in zipfile.ZipFile(io.BytesIO(wheel.content)).namelist()

@@ -1,0 +1,70 @@
+import json
+import math
+import random
+import shlex
+
+import pytest
+
+from raurau_platform.workbench.scores import Score
+from raurau_platform.workbench.sequential import Finding, judge
+from support.commands import raurau, raurau_process, write_bot
+
+pytestmark = pytest.mark.usefixtures("desk")
+
+WON, SPLIT, LOST = (1, 1), (1, 0), (0, 0)
+
+
+def test_a_better_bot_is_found_on_any_number_of_cores():
+    comparison = ("compare", "house:careful", "house:random", "--seed", 1, "--json")
+    one, two = raurau(*comparison), raurau_process(*comparison, "--cores", 2)
+    assert one.stdout == two.stdout
+    data = json.loads(one.stdout)
+    assert data["verdict"] == "better"
+    assert data["games"] <= 300
+    assert 0 < data["low"] < data["elo"] < data["high"]
+
+
+def test_identical_bots_are_told_apart_from_better_ones_at_once():
+    lines = raurau("compare", "house:careful", "house:careful").stdout.splitlines()
+    assert lines[0] == "house:careful is not better than house:careful (2)."
+    assert "50.0% in 100 games" in lines[1]
+    assert "+0 Elo (approximate 95% interval" in lines[2]
+
+
+def test_it_gives_up_undecided():
+    options = ("--seed", 1, "--max-games", 101, "--elo", 1, "--json")
+    data = json.loads(raurau("compare", "house:greedy", "house:greedy", *options).stdout)
+    assert (data["verdict"], data["games"]) == ("undecided", 100)
+
+
+def test_a_broken_bot_loses_with_finite_figures_and_is_explained(desk):
+    result = raurau("compare", "house:greedy", write_bot(desk / "old.py", "1 / 0"), "--json")
+    data = json.loads(result.stdout)
+    assert (data["verdict"], data["forfeits"]) == ("better", [0, 100])
+    assert all(math.isfinite(data[key]) for key in ("elo", "low", "high"))
+    assert "ZeroDivisionError" in result.stderr
+    again = next(line for line in result.stderr.splitlines() if "raurau play" in line)
+    assert result.stderr.partition("\nForfeits")[0] in raurau(*shlex.split(again)[1:]).stderr
+
+
+def test_the_test_matches_a_worked_example():
+    # 500 deals at 54%: the log-likelihood ratio is 3.15, just past ln(0.92 / 0.04) = 3.14.
+    score = Score.of([WON] * 136 + [SPLIT] * 268 + [LOST] * 96)
+    assert score.variance == pytest.approx((232 - 1600 / 500 + 0.5) / 1000**2)
+    assert score.elo()[0] == pytest.approx(27.85, abs=0.01)
+    assert judge(score) == Finding.BETTER
+    assert judge(Score.of([WON] * 135 + [SPLIT] * 269 + [LOST] * 96)) == Finding.UNDECIDED
+    assert judge(Score.of([WON] * 106 + [SPLIT] * 268 + [LOST] * 126)) == Finding.NOT_BETTER
+
+
+@pytest.mark.parametrize("split", [0, 0.5, 0.9])
+def test_intervals_hold_however_much_the_games_of_a_deal_have_in_common(split):
+    rng, weights = random.Random(1), ((1 - split) / 2, split, (1 - split) / 2)
+    scores = [Score.of(rng.choices((WON, SPLIT, LOST), weights, k=50)) for _ in range(1000)]
+    held = sum(low <= 0.5 <= high for low, high in map(Score.interval, scores))
+    assert 920 <= held <= 985
+
+
+def test_one_game_proves_nothing():
+    low, high = Score.of([(1,)]).interval()
+    assert low < 0.2 and high == 1

@@ -1,0 +1,190 @@
+import json
+import os
+import shlex
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from raurau import Replay, Rules, play
+from raurau.house import CarefulBot, GreedyBot
+from raurau_platform.cli import SECTIONS
+from raurau_platform.workbench import sandboxes
+from raurau_platform.workbench.matches import Terms, play_locally
+from raurau_sandbox import Clock, SandboxUnavailable, open_sandbox, play_match
+from support.commands import raurau, raurau_process, refusal, write_bot
+from support.processes import RAURAU, is_running, wait_for
+from support.services import missing
+
+pytestmark = pytest.mark.usefixtures("desk")
+
+HOUSE = ("house:careful", "house:greedy")
+NOTING = "self.note(f'{self.rng.random():.3f} {list({str(card) for card in view.hand})[0]}')"
+
+
+def test_json_agrees_with_the_replay_and_with_the_sdk():
+    result = raurau("play", *HOUSE, "--games", 7, "--seed", 5, "--replay", "r.json", "--json")
+    data, replay = json.loads(result.stdout), Replay.load("r.json")
+    assert replay.games == play([CarefulBot(), GreedyBot()], games=7, seed=5).games
+    assert (data["games"], data["seed"]) == (7, "5")
+    assert data["decisions"] == sum(len(game.moves) for game in replay.games)
+    assert [(bot["name"], bot["score"], bot["forfeits"]) for bot in data["bots"]] == [
+        (name, pytest.approx(score), 0) for name, score in zip(HOUSE, replay.scores(), strict=True)
+    ]
+    assert all(bot["low"] <= bot["score"] <= bot["high"] for bot in data["bots"])
+
+
+def test_a_drawn_seed_is_printed_and_gives_the_games_again(desk):
+    first = raurau("play", *HOUSE, "--games", 1, "--replay", "a.json").stdout
+    seed = first.splitlines()[0].rpartition("with seed ")[2]
+    raurau("play", *HOUSE, "--games", 1, "--replay", "b.json", "--seed", seed)
+    assert (desk / "a.json").read_bytes() == (desk / "b.json").read_bytes()
+    assert "95% interval" in first
+
+
+@pytest.mark.parametrize("kind", ["jail", "docker"])
+def test_a_seed_gives_the_same_file_whatever_the_sandbox_or_cores(desk, kind):
+    try:
+        open_sandbox(kind).close()
+    except SandboxUnavailable as error:
+        missing(str(error))
+    match = ("play", write_bot(desk / "bot1.py", NOTING), HOUSE[1], "--games", 3, "--seed", "é -1")
+    raurau(*match, "--replay", "a.json")
+    raurau_process(*match, "--replay", "b.json", "--sandbox", kind, "--cores", 2)
+    assert (desk / "a.json").read_bytes() == (desk / "b.json").read_bytes()
+    assert all(game.notes for game in Replay.load("a.json").games)
+
+
+def test_a_full_table_gets_decks_house_rules_and_distinct_names():
+    rules = ("--hand-size", 8, "--wish", "off", "--skip", "q")
+    raurau("play", *["house:greedy"] * 8, "--games", 1, "--replay", "r.json", *rules)
+    replay = Replay.load("r.json")
+    assert replay.rules == Rules(8, 2, 8, wish=None, skip="Q")
+    assert len({player.name for player in replay.players}) == 8
+
+
+def test_a_crash_shows_traceback_position_and_commands_that_reproduce_it(desk):
+    count = "self.seen = getattr(self, 'seen', 0) + 1"
+    bot = write_bot(desk / "my bot.py", count, "if self.seen == 70: 1 / 0")
+    first = raurau("play", bot, HOUSE[1], "--games", 8, "--seed", "a b", "--wish", "off", "--json")
+    assert json.loads(first.stdout)["bots"][0]["forfeits"] >= 1
+    assert 'File "my bot.py", line 6, in choose' in first.stderr
+    assert "raurau/" not in first.stderr
+    position = first.stderr[first.stderr.index("Its position") :].partition("\n\n")[0]
+    assert "hand" in position
+    again, debug = (shlex.split(line)[1:] for line in first.stderr.strip().splitlines()[-2:])
+    assert int(debug[debug.index("--game") + 1]) > 2, "the crash must depend on earlier games"
+
+    assert raurau(*again).stderr == first.stderr
+    inside = raurau_process(*debug, code=1, input="p self.seen * 1000\nq\n")
+    assert "70000" in inside.stdout
+    assert "ZeroDivisionError" in inside.stderr
+    assert position in inside.stderr
+
+
+def test_a_benched_bot_ends_the_playing_but_not_the_match(desk):
+    terms = Terms(Rules(), Clock(), "1")
+    spec = terms.spec([write_bot(desk / "broken.py", "1 / 0"), HOUSE[1]], 400)
+    with open_sandbox("none") as sandbox:
+        short = play_locally(sandbox, spec, 400, cores=1).replay
+        assert short == play_match(sandbox, spec).replay
+    assert len(short.games) == 400
+    assert short.scores() == [0, 1]
+
+
+def test_the_clock_can_be_set(desk):
+    bot = write_bot(desk / "slow.py", "while True: pass")
+    result = raurau("play", bot, HOUSE[1], "--games", 1, "--json", "--time-per-game", 0.01)
+    assert json.loads(result.stdout)["bots"][0]["causes"] == {"timeout": 1}
+    bot = write_bot(desk / "rich.py", "assert view.time_left > 50")
+    result = raurau("play", bot, HOUSE[1], "--games", 1, "--json", "--time-per-game", 60)
+    assert json.loads(result.stdout)["bots"][0]["forfeits"] == 0
+
+
+def test_the_log_is_shown_on_request_as_plain_text(desk):
+    bot = write_bot(desk / "loud.py", r"print('\x1b]0;x\x07[bold]\u202ehi')")
+    match = ("play", bot, HOUSE[1], "--games", 1)
+    assert "Add --log" in raurau(*match).stderr
+    result = raurau(*match, "--log", "--json")
+    assert r"[loud, game 1, move 1] \x1b]0;x\x07[bold]\u202ehi" in result.stderr
+    assert json.loads(result.stdout)["games"] == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "cause"),
+    [
+        (["house:greedy"], 2, "2 to 8 bots"),
+        (["house:greedy"] * 9, 2, "2 to 8 bots"),
+        (["gone.py", "house:greedy"], 1, "'gone.py' cannot be read"),
+        (["", "house:greedy"], 1, "empty"),
+        (["house:best", "house:greedy"], 1, "no house bot"),
+        ([*HOUSE, "--games", "0"], 2, "--games"),
+        ([*HOUSE, "--decks", "0"], 2, "decks"),
+        ([*HOUSE, "--wish", "7"], 2, "both be on the rank 7"),
+        ([*HOUSE, "--time-per-game", "nan"], 2, "0 or more"),
+        ([*HOUSE, "--games", "1000000", "--replay", "no/r.json"], 1, "no/r.json: No such file"),
+        ([*HOUSE, "--games", "1000000", "--replay", "."], 1, "Is a directory"),
+        ([*HOUSE, "--replay", "bot.py"], 1, "named like a bot"),
+    ],
+)
+def test_bad_input_is_refused_before_any_game(arguments, code, cause, desk):
+    assert cause in refusal("play", *arguments, code=code)
+    assert not list(desk.iterdir())
+
+
+def test_auto_names_its_sandbox_and_falls_back_only_for_own_bots(monkeypatch, tmp_path):
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/no.sock")
+    assert raurau("check", HOUSE[0], "--sandbox", "auto").stderr.startswith("Sandbox ")
+    assert "No Docker engine" in refusal("check", HOUSE[0], "--sandbox", "docker")
+
+    monkeypatch.setattr("raurau_sandbox.jail.sys", type("System", (), {"platform": "darwin"}))
+    assert "unconfined" in raurau("check", HOUSE[0], "--sandbox", "auto").stderr
+    with pytest.raises(SandboxUnavailable):
+        sandboxes.choose_sandbox("auto", own_bots=False)
+
+
+def test_check_gives_the_verdict_and_the_cause(desk):
+    assert "Passed" in raurau("check", write_bot(desk / "fine.py")).stdout
+    result = raurau("check", write_bot(desk / "bad.py", "import pandas"), code=1)
+    assert 'File "bad.py", line 5' in result.stderr
+    assert "No module named 'pandas'" in result.stderr.splitlines()[-1]
+
+
+@pytest.mark.parametrize("how", ["ctrl-c", "kill"])
+def test_nothing_is_left_running(desk, tmp_path, how):
+    bot = write_bot(desk / "stuck.py", f"open(r'{desk}/thinking', 'w')", "while True: pass")
+    (desk / "queue.py").write_text("raise SystemExit('this must not hide the real module')")
+    (temporary := tmp_path / "tmp").mkdir()
+    command = [sys.executable, "-P", *RAURAU[1:], "play", bot, bot, "--cores", "2"]
+    process = psutil.Popen(
+        [*command, "--time-per-game", "600", "--replay", "r.json"],
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        env=os.environ | {"TMPDIR": str(temporary)},
+    )
+    wait_for(lambda: (desk / "thinking").exists() or process.poll() is not None, "the bot")
+    family = process.children(recursive=True)
+    if how == "kill":
+        process.kill()
+    else:
+        os.killpg(process.pid, signal.SIGINT)
+    said = process.communicate()[1]
+    assert len(family) >= 4, said
+    assert "Traceback" not in said
+    wait_for(lambda: not any(map(is_running, family)), "the referees and bots to end")
+    assert not list(temporary.iterdir())
+    assert not (desk / "r.json").exists()
+
+
+def test_commands_load_nothing_heavy():
+    commands = [*SECTIONS["Write a bot"], *SECTIONS["Enter an arena"]]
+    script = (
+        "import sys\n"
+        + "".join(f"import raurau_platform.cli.{command}\n" for command in commands)
+        + "print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"flask", "sqlalchemy", "celery", "numpy", "docker", "rich", "jinja2"} & set(loaded)
