@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from itertools import chain, pairwise
 
 from raurau.record import Forfeit, Recorder
 from raurau.replay import Player, Replay
@@ -42,9 +41,9 @@ def play_match(
     tally, blocks = _Tally(spec), plan_blocks(spec)
     with ExitStack() as cleanup:
         referees = (cleanup.enter_context(Referee(sandbox, spec, block)) for block in blocks)
-        for block, (referee, upcoming) in zip(
-            blocks, pairwise(chain(referees, [None])), strict=True
-        ):
+        upcoming = next(referees, None)
+        for block in blocks:
+            referee, upcoming = upcoming, next(referees, None)
             assert referee
             for deal in block.deals:
                 if tally.is_walkover((deal, block.rotation)):

@@ -28,7 +28,6 @@ class Seat:
         self._process: Process | None = None
         self._stopping: list[Process] = []
         self._line: Line | None = None
-        self._views = wire.ViewWriter()
         self.journal = Journal()
 
     @property

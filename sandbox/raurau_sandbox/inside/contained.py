@@ -17,6 +17,8 @@ WORKER_GONE = 100
 LARGEST_EXIT_CODE = 99
 # For how many seconds in all the input may back up. While it does, its end cannot be seen.
 PATIENCE = 30.0
+# A worker whose host has lost power never closes its connection to a remote engine.
+LONGEST_SILENCE = 3600.0
 
 
 def make_read_only() -> None:
@@ -38,7 +40,7 @@ def end_with_child(*_: object) -> None:
 def relay(pipe: int) -> NoReturn:
     os.set_blocking(pipe, False)
     patience = PATIENCE
-    while data := os.read(0, 65536):
+    while select.select([0], [], [], LONGEST_SILENCE)[0] and (data := os.read(0, 65536)):
         while data:
             try:
                 data = data[os.write(pipe, data) :]
