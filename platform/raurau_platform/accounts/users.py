@@ -71,6 +71,12 @@ def authenticate(session: Session, name: str, password: str) -> User:
     return user
 
 
+def confirm_password(user: User, password: str) -> None:
+    """Before a change that someone who finds the browser signed in must not be able to make."""
+    if not check_password_hash(user.password_hash or "", password[: PASSWORD_LENGTHS.stop]):
+        raise Forbidden("That is not your password.")
+
+
 def set_password(user: User, password_hash: str | None) -> None:
     """This also signs the user out of every browser."""
     user.password_hash = password_hash

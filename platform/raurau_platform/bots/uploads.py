@@ -41,6 +41,15 @@ def add_version(session: Session, owner: User, bot_name: str, packed: bytes) -> 
     return version
 
 
+def checks_ahead(session: Session, version: Version) -> int | None:
+    """How many uploads are before this one in the queue, or None if it is not waiting."""
+    waiting = Job.lane == "check", Job.lease.is_(None)
+    job_id = session.scalar(select(Job.id).where(*waiting, Job.version_id == version.id))
+    if job_id is None:
+        return None
+    return session.scalar(select(func.count()).where(Job.lane == "check", Job.id < job_id))
+
+
 def stored_bytes(session: Session, owner: User) -> int:
     query = select(func.sum(Version.size)).join(Bot).where(Bot.owner_id == owner.id)
     return session.scalar(query) or 0

@@ -12,6 +12,7 @@ from raurau_platform.names import name_key
 from raurau_platform.storage.paging import PAGE_SIZE, Page, page_of
 
 MAX_OPPONENTS = 25
+MAX_POINTS = 300
 
 
 @dataclass(frozen=True)
@@ -46,10 +47,10 @@ def standings_of(session: Session, version: Version) -> list[Standing]:
 
 
 def rating_history(session: Session, ladder: Ladder, bot: Bot) -> list[RatingPoint]:
-    """The points of all the bot's versions, oldest first."""
+    """The latest points of all the bot's versions, oldest first."""
     query = select(RatingPoint).join(Version).where(Version.bot_id == bot.id)
     query = query.where(RatingPoint.ladder_id == ladder.id)
-    return list(session.scalars(query.order_by(RatingPoint.id)))
+    return list(session.scalars(query.order_by(RatingPoint.id.desc()).limit(MAX_POINTS)))[::-1]
 
 
 def records_of(session: Session, ladder: Ladder, version: Version, page: int = 1) -> Page[Record]:

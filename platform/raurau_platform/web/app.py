@@ -16,6 +16,7 @@ from raurau_platform.web import pages
 from raurau_platform.web.api import add_api
 from raurau_platform.web.context import close_db, db
 from raurau_platform.web.errors import handle_errors
+from raurau_platform.web.filters import FILTERS
 from raurau_platform.web.limits import limiter
 from raurau_platform.web.security import secure
 
@@ -26,6 +27,7 @@ def create_app(settings: Settings, database: Database) -> APIFlask:
     app.extensions.update(settings=settings, database=database)
     app.url_map.converters["int"] = _StorableInteger
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.filters.update(FILTERS)
     app.teardown_appcontext(close_db)
     if settings.proxies:
         count = settings.proxies

@@ -19,9 +19,10 @@ from raurau_platform.web.context import NotSignedIn, settings
 
 log = logging.getLogger(__name__)
 
+TOO_MANY_TRIES = "That was too many tries in a short time. Wait a little, and try again."
 _MESSAGES = {
     404: "There is nothing at this address.",
-    429: "That was too many tries in a short time. Wait a little, and try again.",
+    429: TOO_MANY_TRIES,
     500: "The arena hit an error of its own. Its log has the details for the admin.",
 }
 

@@ -36,6 +36,9 @@ wrong_passwords = limiter.shared_limit(
     methods=_POST,
     deduct_when=_was_refused,
 )
+own_password = limiter.shared_limit(
+    "10/minute;60/hour", "own password", key_func=_user_or_address, deduct_when=_was_refused
+)
 sign_ups = limiter.shared_limit("150/minute;400/hour", "sign-up", methods=_POST)
 uploads = limiter.shared_limit(
     "60/minute;1000/day", "upload", key_func=_user_or_address, methods=_POST

@@ -4,10 +4,10 @@ from datetime import timedelta
 from typing import Any
 from urllib.parse import urlsplit
 
-from flask import Flask, Response, request
+from flask import Flask, Response, request, session
 from flask.json.provider import DefaultJSONProvider
 from flask.sessions import SecureCookieSessionInterface
-from flask_login import LoginManager
+from flask_login import LoginManager, login_user
 from flask_wtf import CSRFProtect
 from sqlalchemy import select
 
@@ -33,6 +33,8 @@ def secure(app: Flask, arena: Arena) -> CSRFProtect:
         SESSION_COOKIE_NAME=f"raurau-{arena.label[:8]}",
         SESSION_COOKIE_SAMESITE="Lax",
         PERMANENT_SESSION_LIFETIME=timedelta(days=30),
+        # Or a poll that ends just after signing out would put the old cookie back.
+        SESSION_REFRESH_EACH_REQUEST=False,
         MAX_CONTENT_LENGTH=MB,
         # A token lasts as long as its session, so a page left open over lunch still works.
         WTF_CSRF_TIME_LIMIT=None,
@@ -45,6 +47,12 @@ def secure(app: Flask, arena: Arena) -> CSRFProtect:
     app.after_request(_add_headers)
     LoginManager(app, add_context_processor=True).user_loader(_user_of_session)
     return CSRFProtect(app)
+
+
+def start_session(user: User) -> None:
+    """Sign in for PERMANENT_SESSION_LIFETIME, even if the browser is closed meanwhile."""
+    login_user(user)
+    session.permanent = True
 
 
 class _Sessions(SecureCookieSessionInterface):

@@ -1,4 +1,4 @@
-// What every page gets: local times, copy buttons on code, and menus that close.
+// What every page gets: local times, copy buttons on code, menus that close, and forms that ask first.
 import { copy, element } from "./dom.js";
 
 const TIME = { year: "numeric", month: "short", day: "numeric", hour: "2-digit", minute: "2-digit" };
@@ -29,3 +29,7 @@ function closeMenus(except) {
 document.addEventListener("click", (event) => closeMenus(event.target.closest(".menu")));
 document.addEventListener("keydown", (event) => event.key === "Escape" && closeMenus());
 enhance(document);
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});

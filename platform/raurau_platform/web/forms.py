@@ -1,0 +1,120 @@
+"""What all forms share, and the fields for rules and clock that ladders and tournaments use."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import wtforms
+from flask import flash, redirect, render_template, request
+from flask_limiter import RateLimitExceeded
+from flask_wtf import FlaskForm
+from werkzeug import Response
+from wtforms import FloatField, IntegerField, PasswordField, SelectField
+from wtforms.validators import InputRequired, NumberRange
+from wtforms.widgets import NumberInput
+
+from raurau import Rules
+from raurau.cards import RANKS
+from raurau_platform.accounts.users import PASSWORD_LENGTHS
+from raurau_platform.errors import Refused
+from raurau_platform.storage.paging import MAX_PAGE
+from raurau_platform.web.errors import TOO_MANY_TRIES
+from raurau_sandbox import Clock
+
+
+class Form(FlaskForm):  # type: ignore[misc]
+    """A form that shows a refusal beside what was typed:
+
+    if form.validate_on_submit():
+        with form.refusals(), transaction() as session:
+            ...
+            return done("Saved.", "/somewhere")
+    return render_template("page.html", form=form), form.status
+    """
+
+    class Meta:
+        csrf = False  # CSRFProtect has checked the request already
+
+    _refused_with = 400
+
+    @contextmanager
+    def refusals(self) -> Iterator[None]:
+        try:
+            yield
+        except Refused as error:
+            self.form_errors.append(str(error))
+            self._refused_with = error.status
+        except RateLimitExceeded:
+            self.form_errors.append(TOO_MANY_TRIES)
+            self._refused_with = 429
+
+    @property
+    def status(self) -> int:
+        return self._refused_with if self.errors else 200
+
+    def page(self, template: str, **context: object) -> tuple[str, int]:
+        """A page that has no other form."""
+        return render_template(template, form=self, **context), self.status
+
+
+def done(message: str, path: str) -> Response:
+    flash(message, "success")
+    return redirect(path, 303)
+
+
+def page_number(name: str = "page") -> int:
+    return min(max(request.args.get(name, 1, type=int), 1), MAX_PAGE)
+
+
+def whole_number(label: str, low: int, high: int, **options: Any) -> IntegerField:
+    return IntegerField(label, [InputRequired(), NumberRange(low, high)], **options)
+
+
+def new_password(label: str) -> PasswordField:
+    least, most = PASSWORD_LENGTHS[0], PASSWORD_LENGTHS[-1]
+    return PasswordField(
+        label,
+        [InputRequired()],
+        description=f"{least} to {most} characters.",
+        render_kw={"autocomplete": "new-password", "minlength": least},
+    )
+
+
+def _seconds(label: str, low: float, high: float, default: float, hint: str) -> FloatField:
+    checks = [InputRequired(), NumberRange(low, high)]
+    return FloatField(label, checks, description=hint, default=default, widget=NumberInput("any"))
+
+
+def _rank(label: str, default: str | None) -> SelectField:
+    choices = [*((rank, rank) for rank in RANKS), ("", "Off")]
+    return SelectField(label, choices=choices, default=default, coerce=lambda rank: rank or "")
+
+
+class RulesFields(wtforms.Form):
+    """Use it as `rules = FormField(RulesFields)`, and draw it with `forms.fieldset(form.rules)`."""
+
+    decks = whole_number("Decks", 1, 4, default=Rules.decks)
+    hand_size = whole_number("Cards dealt", 7, 10, default=Rules.hand_size)
+    draw_two = _rank("Draw two", Rules.draw_two)
+    wish = _rank("Wish a suit", Rules.wish)
+    reverse = _rank("Reverse", Rules.reverse)
+    skip = _rank("Skip", Rules.skip)
+
+    def to_rules(self, players: int) -> Rules:
+        chosen: dict[str, Any] = {name: value or None for name, value in self.data.items()}
+        try:
+            return Rules(players=players, **chosen)
+        except ValueError as error:
+            raise Refused(f"These rules cannot be played: {error}.") from None
+
+
+class ClockFields(wtforms.Form):
+    """Use it as `clock = FormField(ClockFields)`."""
+
+    per_game = _seconds("Seconds a game", 0.01, 600, Clock.per_game, "CPU time for each game.")
+    per_decision = _seconds("Seconds a decision", 0, 60, Clock.per_decision, "Added at each one.")
+    start = _seconds("Seconds to start", 1, 120, Clock.start, "For imports and set-up.")
+
+    def to_clock(self) -> Clock:
+        return replace(Clock(), **self.data)

@@ -1,0 +1,116 @@
+"""A bot's page, one's own bots, and what an owner can do with them."""
+
+from flask import Blueprint, redirect, render_template, request
+from flask.typing import ResponseReturnValue
+
+from raurau_platform.arena.policy import the_arena
+from raurau_platform.bots import lifecycle
+from raurau_platform.bots.listing import bots_of
+from raurau_platform.bots.models import Bot, Version
+from raurau_platform.bots.tallies import style_of
+from raurau_platform.bots.uploads import stored_bytes
+from raurau_platform.errors import NotFound, Refused
+from raurau_platform.ladders.leaderboard import (
+    leaderboard,
+    rating_history,
+    records_of,
+    standings_of,
+)
+from raurau_platform.ladders.manage import all_ladders, ladder_named
+from raurau_platform.matches import challenges
+from raurau_platform.matches.listing import list_matches
+from raurau_platform.storage.columns import MAX_ID
+from raurau_platform.storage.database import fetch
+from raurau_platform.web import limits
+from raurau_platform.web.charts import rating_chart
+from raurau_platform.web.context import db, member, transaction, visitor
+from raurau_platform.web.forms import Form, done, page_number, whole_number
+
+blueprint = Blueprint("bots", __name__)
+
+_RECENT_MATCHES = 10
+_PROPOSED_OPPONENTS = 20
+
+
+class ChallengeForm(Form):
+    bot_id = whole_number("Your bot", 1, MAX_ID)
+    opponent_id = whole_number("Opponent", 1, MAX_ID)
+
+
+@blueprint.get("/me")
+def mine() -> str:
+    bots = bots_of(db(), member())
+    return render_template(
+        "bots/mine.html",
+        bots=bots,
+        standings={bot: standings_of(db(), _shown_version(bot)) for bot in bots},
+        arena=the_arena(db()),
+        stored=stored_bytes(db(), member()),
+        challenges_left=challenges.challenges_left(db(), member()),
+    )
+
+
+@blueprint.get("/bots/<int:bot_id>")
+def bot(bot_id: int) -> str:
+    found, user = fetch(db(), Bot, bot_id), visitor()
+    ladder = ladder_named(db(), request.args.get("ladder", "duel"))
+    version = _shown_version(found, request.args.get("version", type=int))
+    losses = "losses" in request.args
+    return render_template(
+        "bots/bot.html",
+        bot=found,
+        version=version,
+        ladder=ladder,
+        ladders=all_ladders(db()),
+        standing=next((s for s in standings_of(db(), version) if s.ladder is ladder), None),
+        chart=rating_chart(rating_history(db(), ladder, found)),
+        records=records_of(db(), ladder, version, page_number()),
+        style=style_of(db(), version),
+        losses=losses,
+        matches=list_matches(db(), bot_id=found.id, losses=losses, size=_RECENT_MATCHES),
+        may_read=found.is_open_to(user),
+        sparring_partners=_sparring_partners(found),
+        challenges_left=challenges.challenges_left(db(), user) if user else 0,
+    )
+
+
+@blueprint.post("/bots/<int:bot_id>/retire")
+def retire(bot_id: int) -> ResponseReturnValue:
+    with transaction() as session:
+        lifecycle.retire(session, lifecycle.own_bot(session, member(), bot_id))
+    return done("The bot is retired. Go back to any version to have it play.", f"/bots/{bot_id}")
+
+
+@blueprint.post("/challenges")
+@limits.challenges
+def challenge() -> ResponseReturnValue:
+    user = member()
+    form: Form = ChallengeForm()
+    if not form.validate():
+        raise Refused("Choose one of your bots and an opponent.")
+    with transaction() as session:
+        match = challenges.challenge(session, user, form.bot_id.data, form.opponent_id.data)
+    return redirect(f"/matches/{match.id}", 303)
+
+
+def _shown_version(bot: Bot, number: int | None = None) -> Version:
+    """The one asked for, or else the one that plays or last could."""
+    if number is None:
+        passed = (version for version in bot.versions if version.passed_check)
+        return bot.active_version or next(passed, bot.versions[0])
+    for version in bot.versions:
+        if version.number == number:
+            return version
+    raise NotFound("This bot has no such version.")
+
+
+def _sparring_partners(bot: Bot) -> list[Bot]:
+    """The visitor's active bots and, for their own bot, the leaders too."""
+    user = visitor()
+    if user is None or bot.active_version is None:
+        return []
+    partners = [own for own in bots_of(db(), user) if own.active_version]
+    if bot.owner_id == user.id:
+        leaders = leaderboard(db(), ladder_named(db(), "duel"), size=_PROPOSED_OPPONENTS)
+        partners = [standing.version.bot for standing in leaders.items] + partners
+    return [partner for partner in dict.fromkeys(partners) if partner is not bot]

@@ -1,0 +1,25 @@
+"""The leaderboard of each ladder."""
+
+from flask import Blueprint, render_template, request
+
+from raurau_platform.ladders.leaderboard import leaderboard
+from raurau_platform.ladders.manage import all_ladders, ladder_named
+from raurau_platform.web.charts import Scale
+from raurau_platform.web.context import db
+from raurau_platform.web.forms import page_number
+
+blueprint = Blueprint("ladders", __name__)
+
+
+@blueprint.get("/ladders/<name>")
+def ladder(name: str) -> str:
+    found, search = ladder_named(db(), name), request.args.get("search", "")
+    page = leaderboard(db(), found, page_number(), search)
+    return render_template(
+        "ladders/ladder.html",
+        ladder=found,
+        ladders=all_ladders(db()),
+        search=search,
+        page=page,
+        scale=Scale.of(page.items),
+    )

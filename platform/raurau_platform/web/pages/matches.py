@@ -1,0 +1,72 @@
+"""The list of matches, and one match deal by deal."""
+
+from typing import NamedTuple
+
+from flask import Blueprint, render_template, request
+
+from raurau.record import Forfeit
+from raurau_platform.bots.models import Bot
+from raurau_platform.ladders.manage import all_ladders, ladder_named
+from raurau_platform.matches.deals import deals_of
+from raurau_platform.matches.listing import list_matches
+from raurau_platform.matches.models import MATCH_STATUSES, Match
+from raurau_platform.matches.recordings import has_recording, load_replay, require_reports
+from raurau_platform.storage.database import fetch
+from raurau_platform.web.context import db, member, visitor
+from raurau_platform.web.forms import page_number
+
+blueprint = Blueprint("matches", __name__, url_prefix="/matches")
+
+
+class Forfeited(NamedTuple):
+    game: int
+    player: int
+    forfeit: Forfeit
+
+
+@blueprint.get("")
+def matches() -> str:
+    name, bot_id = request.args.get("ladder"), request.args.get("bot", type=int)
+    bot = None if bot_id is None else fetch(db(), Bot, bot_id)
+    page = list_matches(
+        db(),
+        page_number(),
+        status=request.args.get("status"),
+        ladder_id=ladder_named(db(), name).id if name else None,
+        bot_id=bot_id,
+        losses="losses" in request.args,
+    )
+    return render_template(
+        "matches/list.html", page=page, bot=bot, ladders=all_ladders(db()), statuses=MATCH_STATUSES
+    )
+
+
+@blueprint.get("/<int:match_id>")
+def match(match_id: int) -> str:
+    found = fetch(db(), Match, match_id)
+    recorded, bots = has_recording(db(), found), [seat.version.bot for seat in found.participants]
+    return render_template(
+        "matches/match.html",
+        match=found,
+        deals=deals_of(found),
+        recorded=recorded,
+        forfeits=_forfeits(found) if recorded else [],
+        has_logs=any(bot.owner and bot.is_open_to(visitor()) for bot in bots),
+    )
+
+
+@blueprint.get("/<int:match_id>/logs")
+def logs(match_id: int) -> str:
+    user, found = member(), fetch(db(), Match, match_id)
+    reports = require_reports(db(), found, user)
+    return render_template("matches/logs.html", match=found, reports=reports)
+
+
+def _forfeits(match: Match) -> list[Forfeited]:
+    if not any(seat.forfeits for seat in match.participants):
+        return []
+    return [
+        Forfeited(number, game.seating[forfeit.seat], forfeit)
+        for number, game in enumerate(load_replay(db(), match).games, start=1)
+        for forfeit in game.forfeits
+    ]

@@ -1,0 +1,96 @@
+"""Uploading a version, and its page: the verdict, the log and the code."""
+
+from pathlib import PurePosixPath
+
+from flask import Blueprint, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from flask_wtf.file import FileField, FileRequired
+from wtforms import StringField
+
+from raurau_platform.arena.policy import the_arena
+from raurau_platform.arena.status import why_uploads_wait
+from raurau_platform.bots import lifecycle
+from raurau_platform.bots.browsing import read_source
+from raurau_platform.bots.code import delete_code, source_zip
+from raurau_platform.bots.listing import bots_of
+from raurau_platform.bots.models import Version
+from raurau_platform.bots.uploads import add_version, checks_ahead, pack_upload
+from raurau_platform.ladders.leaderboard import standings_of
+from raurau_platform.ladders.manage import ladder_named
+from raurau_platform.names import NAME_LENGTH
+from raurau_platform.storage.database import fetch
+from raurau_platform.web import limits
+from raurau_platform.web.context import db, member, settings, transaction, visitor
+from raurau_platform.web.forms import Form, done
+from raurau_platform.web.highlighting import coloured
+
+blueprint = Blueprint("versions", __name__)
+
+
+class UploadForm(Form):
+    file = FileField("Your bot", [FileRequired("Choose a .py or .zip file.")])
+    name = StringField(
+        "Bot's name",
+        description="The name of one of your bots makes this its next version. "
+        "Left empty, it is the file's name.",
+        render_kw={"maxlength": NAME_LENGTH},
+    )
+
+
+@blueprint.route("/upload", methods=["GET", "POST"])
+def upload() -> ResponseReturnValue:
+    user = member()
+    form: Form = UploadForm(name=request.args.get("name"))
+    if form.validate_on_submit():
+        with form.refusals(), limits.uploads:
+            file = form.file.data
+            name = form.name.data or PurePosixPath(file.filename).stem[:NAME_LENGTH]
+            packed = pack_upload(file.filename, file.read(), settings().upload_limits)
+            with transaction() as session:
+                added = add_version(session, user, name, packed)
+            return redirect(url_for(".version", version_id=added.id), 303)
+    return form.page(
+        "bots/upload.html",
+        bots=bots_of(db(), user),
+        settings=settings(),
+        arena=the_arena(db()),
+        clock=ladder_named(db(), "duel").clock,
+        problem=why_uploads_wait(db()),
+    )
+
+
+@blueprint.get("/versions/<int:version_id>")
+def version(version_id: int) -> str:
+    found = fetch(db(), Version, version_id)
+    may_read, checking = found.bot.is_open_to(visitor()), found.status == "checking"
+    source = lines = None
+    if may_read and not checking and (found.size or found.bot.is_house):
+        source = read_source(source_zip(db(), found, visitor()), request.args.get("file"))
+        language = "python" if source.name.endswith(".py") else "text"
+        lines = coloured(source.text or "", language).split("\n")[:-1]
+    return render_template(
+        "bots/version.html",
+        version=found,
+        may_read=may_read,
+        ahead=checks_ahead(db(), found) if checking else None,
+        problem=why_uploads_wait(db()) if checking else None,
+        standings=standings_of(db(), found),
+        source=source,
+        lines=lines,
+    )
+
+
+@blueprint.post("/versions/<int:version_id>/activate")
+def activate(version_id: int) -> ResponseReturnValue:
+    with transaction() as session:
+        found = lifecycle.own_version(session, member(), version_id)
+        lifecycle.activate(session, found)
+    return done(f"Version {found.number} plays again.", f"/bots/{found.bot_id}")
+
+
+@blueprint.post("/versions/<int:version_id>/delete-code")
+def remove_code(version_id: int) -> ResponseReturnValue:
+    with transaction() as session:
+        found = lifecycle.own_version(session, member(), version_id)
+        delete_code(session, found)
+    return done(f"The code of version {found.number} is deleted.", f"/bots/{found.bot_id}")
