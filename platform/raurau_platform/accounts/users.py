@@ -10,9 +10,10 @@ from werkzeug.security import check_password_hash, generate_password_hash
 
 from raurau_platform.accounts.models import User
 from raurau_platform.arena.policy import the_arena
-from raurau_platform.errors import Conflict, Forbidden, NotFound, Refused
+from raurau_platform.errors import Conflict, Forbidden, Gone, NotFound, Refused
 from raurau_platform.names import clean_name, name_key
-from raurau_platform.storage.database import lock
+from raurau_platform.storage.database import fetch, lock
+from raurau_platform.storage.paging import Page, page_of
 
 PASSWORD_LENGTHS = range(8, 201)
 HOUSE = "house"
@@ -59,6 +60,18 @@ def user_named(session: Session, name: str) -> User:
     if user is None or user.deleted:
         raise NotFound(f"There is no user named {name!r}.")
     return user
+
+
+def living_user(session: Session, user_id: int) -> User:
+    user = fetch(session, User, user_id)
+    if user.deleted:
+        raise Gone("This account was deleted.")
+    return user
+
+
+def list_users(session: Session, page: int, search: str = "") -> Page[User]:
+    query = select(User).where(User.name_key.contains(name_key(search), autoescape=True))
+    return page_of(session, query.where(~User.deleted).order_by(User.name_key), page)
 
 
 def authenticate(session: Session, name: str, password: str) -> User:

@@ -18,16 +18,22 @@ function update(part, fresh) {
   else delete part.dataset.live;
   part.replaceChildren(...fresh.childNodes);
   enhance(part);
+  part.dispatchEvent(new Event("updated"));
+}
+
+/** This page, as the server would send it now. */
+export async function fetchPage() {
+  const response = await fetch(location.href);
+  // A queued match goes when its version is replaced. The page for that says so.
+  if (response.status === 404) location.reload();
+  return new DOMParser().parseFromString(await response.text(), "text/html");
 }
 
 async function refresh() {
   const request = (newest = Symbol());
   try {
-    const response = await fetch(location.href);
-    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    const page = await fetchPage();
     if (request !== newest) return;
-    // A queued match goes when its version is replaced. The page for that says so.
-    if (response.status === 404) location.reload();
     for (const part of document.querySelectorAll("[data-live]")) update(part, page.getElementById(part.id));
   } catch {
     // The arena is restarting, or the network is away. What is shown stays until the next try.

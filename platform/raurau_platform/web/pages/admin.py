@@ -1,0 +1,65 @@
+"""Admin pages: who may sign up, the quotas, and the record of what admins did."""
+
+from flask import redirect, render_template
+from flask.typing import ResponseReturnValue
+from wtforms import RadioField, StringField
+
+from raurau_platform.arena.models import SIGN_UP_MODES
+from raurau_platform.arena.policy import admin_actions, set_sign_up, the_arena
+from raurau_platform.web.admins import admin_action, admin_blueprint
+from raurau_platform.web.context import absolute_url, db
+from raurau_platform.web.forms import Form, page_number, whole_number
+
+blueprint = admin_blueprint("admin")
+
+_MODES = dict(zip(SIGN_UP_MODES, ("Open to all", "By code", "Closed"), strict=True))
+
+
+class SignUpForm(Form):
+    sign_up = RadioField("Sign-up is", choices=list(_MODES.items()))
+    sign_up_code = StringField("Code", description="Needed for sign-up by code. Case is ignored.")
+
+
+class QuotaForm(Form):
+    active_bots = whole_number("Active bots", 1, 1000)
+    code_mb = whole_number("Stored code in MB", 1, 100_000)
+    challenges_per_day = whole_number("Challenges a day", 0, 100_000)
+
+
+@blueprint.get("")
+def policy() -> str:
+    return _page()
+
+
+@blueprint.post("/sign-up")
+def change_sign_up() -> ResponseReturnValue:
+    form: Form = SignUpForm()
+    if form.validate():
+        mode = form.sign_up.data
+        with form.refusals():
+            with admin_action(f"Set sign-up to “{_MODES[mode]}”.") as session:
+                set_sign_up(session, mode, form.sign_up_code.data or "")
+            return redirect("/admin", 303)
+    return _page(sign_up_form=form), form.status
+
+
+@blueprint.post("/quotas")
+def change_quotas() -> ResponseReturnValue:
+    form: Form = QuotaForm()
+    if not form.validate():
+        return _page(quota_form=form), form.status
+    quotas = "; ".join(f"{field.label.text}: {field.data}" for field in form)
+    with admin_action(f"Set the quotas. {quotas}.") as session:
+        form.populate_obj(the_arena(session))
+    return redirect("/admin", 303)
+
+
+@blueprint.get("/record")
+def record() -> str:
+    return render_template("admin/record.html", page=admin_actions(db(), page_number()))
+
+
+def _page(**forms: Form) -> str:
+    arena = the_arena(db())
+    saved = {"sign_up_form": SignUpForm(None, obj=arena), "quota_form": QuotaForm(None, obj=arena)}
+    return render_template("admin/policy.html", link=absolute_url("/sign-up"), **saved | forms)

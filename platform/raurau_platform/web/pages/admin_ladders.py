@@ -1,0 +1,60 @@
+"""Admin pages: adding, tuning and pausing ladders."""
+
+from flask import redirect, request
+from flask.typing import ResponseReturnValue
+from wtforms import FormField, StringField
+from wtforms.validators import InputRequired
+
+from raurau_platform.ladders import manage
+from raurau_platform.web.admins import admin_action, admin_blueprint
+from raurau_platform.web.context import db
+from raurau_platform.web.forms import ClockFields, Form, RulesFields, whole_number
+
+blueprint = admin_blueprint("admin_ladders")
+
+_LIST = "/admin/ladders"
+
+
+class TuningForm(Form):
+    share = whole_number(
+        "Share of worker time", 1, 100, default=20, description="Weighed against the others'."
+    )
+    clock = FormField(ClockFields, "Clock")
+
+
+class NewLadderForm(TuningForm):
+    name = StringField("Name", [InputRequired()], description="Lower case, digits and hyphens.")
+    players = whole_number("Players", 2, 8, default=2)
+    rules = FormField(RulesFields, "Rules")
+
+
+@blueprint.route("/ladders", methods=["GET", "POST"])
+def ladders() -> ResponseReturnValue:
+    form: Form = NewLadderForm()
+    if form.validate_on_submit():
+        with form.refusals():
+            name, rules = form.name.data.strip(), form.rules.to_rules(form.players.data)
+            with admin_action(f"Added the ladder {name}.") as session:
+                manage.add_ladder(session, name, rules, form.clock.to_clock(), form.share.data)
+            return redirect(_LIST, 303)
+    return form.page("admin/ladders.html", ladders=manage.all_ladders(db()))
+
+
+@blueprint.route("/ladders/<name>", methods=["GET", "POST"])
+def tune(name: str) -> ResponseReturnValue:
+    ladder = manage.ladder_named(db(), name)
+    form: Form = TuningForm(obj=ladder)
+    if not form.validate_on_submit():
+        return form.page("admin/ladder.html", ladder=ladder)
+    values = "; ".join(f"{field.label.text}: {field.data:g}" for field in (form.share, *form.clock))
+    with admin_action(f"Tuned the ladder {name}. {values}."):
+        manage.tune_ladder(ladder, form.share.data, form.clock.to_clock())
+    return redirect(_LIST, 303)
+
+
+@blueprint.post("/ladders/<name>/pause")
+def pause(name: str) -> ResponseReturnValue:
+    paused = bool(request.form.get("paused"))
+    with admin_action(f"{'Paused' if paused else 'Resumed'} the ladder {name}.") as session:
+        manage.pause_ladder(session, manage.ladder_named(session, name), paused)
+    return redirect(_LIST, 303)

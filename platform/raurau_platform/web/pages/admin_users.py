@@ -1,0 +1,92 @@
+"""Admin pages: users, their roles, and suspending them or their bots."""
+
+from flask import redirect, render_template, request
+from flask.typing import ResponseReturnValue
+from wtforms import SelectField, StringField
+from wtforms.validators import InputRequired
+
+from raurau_platform.accounts.links import LINK_DAYS, make_link
+from raurau_platform.accounts.models import ROLES, User
+from raurau_platform.accounts.moderation import set_role, suspend_user
+from raurau_platform.accounts.users import add_user, list_users, living_user
+from raurau_platform.bots.lifecycle import suspend_bot
+from raurau_platform.bots.listing import bots_of
+from raurau_platform.bots.models import Bot
+from raurau_platform.bots.uploads import stored_bytes
+from raurau_platform.storage.database import fetch
+from raurau_platform.web.admins import admin_action, admin_blueprint
+from raurau_platform.web.context import absolute_url, db, member
+from raurau_platform.web.forms import Form, page_number
+
+blueprint = admin_blueprint("admin_users")
+
+
+class NewUserForm(Form):
+    name = StringField("Name", [InputRequired()])
+    role = SelectField("Role", choices=ROLES)
+
+
+@blueprint.route("/users", methods=["GET", "POST"])
+def users() -> ResponseReturnValue:
+    form: Form = NewUserForm()
+    if form.validate_on_submit():
+        name, role = form.name.data, form.role.data
+        with form.refusals():
+            with admin_action(f"Added the {role} {name}.") as session:
+                added = add_user(session, name, None, role)
+                path = make_link(session, added)
+            return _with_link(added, path)
+    search = request.args.get("search", "")
+    return form.page("admin/users.html", page=list_users(db(), page_number(), search))
+
+
+@blueprint.get("/users/<int:user_id>")
+def user(user_id: int) -> str:
+    return _user_page(living_user(db(), user_id))
+
+
+@blueprint.post("/users/<int:user_id>/role")
+def change_role(user_id: int) -> ResponseReturnValue:
+    found, role = living_user(db(), user_id), request.form.get("role", "")
+    with admin_action(f"Made {found.name} an {role}.") as session:
+        set_role(session, found, role)
+    return redirect(f"/admin/users/{user_id}" if member().is_admin else "/me", 303)
+
+
+@blueprint.post("/users/<int:user_id>/suspension")
+def user_suspension(user_id: int) -> ResponseReturnValue:
+    found, suspended = living_user(db(), user_id), bool(request.form.get("suspended"))
+    with admin_action(f"{_verb(suspended)} the user {found.name}.") as session:
+        suspend_user(session, found, suspended)
+    return redirect(f"/admin/users/{user_id}", 303)
+
+
+@blueprint.post("/users/<int:user_id>/link")
+def password_link(user_id: int) -> ResponseReturnValue:
+    found = living_user(db(), user_id)
+    with admin_action(f"Issued a password link for {found.name}.") as session:
+        path = make_link(session, found)
+    return _with_link(found, path)
+
+
+@blueprint.post("/bots/<int:bot_id>/suspension")
+def bot_suspension(bot_id: int) -> ResponseReturnValue:
+    bot, suspended = fetch(db(), Bot, bot_id), bool(request.form.get("suspended"))
+    with admin_action(f"{_verb(suspended)} the bot {bot.owner_name}/{bot.name}.") as session:
+        suspend_bot(session, bot, suspended)
+    return redirect(f"/bots/{bot_id}", 303)
+
+
+def _verb(suspended: bool) -> str:
+    return "Suspended" if suspended else "Lifted the suspension of"
+
+
+def _with_link(user: User, path: str) -> ResponseReturnValue:
+    return _user_page(user, link=absolute_url(path), days=LINK_DAYS), {"Cache-Control": "no-store"}
+
+
+def _user_page(user: User, **context: object) -> str:
+    bots, stored = bots_of(db(), user), stored_bytes(db(), user)
+    return render_template(
+        "admin/user.html", user=user, roles=ROLES, bots=bots, stored=stored, **context
+    )

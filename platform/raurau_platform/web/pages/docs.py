@@ -1,0 +1,47 @@
+"""The manual, the examples and the wheel: all that an author needs, from the arena itself."""
+
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from flask import Blueprint, Response, abort, render_template, send_from_directory
+
+from raurau_platform.distribution import build_wheel, shipped_folder, wheel_name
+from raurau_platform.web import manual
+from raurau_platform.web.api.common import download
+
+blueprint = Blueprint("docs", __name__)
+
+
+@blueprint.get("/docs")
+def contents() -> str:
+    return render_template("docs.html", parts=manual.contents(), document=None)
+
+
+@blueprint.get("/docs/<name>")
+def page(name: str) -> str:
+    return render_template("docs.html", parts=manual.contents(), document=manual.document(name))
+
+
+@blueprint.get("/docs/images/<name>")
+def image(name: str) -> Response:
+    return send_from_directory(shipped_folder("docs") / "images", name)
+
+
+@blueprint.get("/examples/<path:name>")
+def example(name: str) -> Response:
+    """A file as it is, or a bot's folder as a zip that can be uploaded."""
+    examples, name = shipped_folder("examples"), name.rstrip("/")
+    if name not in (path.name for path in examples.iterdir() if path.is_dir()):
+        return send_from_directory(examples, name, mimetype="text/plain")
+    packed = BytesIO()
+    with ZipFile(packed, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for path in sorted((examples / name).glob("*.*")):
+            archive.write(path, path.name)
+    return download(packed.getvalue(), f"{name}.zip", "application/zip")
+
+
+@blueprint.get("/sdk/<name>")
+def wheel(name: str) -> Response:
+    if name != wheel_name():
+        abort(404)
+    return download(build_wheel(), name, "application/zip")

@@ -1,0 +1,24 @@
+// The front page's table: it starts when a new arena has its first game, and moves on after each.
+import { embed } from "./embed.js";
+import { fetchPage } from "./live.js";
+
+const showcase = document.getElementById("showcase");
+
+showcase.addEventListener("updated", () => showcase.querySelectorAll(".embed").forEach(embed));
+
+// The table takes up `data-frames` the moment that a game ends, so the next is chosen beforehand.
+let next;
+async function chooseNext() {
+  const page = await fetchPage().catch(() => null);
+  next = page?.querySelector(".embed") && page;
+}
+
+showcase.addEventListener("ended", ({ target }) => {
+  if (next) {
+    target.dataset.frames = next.querySelector(".embed").dataset.frames;
+    document.getElementById("now-showing").replaceWith(next.getElementById("now-showing"));
+  }
+  next = null;
+  chooseNext();
+});
+chooseNext();
