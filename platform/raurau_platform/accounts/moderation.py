@@ -10,6 +10,7 @@ from raurau_platform.bots.lifecycle import erase_bot, withdraw
 from raurau_platform.bots.listing import bots_of
 from raurau_platform.errors import Conflict, Refused
 from raurau_platform.storage.database import lock
+from raurau_platform.tournaments.invitations import forget_student
 
 
 def set_role(session: Session, user: User, role: str) -> None:
@@ -36,6 +37,7 @@ def delete_account(session: Session, user: User) -> None:
         erase_bot(session, bot)
     session.execute(delete(Token).where(Token.user_id == user.id))
     drop_links(session, user)
+    forget_student(session, user)
     set_password(user, None)
     user.name = user.name_key = f"{DELETED} {user.id}"
     user.role, user.deleted = "author", True

@@ -8,6 +8,7 @@ from raurau_platform.bots.models import Code, Version
 from raurau_platform.errors import Conflict, Forbidden, Gone
 from raurau_platform.jobs.models import Job
 from raurau_platform.matches.models import Participant
+from raurau_platform.tournaments.entries import holder_of
 from raurau_sandbox import Bundle, read_bot
 
 
@@ -30,6 +31,8 @@ def delete_code(session: Session, version: Version) -> None:
     """Make room in the owner's quota. The version's results stay, but it can never play again."""
     if version.status in ("checking", "active"):
         raise Conflict(f"Version {version.number} is {version.status}, so its code is in use.")
+    if tournament := holder_of(session, version):
+        raise Conflict(f"Version {version.number} is entered in {tournament.name}, so it is kept.")
     waiting = exists().where(
         Participant.version_id == version.id, Participant.match_id == Job.match_id
     )

@@ -17,6 +17,7 @@ from raurau_platform.logs import DatabaseWatch
 from raurau_platform.matches.recordings import prune_recordings
 from raurau_platform.settings import MB, Settings
 from raurau_platform.storage.database import UNAVAILABLE, Database, writing
+from raurau_platform.tournaments.advancing import advance_tournaments
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +34,7 @@ class Scheduler:
         self._idle_until = 0.0
         self._reachable_since: float | None = None
         self.duties: list[tuple[Duty, float]] = [
+            (advance_tournaments, 0.25),
             (self.fill, 0.2),
             (self.fit, 1),
             (self.take_back_jobs, 1),

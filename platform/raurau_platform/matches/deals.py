@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from raurau.seeds import make_key, seatings
+from raurau_platform.matches.attempts import attempt_key
 from raurau_platform.matches.models import Match
-from raurau_platform.matches.results import attempt_key
 
 
 @dataclass(frozen=True)

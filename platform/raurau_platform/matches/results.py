@@ -8,13 +8,13 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from raurau import Replay
-from raurau.seeds import derive
 from raurau_platform.bots.code import load_bundle
 from raurau_platform.bots.lifecycle import quarantine
 from raurau_platform.bots.models import Tally
 from raurau_platform.bots.tallies import count_match, ladder_games
 from raurau_platform.jobs import meters
 from raurau_platform.ladders.totals import add_match
+from raurau_platform.matches.attempts import attempt_key
 from raurau_platform.matches.models import Match, Participant
 from raurau_platform.matches.recordings import compress, store_recording
 from raurau_platform.storage.columns import now
@@ -50,10 +50,6 @@ class Outcome:
             *compress(result),
             slot_seconds,
         )
-
-
-def attempt_key(match_key: bytes, attempt: int) -> bytes:
-    return derive(match_key, "attempt", attempt)
 
 
 def match_spec(session: Session, match: Match) -> MatchSpec:

@@ -13,7 +13,7 @@ from raurau_platform.errors import Refused
 from raurau_platform.storage.columns import Base
 from raurau_platform.storage.database import Database, lock
 
-SUBJECTS = ("accounts", "arena", "bots", "jobs", "ladders", "matches", "practice")
+SUBJECTS = ("accounts", "arena", "bots", "jobs", "ladders", "matches", "practice", "tournaments")
 
 for _subject in SUBJECTS:
     import_module(f"raurau_platform.{_subject}.models")
@@ -28,13 +28,19 @@ def alembic_config(connection: Connection) -> Config:
     return config
 
 
+def is_current(database: Database) -> bool:
+    """Whether the database has this release's tables. One from a later release is refused."""
+    with database.engine.connect() as connection:
+        scripts = ScriptDirectory.from_config(alembic_config(connection))
+        revision = MigrationContext.configure(connection).get_current_revision()
+    if revision and revision not in {script.revision for script in scripts.walk_revisions()}:
+        raise Refused("This database was written by a newer raurau. Upgrade this one.")
+    return revision == scripts.get_current_head()
+
+
 def migrate(database: Database) -> None:
     """Run the migrations that this database lacks, all or none."""
-    with database.write() as session:
-        lock(session, "migrate")
-        connection = session.connection()
-        config = alembic_config(connection)
-        known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
-        if MigrationContext.configure(connection).get_current_revision() not in {None, *known}:
-            raise Refused("This database was written by a newer raurau. Upgrade this one.")
-        command.upgrade(config, "head")
+    if not is_current(database):
+        with database.write() as session:
+            lock(session, "migrate")
+            command.upgrade(alembic_config(session.connection()), "head")

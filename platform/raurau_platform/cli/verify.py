@@ -1,0 +1,62 @@
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+
+import click
+
+from raurau import Replay
+from raurau_platform.cli.authoring import AuthorCommand, json_option
+from raurau_platform.tournaments.manifest import Manifest, open_archive, read_manifest
+from raurau_platform.tournaments.verifying import problems
+from raurau_platform.workbench.terminal import Progress, one_line, say, say_json
+
+_MOST_PROBLEMS = 20
+
+
+@click.command(cls=AuthorCommand)
+@click.argument("archive", type=click.Path(path_type=Path))
+@click.option("--seed-hash", help="The hash that you noted before the tournament began.")
+@json_option
+def verify(archive: Path, seed_hash: str | None, as_json: bool) -> None:
+    """Check a tournament's archive, offline and without running any bot.
+
+    Every shuffle must come from the seed, every move must be legal, and the pairings and
+    standings must follow from the results. The exit code is 1 if anything does not.
+    """
+    totals = Counter[str](matches=0, games=0, moves=0, forfeits=0)
+
+    def count(replay: Replay) -> None:
+        totals.update(matches=1, games=len(replay.games))
+        for game in replay.games:
+            totals.update(moves=len(game.moves), forfeits=len(game.forfeits))
+        progress.advance()
+
+    with open_archive(archive) as file:
+        manifest = read_manifest(file)
+        with Progress("Verifying", len(manifest.matches)) as progress:
+            found = list(islice(problems(file, manifest, seed_hash, count), _MOST_PROBLEMS))
+    if as_json:
+        say_json({"ok": not found, "problems": found, "seed_hash": manifest.seed_hash, **totals})
+    elif found:
+        say(f"{one_line(manifest.name)} does not verify.", "red", bold=True)
+        for problem in found:
+            say(one_line(problem))
+        if len(found) == _MOST_PROBLEMS:
+            say(f"Stopped at {_MOST_PROBLEMS} problems.")
+    else:
+        _say_verified(manifest, totals, is_published=seed_hash is not None)
+    if found:
+        raise SystemExit(1)
+
+
+def _say_verified(manifest: Manifest, totals: Counter[str], is_published: bool) -> None:
+    say(f"{one_line(manifest.name)} verifies.", "green", bold=True)
+    say(f"Matches: {totals['matches']:,}. Games: {totals['games']:,}. Moves: {totals['moves']:,}.")
+    say("Every shuffle came from the seed, every move was legal, and the standings follow.")
+    repeated = sum(played.attempt > 1 for played in manifest.matches.values())
+    say(
+        f"Taken on trust: forfeits ({totals['forfeits']:,}), matches played again ({repeated}), "
+        f"entries put out ({len(manifest.sheet.contest.out)}), and that these bots made the moves."
+    )
+    if not is_published:
+        say(f"Compare the seed's hash with the one published beforehand: {manifest.seed_hash}")

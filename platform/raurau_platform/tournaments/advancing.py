@@ -1,0 +1,169 @@
+"""Starting a tournament and keeping its matches queued. Every step is safe to repeat."""
+
+import math
+
+from sqlalchemy import ColumnElement, delete, func, or_, select
+from sqlalchemy.orm import Session
+
+from raurau.house import BOTS
+from raurau_platform.bots.house import house_version
+from raurau_platform.bots.models import Version
+from raurau_platform.jobs.models import Job
+from raurau_platform.jobs.slots import live_slots
+from raurau_platform.ladders.manage import ladder_named
+from raurau_platform.ladders.models import Standing
+from raurau_platform.matches.models import Match
+from raurau_platform.matches.queueing import queue_job, queue_match
+from raurau_platform.storage.columns import now
+from raurau_platform.storage.database import writing
+from raurau_platform.tournaments.entries import awaits_check, locked, obstacle, version_to_play
+from raurau_platform.tournaments.formats import Fixture
+from raurau_platform.tournaments.models import Act, Booking, Entry, Tournament
+from raurau_platform.tournaments.reading import progress_of
+
+# Enough that no slot turns to the ladders, and few enough that two tournaments take turns.
+_QUEUED_PER_SLOT = 8
+
+
+def advance_tournaments(session: Session) -> None:
+    """The scheduler's duty. It looks before it writes, since mostly there is nothing to do."""
+    is_due = (Tournament.status == "waiting") & (Tournament.starts_at <= now())
+    live = select(Tournament).where(is_due | (Tournament.status == "running"))
+    for tournament_id in [t.id for t in session.scalars(live).all() if _needs_a_step(session, t)]:
+        with writing(session):
+            advance(session, locked(session, tournament_id))
+
+
+def advance(session: Session, tournament: Tournament) -> None:
+    if tournament.paused:
+        _hold(session, tournament)
+        return
+    is_due = tournament.status == "waiting" and tournament.starts_at <= now()
+    if is_due and not why_it_waits(tournament):
+        _start(session, tournament)
+    if tournament.status != "running":
+        return
+    for entry, why in _unfit(tournament):
+        put_out(session, entry)
+        tournament.acts.append(Act(kind="withdraw", entry=entry, note=why))
+    progress = progress_of(session, tournament)
+    due = progress.sheet.draw.due
+    if not due:
+        tournament.status, tournament.ended_at = "finished", now()
+    unbooked = [fixture for fixture in due if fixture not in progress.booked]
+    for fixture in unbooked[: max(_window(session) - _jobs(session, tournament), 0)]:
+        _book(session, tournament, fixture)
+
+
+def why_it_waits(tournament: Tournament) -> str | None:
+    """What keeps a tournament from starting once its time has come."""
+    if any(map(awaits_check, tournament.entries)):
+        return "It starts as soon as the uploads that arrived in time have been checked."
+    if len(_starters(tournament)) + len(BOTS) * tournament.house_bots < 2:
+        return "It needs two entries that can play. The organiser can set a later deadline."
+    return None
+
+
+def put_out(session: Session, entry: Entry) -> None:
+    """Take an entry out as of the round that is on. Its unfinished matches are dropped."""
+    tournament = entry.tournament
+    if entry.number:
+        plays = or_(Booking.first == entry.number, Booking.second == entry.number)
+        drop_unfinished(session, tournament, plays)
+    entry.out_in_round = progress_of(session, tournament).sheet.draw.round
+
+
+def drop_unfinished(session: Session, tournament: Tournament, *where: ColumnElement[bool]) -> None:
+    """A slot that is playing one of them finds its lease gone, and stops."""
+    booked = select(Booking.match_id).where(Booking.tournament_id == tournament.id, *where)
+    # Jobs first, as a slot locks them. This waits for a result that is being written.
+    session.execute(delete(Job).where(Job.match_id.in_(booked)))
+    session.execute(delete(Match).where(Match.id.in_(booked), Match.status != "finished"))
+
+
+def release_held(session: Session, tournament: Tournament) -> None:
+    held = select(Match).join(Booking).outerjoin(Job).where(Booking.tournament_id == tournament.id)
+    held = held.where(Match.status == "queued", Job.id.is_(None)).order_by(Match.id)
+    for match in session.scalars(held).all():
+        queue_job(session, match)
+
+
+def _hold(session: Session, tournament: Tournament) -> None:
+    """The matches stay, so that their count of attempts does. Running ones play on."""
+    booked = select(Booking.match_id).where(Booking.tournament_id == tournament.id)
+    session.execute(delete(Job).where(Job.match_id.in_(booked), Job.lease.is_(None)))
+
+
+def _needs_a_step(session: Session, tournament: Tournament) -> bool:
+    if tournament.paused:
+        return _jobs(session, tournament, Job.lease.is_(None)) > 0
+    if tournament.status == "waiting":
+        return not why_it_waits(tournament)
+    if _unfit(tournament):
+        return True
+    if _jobs(session, tournament) > _window(session) // 2:
+        return False
+    progress = progress_of(session, tournament)
+    due = progress.sheet.draw.due
+    return not due or any(fixture not in progress.booked for fixture in due)
+
+
+def _jobs(session: Session, tournament: Tournament, *where: ColumnElement[bool]) -> int:
+    jobs = select(func.count(Job.id)).join(Booking, Booking.match_id == Job.match_id)
+    return session.execute(jobs.where(Booking.tournament_id == tournament.id, *where)).scalar_one()
+
+
+def match_slots(session: Session) -> int:
+    """How many matches the arena can play at once just now, or 1 while no worker runs."""
+    return max(sum(slot.lane == "match" for slot in live_slots(session)), 1)
+
+
+def _window(session: Session) -> int:
+    return _QUEUED_PER_SLOT * match_slots(session)
+
+
+def _starters(tournament: Tournament) -> list[Entry]:
+    return [e for e in tournament.entries if e.out_in_round is None and not obstacle(e)]
+
+
+def _unfit(tournament: Tournament) -> list[tuple[Entry, str]]:
+    playing = (entry for entry in tournament.seeded.values() if entry.out_in_round is None)
+    return [(entry, why) for entry in playing if (why := obstacle(entry))]
+
+
+def _start(session: Session, tournament: Tournament) -> None:
+    for name in BOTS if tournament.house_bots else ():
+        house = house_version(session, f"house:{name}")
+        tournament.entries.append(Entry(bot=house.bot, version=house))
+    for entry in tournament.entries:
+        entry.version, entry.follows = version_to_play(entry), False
+        entry.bot = entry.version.bot if entry.version else entry.bot
+        if entry.out_in_round is None and (why := obstacle(entry)):
+            entry.out_in_round = 0
+            tournament.acts.append(Act(kind="withdraw", entry=entry, note=why))
+    # The sort is stable, so the unrated follow in the order in which they entered.
+    by_rating = sorted(_starters(tournament), key=lambda entry: -_rating(session, entry))
+    for number, entry in enumerate(by_rating, start=1):
+        entry.number = number
+    tournament.status = "running"
+
+
+def _rating(session: Session, entry: Entry) -> float:
+    """On the duel ladder. An upload of the last minute has none, and takes its predecessor's."""
+    rated = select(Standing.elo).join(Version).where(Version.bot_id == entry.bot.id)
+    rated = rated.where(Standing.ladder_id == ladder_named(session, "duel").id, Standing.games > 0)
+    elo = session.scalar(rated.where(Version.id <= _version(entry).id).order_by(Version.id.desc()))
+    return -math.inf if elo is None else elo
+
+
+def _book(session: Session, tournament: Tournament, fixture: Fixture) -> None:
+    seeded, key = tournament.seeded, fixture.key(tournament.secret_seed)
+    versions = [_version(seeded[number]) for number in (fixture.first, fixture.second)]
+    match = queue_match(session, "tournament", tournament, versions, key=key)
+    position = [seat.version for seat in match.participants].index(versions[0])
+    session.add(Booking(tournament=tournament, match=match, position=position, **fixture._asdict()))
+
+
+def _version(entry: Entry) -> Version:
+    assert entry.version, "an entry without a version is left out at the start"
+    return entry.version

@@ -1,0 +1,132 @@
+"""Entering a tournament, and which version of an entered bot plays."""
+
+from itertools import takewhile
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from raurau.house import BOTS
+from raurau_platform.accounts.models import User
+from raurau_platform.accounts.users import same_code
+from raurau_platform.bots.models import Bot, Version
+from raurau_platform.errors import Conflict, Forbidden, Refused
+from raurau_platform.storage.database import fetch, lock
+from raurau_platform.tournaments.formats import MAX_ENTRIES
+from raurau_platform.tournaments.models import Entry, Invitation, Tournament
+
+
+def locked(session: Session, tournament_id: int) -> Tournament:
+    """A tournament changes one transaction at a time."""
+    lock(session, f"tournament {tournament_id}")
+    session.flush()
+    session.expire_all()
+    return fetch(session, Tournament, tournament_id)
+
+
+def entry_of(tournament: Tournament, user: User | None) -> Entry | None:
+    return next((e for e in tournament.entries if user and e.user_id == user.id), None)
+
+
+def needs_code(session: Session, tournament: Tournament, user: User) -> bool:
+    if not tournament.join_code or entry_of(tournament, user) or tournament.is_run_by(user):
+        return False
+    invited = select(Invitation.id).filter_by(tournament_id=tournament.id, user_id=user.id)
+    return session.scalar(invited) is None
+
+
+def enter(
+    session: Session,
+    tournament_id: int,
+    user: User,
+    bot_id: int,
+    version_id: int | None = None,
+    code: str = "",
+) -> Entry:
+    """Enter a bot, or swap the one entered. Without a version, its newest good upload plays."""
+    tournament = locked(session, tournament_id)
+    entry = _changeable_entry(tournament, user)
+    if needs_code(session, tournament, user) and not same_code(code, tournament.join_code):
+        raise Forbidden("That is not the join code. Ask the organiser for it.")
+    bot = fetch(session, Bot, bot_id)
+    version = fetch(session, Version, version_id) if version_id else None
+    _require_fit(user, bot, version)
+    if entry is None:
+        if len(tournament.entries) >= MAX_ENTRIES - len(BOTS):
+            raise Conflict("This tournament is full.")
+        entry = Entry(user_id=user.id, bot=bot)
+        tournament.entries.append(entry)
+    else:
+        entry.version = version_to_play(entry)
+    entry.bot, entry.follows, entry.version = bot, version is None, version or entry.version
+    session.flush()
+    return entry
+
+
+def leave(session: Session, tournament_id: int, user: User) -> None:
+    tournament = locked(session, tournament_id)
+    entry = _changeable_entry(tournament, user)
+    if entry is None:
+        raise Conflict("You have not entered this tournament.")
+    tournament.entries.remove(entry)
+
+
+def can_play(version: Version) -> bool:
+    return version.passed_check and bool(version.size)
+
+
+def version_to_play(entry: Entry) -> Version | None:
+    """As things stand. A rejected upload changes nothing, and nor does a late one."""
+    return next(filter(can_play, _uploads_in_time(entry)), entry.version)
+
+
+def awaits_check(entry: Entry) -> bool:
+    """Whether an upload that arrived in time may yet replace `version_to_play`."""
+    newer = takewhile(lambda version: not can_play(version), _uploads_in_time(entry))
+    return entry.out_in_round is None and any(version.status == "checking" for version in newer)
+
+
+def obstacle(entry: Entry) -> str | None:
+    """Why an entry cannot play."""
+    version = version_to_play(entry)
+    bot = version.bot if version else entry.bot
+    if bot.owner and bot.owner.deleted:
+        return "Its author deleted their account."
+    if bot.suspended or (bot.owner and bot.owner.suspended):
+        return "An admin suspended it or its author."
+    return None if version else "No upload has passed its check."
+
+
+def holder_of(session: Session, version: Version) -> Tournament | None:
+    """A tournament that needs this version's code: to play it, or for its organiser to mark."""
+    entries = select(Entry).join(Tournament).where(Tournament.status != "cancelled")
+    owned = session.scalars(entries.where(Entry.user_id == version.bot.owner_id))
+    return next((e.tournament for e in owned if version in (e.version, version_to_play(e))), None)
+
+
+def _uploads_in_time(entry: Entry) -> list[Version]:
+    """Newest first."""
+    uploads = entry.bot.versions if entry.follows else []
+    return [version for version in uploads if version.created_at <= entry.tournament.deadline]
+
+
+def _changeable_entry(tournament: Tournament, user: User) -> Entry | None:
+    if not tournament.takes_entries:
+        raise Conflict("Entries are closed, and can no longer be changed.")
+    entry = entry_of(tournament, user)
+    if entry and entry.out_in_round is not None:
+        raise Forbidden("The organiser has disqualified your entry.")
+    return entry
+
+
+def _require_fit(user: User, bot: Bot, version: Version | None) -> None:
+    if bot.owner_id != user.id:
+        raise Forbidden("You can enter only a bot of your own.")
+    if bot.suspended or not user.is_active:
+        raise Forbidden(f"An admin has suspended {bot.name} or its author.")
+    if version is None:
+        if not any(can_play(v) or v.status == "checking" for v in bot.versions):
+            raise Conflict(f"No upload of {bot.name} has passed its check. Upload one that does.")
+    elif version.bot_id != bot.id:
+        raise Refused(f"That is not a version of {bot.name}.")
+    elif not can_play(version):
+        raise Conflict(f"Version {version.number} has not passed its check, or has no code.")

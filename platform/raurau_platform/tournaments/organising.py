@@ -1,0 +1,171 @@
+"""What an organiser can do. Every act is recorded, and shown on the tournament's page."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from raurau import Rules
+from raurau_platform.accounts.models import User
+from raurau_platform.errors import Conflict, Forbidden, NotFound, Refused
+from raurau_platform.matches.queueing import queue_job
+from raurau_platform.names import clean_name
+from raurau_platform.storage.columns import now
+from raurau_platform.tournaments.advancing import advance, drop_unfinished, put_out, release_held
+from raurau_platform.tournaments.entries import locked
+from raurau_platform.tournaments.formats import Format
+from raurau_platform.tournaments.models import Act, Booking, Tournament
+from raurau_sandbox import Clock
+
+NAME_LENGTH = 80
+NOTE_LENGTH = 300
+_LAST_YEAR = 2999
+
+# Each act, as it reads after the name of who did it.
+ACTS = {
+    "reschedule": "changed the times",
+    "start": "closed the entries and started the tournament",
+    "pause": "paused the tournament",
+    "resume": "resumed the tournament",
+    "cancel": "cancelled the tournament",
+    "disqualify": "disqualified",
+    "replay": "had a failed match played again",
+    "withdraw": "withdrew",
+}
+ORDERS = tuple(kind for kind in ACTS if kind != "withdraw")
+
+
+@dataclass(frozen=True)
+class Order:
+    """An act that is asked for, with what its kind needs."""
+
+    kind: str
+    note: str = ""
+    entry_id: int | None = None
+    match_id: int | None = None
+    deadline: datetime | None = None
+    starts_at: datetime | None = None
+
+
+def create_tournament(
+    session: Session,
+    organiser: User,
+    name: str,
+    format: Format,
+    rules: Rules,
+    clock: Clock,
+    deadline: datetime,
+    starts_at: datetime,
+    join_code: str = "",
+    house_bots: bool = False,
+) -> Tournament:
+    require_organiser(organiser)
+    tournament = Tournament(
+        name=clean_name(name, "A tournament's name", NAME_LENGTH),
+        organiser_id=organiser.id,
+        kind=format.kind,
+        rounds=format.rounds,
+        extra_matches=format.extra_matches,
+        join_code=join_code.strip() and clean_name(join_code, "The join code"),
+        house_bots=house_bots,
+    )
+    tournament.set_terms(rules, clock, format.deals)
+    _set_times(tournament, deadline, starts_at)
+    session.add(tournament)
+    session.flush()
+    return tournament
+
+
+def require_organiser(user: User) -> None:
+    if not user.is_organiser:
+        raise Forbidden("Only an organiser can create a tournament. An admin can make you one.")
+
+
+def require_running_it(tournament: Tournament, user: User) -> Tournament:
+    if not tournament.is_run_by(user):
+        raise Forbidden("Only this tournament's organiser or an admin can do that.")
+    return tournament
+
+
+def carry_out(session: Session, tournament_id: int, user: User, order: Order) -> Tournament:
+    tournament = require_running_it(locked(session, tournament_id), user)
+    if order.kind not in ORDERS:
+        raise Refused(f"The acts are: {', '.join(ORDERS)}.")
+    # Copied code often comes to light only after the last match.
+    if tournament.has_ended and (order.kind, tournament.status) != ("disqualify", "finished"):
+        raise Conflict(f"This tournament is {tournament.status}.")
+    note = order.note.strip() and clean_name(order.note, "The reason", NOTE_LENGTH)
+    act = Act(actor_id=user.id, kind=order.kind, note=note)
+    match order.kind:
+        case "reschedule" | "start":
+            _reschedule(tournament, order, act)
+        case "pause" | "resume":
+            _pause(session, tournament, order.kind == "pause")
+        case "cancel":
+            drop_unfinished(session, tournament)
+            tournament.status, tournament.paused, tournament.ended_at = "cancelled", False, now()
+        case "disqualify":
+            _disqualify(session, tournament, order.entry_id, act)
+        case "replay":
+            _replay(session, tournament, order.match_id, act)
+    tournament.acts.append(act)
+    advance(session, tournament)
+    return tournament
+
+
+def _set_times(tournament: Tournament, deadline: datetime, starts_at: datetime) -> None:
+    """A deadline in the past would shut out uploads that were in time when they came."""
+    if deadline != tournament.deadline and deadline <= now():
+        raise Refused("The entry deadline must be in the future.")
+    if starts_at < deadline:
+        raise Refused("The start cannot be before the entry deadline.")
+    if starts_at.year > _LAST_YEAR:
+        raise Refused(f"The start must be before the year {_LAST_YEAR + 1}.")
+    tournament.deadline, tournament.starts_at = deadline, starts_at
+
+
+def _reschedule(tournament: Tournament, order: Order, act: Act) -> None:
+    if tournament.status != "waiting":
+        raise Conflict("This tournament has started already.")
+    if order.kind == "start":
+        tournament.starts_at, tournament.paused = now(), False
+        tournament.deadline = min(tournament.deadline, tournament.starts_at)
+        return
+    if not (order.deadline and order.starts_at):
+        raise Refused("Give both the entry deadline and the start.")
+    before = f"The deadline was {tournament.deadline.astimezone(UTC):%d %b %Y, %H:%M} UTC."
+    _set_times(tournament, order.deadline, order.starts_at)
+    act.note = f"{before} {act.note}".strip()
+
+
+def _pause(session: Session, tournament: Tournament, paused: bool) -> None:
+    if tournament.paused == paused:
+        raise Conflict(f"This tournament is {'paused already' if paused else 'not paused'}.")
+    tournament.paused = paused
+    if not paused:
+        release_held(session, tournament)
+
+
+def _disqualify(session: Session, tournament: Tournament, entry_id: int | None, act: Act) -> None:
+    entry = next((entry for entry in tournament.entries if entry.id == entry_id), None)
+    if entry is None:
+        raise NotFound("This tournament has no such entry.")
+    if entry.out_in_round is not None:
+        raise Conflict(f"{entry.bot.name} is out already.")
+    if not act.note:
+        raise Refused("Give a reason. It is shown on the tournament's page.")
+    put_out(session, entry)
+    act.entry_id = entry.id
+
+
+def _replay(session: Session, tournament: Tournament, match_id: int | None, act: Act) -> None:
+    booked = select(Booking).filter_by(tournament_id=tournament.id, match_id=match_id)
+    booking = session.scalar(booked)
+    if booking is None:
+        raise NotFound("This tournament has no such match.")
+    if booking.match.status != "failed":
+        raise Conflict("Only a match that failed can be played again. A result always stands.")
+    booking.match.finished_at = None
+    queue_job(session, booking.match)
+    act.note = f"Match {match_id}. {act.note}".strip()

@@ -1,0 +1,62 @@
+"""A stored tournament as the pure core takes it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlalchemy import case, select
+from sqlalchemy.orm import Session
+
+from raurau_platform.matches.models import Match, Participant
+from raurau_platform.storage.paging import Page, page_of
+from raurau_platform.tournaments.archive import games_won
+from raurau_platform.tournaments.draw import Contest
+from raurau_platform.tournaments.formats import Fixture
+from raurau_platform.tournaments.models import Booking, Entry, Tournament
+from raurau_platform.tournaments.sheet import Name, Sheet
+
+
+class Booked(NamedTuple):
+    match_id: int
+    status: str
+    attempt: int
+    position: int
+
+
+@dataclass(frozen=True)
+class Progress:
+    sheet: Sheet
+    booked: dict[Fixture, Booked]
+
+    def with_status(self, status: str) -> dict[Fixture, Booked]:
+        return {fixture: each for fixture, each in self.booked.items() if each.status == status}
+
+
+def progress_of(session: Session, tournament: Tournament) -> Progress:
+    """One query for all its matches, and no object for any of them: live pages call this."""
+    fixture = Booking.round, Booking.first, Booking.second, Booking.extra
+    query = select(*fixture, Match.id, Match.status, Match.attempt, Booking.position)
+    first = (Participant.match_id == Match.id) & (Participant.position == Booking.position)
+    query = query.add_columns(Participant.score).join(Booking.match).join(Participant, first)
+    format, booked, results = tournament.format, {}, {}
+    for *row, score in session.execute(query.where(Booking.tournament_id == tournament.id)):
+        booked[key := Fixture(*row[:4])] = Booked(*row[4:])
+        if score is not None:
+            results[key] = games_won(score, format.games)
+    seeded = tournament.seeded
+    out = {number: e.out_in_round for number, e in seeded.items() if e.out_in_round}
+    names = {number: _name(entry) for number, entry in seeded.items()}
+    return Progress(Sheet(Contest(format, len(seeded), results, out), names), booked)
+
+
+def list_tournaments(session: Session, page: int = 1) -> Page[Tournament]:
+    """Those that are on, then those to come, then the past ones, each newest first."""
+    stage = case({"running": 0, "waiting": 1}, value=Tournament.status, else_=2)
+    return page_of(session, select(Tournament).order_by(stage, Tournament.id.desc()), page)
+
+
+def booking_of(session: Session, match: Match) -> Booking | None:
+    return session.scalar(select(Booking).where(Booking.match_id == match.id))
+
+
+def _name(entry: Entry) -> Name:
+    return Name(entry.bot.name, entry.bot.owner_name, entry.version and entry.version.number)

@@ -1,0 +1,102 @@
+"""Everything that is shown or exported of a tournament, wherever it was played."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+from raurau_platform.tournaments.draw import Contest, Draw, Pairing, draw
+from raurau_platform.tournaments.formats import KNOCKOUT
+from raurau_platform.tournaments.standings import TIE_BREAKS, Row, standings
+
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")  # noqa: RUF001
+
+
+@dataclass(frozen=True)
+class Name:
+    """An entry's public names. Offline, only `bot` is set."""
+
+    bot: str
+    author: str = ""
+    version: int | None = None
+
+
+@dataclass(frozen=True)
+class Student:
+    """A line of a class list. `details` are its other cells, such as a number or an address."""
+
+    name: str = ""
+    details: str = ""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    contest: Contest
+    names: dict[int, Name]
+
+    @cached_property
+    def draw(self) -> Draw:
+        return draw(self.contest)
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return standings(self.draw)
+
+    @property
+    def tie_breaks(self) -> str:
+        return TIE_BREAKS[self.contest.format.kind]
+
+    def round_name(self, number: int) -> str:
+        return self.contest.format.round_name(number, self.contest.entries)
+
+    @cached_property
+    def meetings(self) -> dict[tuple[int, int], list[Pairing]]:
+        """For the cross table, under both orders of each pair."""
+        found: dict[tuple[int, int], list[Pairing]] = {}
+        for pairing in self.draw.pairings:
+            if pairing.first and pairing.second:
+                found.setdefault((pairing.first, pairing.second), []).append(pairing)
+        return found | {(second, first): met for (first, second), met in found.items()}
+
+    def bracket(self) -> list[list[Pairing]]:
+        """A knockout's rounds. Those not yet paired hold whoever is through already."""
+        assert self.contest.format.kind == KNOCKOUT
+        rounds = list(self.draw.rounds)
+        while len(rounds[-1]) > 1:
+            through = [pairing.winner for pairing in rounds[-1]]
+            pairs = zip(through[::2], through[1::2], strict=True)
+            rounds.append([Pairing(len(rounds) + 1, *pair, "unpaired") for pair in pairs])
+        return rounds
+
+    def records(self) -> list[dict[str, Any]]:
+        """The standings as plain data, best first."""
+        return [
+            {"rank": row.rank, **asdict(self.names[row.entry]), **asdict(row)}
+            | {"score": round(row.score, 4)}
+            for row in self.rows
+        ]
+
+
+def to_csv(records: Sequence[dict[str, Any]]) -> bytes:
+    """With a byte order mark, without which Excel garbles accents."""
+    text = io.StringIO()
+    columns = list(dict.fromkeys(key for record in records for key in record))
+    writer = csv.writer(text)
+    writer.writerow(columns)
+    writer.writerows(_cells(record, columns) for record in records)
+    return text.getvalue().encode("utf-8-sig", errors="replace")
+
+
+def _cells(record: dict[str, Any], columns: list[str]) -> Iterator[object]:
+    for value in map(record.get, columns):
+        if isinstance(value, str):
+            # Where the list separator is a semicolon, a spreadsheet starts a new cell after one.
+            yield ";".join(map(_as_text, value.split(";")))
+        else:
+            yield f"{value:g}" if isinstance(value, float) and value % 1 == 0 else value
+
+
+def _as_text(cell: str) -> str:
+    return f"'{cell}" if cell.lstrip(' \t\r\n"').startswith(_FORMULA_STARTS) else cell
