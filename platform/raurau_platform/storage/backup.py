@@ -11,7 +11,7 @@ from sqlalchemy.exc import DatabaseError
 from raurau_platform.errors import Refused
 from raurau_platform.settings import Settings
 from raurau_platform.storage.database import Database, sqlite_url
-from raurau_platform.storage.schema import metadata, migrate
+from raurau_platform.storage.schema import is_current, metadata, migrate
 
 _ROWS_AT_ONCE = 1000
 # A row here can be a whole upload.
@@ -31,7 +31,8 @@ def back_up(settings: Settings, path: Path) -> None:
         draft = Path(folder, "backup")
         draft.touch(mode=0o600)
         with closing(Database.of(settings)) as source, closing(Database(sqlite_url(draft))) as copy:
-            migrate(source)
+            if not is_current(source):
+                raise Refused("This database is empty or older. Back it up with its own release.")
             migrate(copy)
             _copy_rows(source, copy)
         draft.replace(path)
