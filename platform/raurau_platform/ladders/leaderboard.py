@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import case, or_, select
+from sqlalchemy import or_, select
 from sqlalchemy.orm import Session, contains_eager
 
 from raurau_platform.accounts.models import User
@@ -54,15 +54,21 @@ def rating_history(session: Session, ladder: Ladder, bot: Bot) -> list[RatingPoi
 
 
 def records_of(session: Session, ladder: Ladder, version: Version, page: int = 1) -> Page[Record]:
-    """Its results by opponent, most games first."""
-    on_ladder = Pair.ladder_id == ladder.id
-    query = select(Pair).where(or_(*(on_ladder & (end == version.id) for end in (Pair.a, Pair.b))))
-    other = case((Pair.a == version.id, Pair.b), else_=Pair.a)
-    pairs = page_of(session, query.order_by(Pair.games.desc(), other), page, MAX_OPPONENTS)
-    ids = [pair.a + pair.b - version.id for pair in pairs.items]
+    """Its results by opponent, the latest uploads first.
+
+    The primary key gives that order, so a house bot's thousands of opponents are never sorted.
+    """
+    end = page * MAX_OPPONENTS
+    query = select(Pair).where(Pair.ladder_id == ladder.id).limit(end + 1)
+    newer = query.where(Pair.a == version.id).order_by(Pair.b.desc())
+    # Adding 0 keeps SQLite from walking the whole ladder in the order of its primary key.
+    older = query.where(Pair.b == version.id).order_by((Pair.a + 0).desc())
+    found = [*session.scalars(newer), *session.scalars(older)]
+    pairs = found[end - MAX_OPPONENTS : end]
+    ids = [pair.a + pair.b - version.id for pair in pairs]
     opponents = {v.id: v for v in session.scalars(select(Version).where(Version.id.in_(ids)))}
     records = []
-    for id, pair in zip(ids, pairs.items, strict=True):
+    for id, pair in zip(ids, pairs, strict=True):
         points = pair.points if pair.a == version.id else pair.games - pair.points
         records.append(Record(opponents[id], pair.games, points / pair.games))
-    return Page(records, page, pairs.has_next)
+    return Page(records, page, len(found) > end)

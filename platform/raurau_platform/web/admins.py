@@ -20,7 +20,7 @@ def admin_blueprint(name: str) -> Blueprint:
 
 @contextmanager
 def admin_action(text: str) -> Iterator[Session]:
-    """A transaction that, if it succeeds, goes into the record and is confirmed on the next page."""
+    """A transaction that, if it succeeds, is recorded and then confirmed on the next page."""
     with transaction() as session:
         yield session
         record_action(session, member(), text)

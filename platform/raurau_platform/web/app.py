@@ -42,7 +42,9 @@ def create_app(settings: Settings, database: Database) -> APIFlask:
 
     add_api(app, csrf)
     for module in iter_modules(pages.__path__, f"{pages.__name__}."):
-        app.register_blueprint(import_module(module.name).blueprint)
+        blueprint = import_module(module.name).blueprint
+        blueprint.enable_openapi = False  # APIFlask asks even a plain blueprint for this
+        app.register_blueprint(blueprint)
     app.add_url_rule("/healthz", view_func=app.doc(hide=True)(healthz))
     return app
 

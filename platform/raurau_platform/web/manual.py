@@ -20,7 +20,15 @@ from raurau_platform.web.highlighting import coloured
 
 # The order of the contents. A page that is not named here goes in the last part.
 _PARTS = {
-    "Write a bot": ("tutorial", "rules", "sdk", "workbench", "uploads", "ratings"),
+    "Write a bot": (
+        "tutorial",
+        "rules",
+        "sdk",
+        "workbench",
+        "uploads",
+        "ratings",
+        "watching-and-playing",
+    ),
     "Run an arena": ("hosting", "contests", "sandboxes"),
     "Reference": ("api", "replays", "wire", "benchmarks", "architecture", "design"),
 }
@@ -107,7 +115,7 @@ def _adapt(token: Token) -> None:
 
 
 def _site_link(href: str) -> str:
-    """Pages are at /docs/NAME and examples at /examples/, so other relative links hold as they are."""
+    """Pages are at /docs/NAME and examples at /examples/, so other relative links still hold."""
     if href.startswith("../README.md"):
         return "/"
     return re.sub(r"^([\w-]+)\.md(?=#|$)", r"\1", href)
