@@ -1,5 +1,6 @@
 """The package works away from its checkout, whichever way it was installed. No network is used."""
 
+import io
 import json
 import os
 import re
@@ -8,6 +9,7 @@ import subprocess
 import sys
 import sysconfig
 import venv
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -64,7 +66,7 @@ class Installation:
     def assert_holds(self, expected):
         found = [files_in(self.packages / package, package) for package in PACKAGES]
         assert {name: data for files in found for name, data in files.items()} == expected
-        script = f"import {', '.join(PACKAGES)}, sys\nprint(*sys.path, sep='\\n')"
+        script = "import sys; print(*sys.path, sep='\\n')"
         search_path = set(map(Path, run(self.python, "-c", script).splitlines()))
         assert not search_path & {(ROOT / folder).parent for folder in FOLDERS}
         assert re.search(r"version \d", run(self.raurau, "--version"))
@@ -121,6 +123,6 @@ def test_a_built_wheel_plays_and_hosts_and_passes_itself_on(source, tmp_path):
         assert get(re.search(r'href="(/static/[^"]+\.css[^"]*)"', get("/").text)[1]).content
         assert "raurau new shark" in re.sub("<.*?>", "", get("/docs/tutorial").text)
         assert get("/api/v1/bots/1").json()["name"].startswith("house:")
-        wheel_url = f"{server.url}/sdk/{wheel_name()}"
-        (tmp_path / wheel_name()).write_bytes(requests.get(wheel_url, timeout=60).content)
-    Installation(tmp_path / "second", tmp_path / wheel_name()).assert_holds(expected)
+        served = zipfile.ZipFile(io.BytesIO(get(f"/sdk/{wheel_name()}").content))
+    names = [name for name in served.namelist() if ".dist-info/" not in name]
+    assert {name: served.read(name) for name in names} == expected

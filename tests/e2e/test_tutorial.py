@@ -13,6 +13,7 @@ from contextlib import ExitStack
 import requests
 
 from raurau_platform.distribution import wheel_name
+from raurau_platform.ladders.manage import ladder_named
 from support.arena import PASSWORD, ROOT
 from support.commands import raurau, raurau_process
 from support.processes import serving, wait_for
@@ -60,7 +61,7 @@ class Reader:
                 self.url = self.held.enter_context(serving(self.data)).url
                 return raurau("login", self.url, input=f"ada\n{PASSWORD}\n").stdout
             case ["raurau", "status"]:
-                return wait_for(self._status_once_ranked, "a rating", seconds=200)
+                return wait_for(self._status_once_ranked, "a rating")
             case ["raurau", "debug", *arguments]:
                 return raurau_process("debug", *arguments).stdout
             case ["raurau", *arguments]:
@@ -76,6 +77,9 @@ class Reader:
 
 def test_the_tutorial_leads_to_a_ranked_bot(desk, arena):
     arena.user("ada")
+    with arena.write() as session:  # a short way to the first rating
+        ladder_named(session, "table").paused = True
+        ladder_named(session, "duel").deals = 5
     with ExitStack() as held:
         reader = Reader(desk, arena.settings.data, held)
         for command, shown in steps():

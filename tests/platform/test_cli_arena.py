@@ -139,6 +139,18 @@ def test_a_rejected_version_leaves_the_active_one(ada, desk):
     assert "Uploaded shark v3" in raurau("submit", "shark", "--no-wait").stderr
 
 
+def test_submit_says_why_it_has_to_wait(arena, ada, desk, monkeypatch):
+    def sleep(seconds):
+        if seconds > 2:
+            arena.work()
+
+    problem = arena.client().get("/api/v1/status").json["problem"]
+    monkeypatch.setattr("raurau_platform.cli.submit.time.sleep", sleep)
+    result = raurau("submit", write_bot(desk / "patient.py"))
+    assert result.stderr.count(f"holding uploads: {problem}") == 1
+    assert "is active" in result.stdout
+
+
 @pytest.mark.parametrize(
     ("answer", "cause"),
     [

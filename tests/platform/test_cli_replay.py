@@ -141,6 +141,13 @@ def test_debug_shows_that_a_crash_is_mended(desk, in_process):
     assert raurau("debug", bot, "r.json").stdout.count("was a forfeit, is now") == 3
 
 
+def test_ctrl_c_shows_where_a_bot_hangs(games, desk, in_process):
+    bot = write_bot(desk / "stuck.py", "raise KeyboardInterrupt")
+    result = raurau("debug", bot, "r.json", "--player", 1, code=1)
+    assert 'File "stuck.py", line 5, in choose' in result.stderr
+    assert "Game 1, move 1: the bot was interrupted" in result.stderr
+
+
 def test_a_breakpoint_stops_under_debug_only(desk):
     bot = write_bot(desk / "curious.py", "breakpoint()")
     played = raurau("play", bot, "house:greedy", "--games", 3, "--replay", "r.json", "--log")

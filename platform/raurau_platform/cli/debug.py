@@ -1,5 +1,6 @@
 import math
 import os
+import signal
 import subprocess
 import sys
 
@@ -77,9 +78,8 @@ def debug(
 def _run_again() -> int:
     """Start over with a sandbox's hash seed, since the order of a bot's sets depends on it."""
     command = [sys.executable, "-P", "-m", "raurau_platform", *sys.argv[1:]]
-    with subprocess.Popen(command, env=os.environ | ENVIRONMENT) as child:
-        while True:
-            try:
-                return child.wait()
-            except KeyboardInterrupt:
-                pass  # the terminal has sent it to the child too, where pdb may want it
+    if sys.platform != "win32":
+        os.execve(sys.executable, command, os.environ | ENVIRONMENT)
+    # Windows cannot replace a process. Its console sends Ctrl-C to the child too.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    return subprocess.call(command, env=os.environ | ENVIRONMENT)

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from raurau import Replay
 from raurau_platform.cli.authoring import json_option
 from raurau_platform.cli.playing import (
     PlayingCommand,
@@ -23,7 +24,14 @@ from raurau_platform.workbench.terminal import command_line, counted, notice, sa
 
 @click.command(cls=PlayingCommand)
 @click.argument("bots", nargs=-1, metavar="BOT BOT...")
-@click.option("--games", type=click.IntRange(1, 1_000_000), default=100, show_default=True)
+@click.option(
+    "--games",
+    type=click.IntRange(1, 1_000_000),
+    default=100,
+    show_default=True,
+    metavar="N",
+    help="How many.",
+)
 @click.option("--replay", "file", type=Path, metavar="FILE", help="Save the games, with notes.")
 @click.option("--log", "show_log", is_flag=True, help="Show what the bots print.")
 @json_option
@@ -55,8 +63,7 @@ def play(
         began = time.monotonic()
         result = play_locally(sandbox, spec, games, cores)
     seconds, summaries = time.monotonic() - began, summarise(result)
-    if file:
-        result.replay.save(file)
+    unsaved = file and _save(result.replay, file)
 
     for line in match_log(result) if show_log else ():
         say(line, err=as_json)
@@ -68,11 +75,22 @@ def play(
         decisions = sum(bot.decisions for bot in summaries)
         totals = {"games": games, "decisions": decisions, "bots": list(map(asdict, summaries))}
         say_json(totals | {"seed": terms.seed, "sandbox": sandbox.name})
-        return
-    say(f"{counted(games, 'game')} in {seconds:.1f} s, with seed {terms.seed}\n")
-    say_scores(summaries, games)
-    if file:
+    else:
+        say(f"{counted(games, 'game')} in {seconds:.1f} s, with seed {terms.seed}\n")
+        say_scores(summaries, games)
+    if unsaved:
+        raise Refused(unsaved)
+    if file and not as_json:
         say(f"\nWatch them with: {command_line('replay', file, '--web')}")
+
+
+def _save(replay: Replay, file: Path) -> str:
+    """Why it failed, if it did. A full disk should not cost the scores too."""
+    try:
+        replay.save(file)
+    except OSError as error:
+        return f"The replay could not be saved to {file}: {error.strerror}."
+    return ""
 
 
 def _try_writing(file: Path) -> None:

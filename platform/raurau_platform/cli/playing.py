@@ -49,6 +49,7 @@ sandbox_option = click.option(
 cores_option = click.option(
     "--cores",
     type=click.IntRange(min=1),
+    metavar="N",
     default=all_cores,
     show_default="all",
     help="How many blocks to play at once. The games do not depend on it.",

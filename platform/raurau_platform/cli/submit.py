@@ -32,9 +32,9 @@ def submit(bot: str, name: str | None, wait: bool) -> None:
         if not wait:
             return
         version = _await_check(arena, version)
-        if version["status"] == "rejected":
+        if version["status"] not in ("active", "retired"):
             say_log(version["log"])
-            raise Refused(f"{label} is rejected. {version['message']}")
+            raise Refused(f"{label} is {version['status']}. {version['message']}")
         say(one_line(f"{label} is {version['status']}. {version['message']}"), "green")
         say(f"Its page is {arena.origin}/bots/{int(version['bot_id'])}")
 

@@ -51,7 +51,7 @@ class Debugger:
                 raise
             except BdbQuit:
                 raise Refused("You left the debugger.") from None
-            except (Exception, SystemExit) as error:
+            except BaseException as error:  # also Ctrl-C, to show where a bot hangs
                 self._fail(game, error, root)
 
     def _seed_loading(self, seed: int) -> None:
@@ -78,7 +78,8 @@ class Debugger:
         if self.post_mortem:
             pdb.post_mortem(error.__traceback__)
         cure = "" if self.post_mortem else " Add --pdb to look round in the debugger."
-        raise Refused(f"{game.place}: the bot failed.{cure}") from None
+        what = "was interrupted" if isinstance(error, KeyboardInterrupt) else "failed"
+        raise Refused(f"{game.place}: the bot {what}.{cure}") from None
 
 
 class _Harmless:

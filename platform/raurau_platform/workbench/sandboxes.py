@@ -6,8 +6,9 @@ from raurau_sandbox import Sandbox, SandboxUnavailable, open_sandbox
 
 def choose_sandbox(kind: str, *, own_bots: bool = True) -> Sandbox:
     """Open a sandbox, and say which one `auto` took. Only one's own bots fall back to `none`."""
+    why_slow = " (Docker first builds an image, once)" if kind in ("auto", "docker") else ""
     try:
-        with Progress("Starting the sandbox (Docker first builds an image, once)"):
+        with Progress(f"Starting the sandbox{why_slow}"):
             sandbox = open_sandbox(kind)
     except SandboxUnavailable as error:
         if kind != "auto" or not own_bots:
