@@ -66,6 +66,12 @@ class Bundle:
 
         Gives the class, and the folder that holds its files until the block ends.
         """
+        with self.unpacked() as root:
+            yield load_class(root, self.entry), root
+
+    @contextmanager
+    def unpacked(self) -> Iterator[Path]:
+        """A folder with its files, ready for `load_class`. What that imports is then forgotten."""
         path_before, modules_before = sys.path.copy(), set(sys.modules)
         with tempfile.TemporaryDirectory(prefix="raurau-") as folder, chdir(folder):
             root = Path.cwd()
@@ -75,7 +81,7 @@ class Bundle:
             if self.uses_numpy:
                 import_module("numpy.random")
             try:
-                yield load_class(root, self.entry), root
+                yield root
             finally:
                 _forget_modules(set(sys.modules) - modules_before, root)
                 sys.path[:] = path_before

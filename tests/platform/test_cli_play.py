@@ -16,7 +16,7 @@ from raurau_platform.workbench.matches import Terms, play_locally
 from raurau_sandbox import Clock, SandboxUnavailable, open_sandbox, play_match
 from support.commands import raurau, raurau_process, refusal, write_bot
 from support.processes import RAURAU, is_running, wait_for
-from support.services import missing
+from support.sandboxes import open_or_skip
 
 pytestmark = pytest.mark.usefixtures("desk")
 
@@ -46,10 +46,7 @@ def test_a_drawn_seed_is_printed_and_gives_the_games_again(desk):
 
 @pytest.mark.parametrize("kind", ["jail", "docker"])
 def test_a_seed_gives_the_same_file_whatever_the_sandbox_or_cores(desk, kind):
-    try:
-        open_sandbox(kind).close()
-    except SandboxUnavailable as error:
-        missing(str(error))
+    open_or_skip(kind).close()
     match = ("play", write_bot(desk / "bot1.py", NOTING), HOUSE[1], "--games", 3, "--seed", "é -1")
     raurau(*match, "--replay", "a.json")
     raurau_process(*match, "--replay", "b.json", "--sandbox", kind, "--cores", 2)

@@ -141,6 +141,13 @@ def test_debug_shows_that_a_crash_is_mended(desk, in_process):
     assert raurau("debug", bot, "r.json").stdout.count("was a forfeit, is now") == 3
 
 
+def test_a_crash_while_loading_is_shown_in_the_authors_file(games, desk, in_process):
+    bot = desk / write_bot(desk / "early.py")
+    bot.write_text(bot.read_text() + "1 / 0\n")
+    said = raurau("debug", bot, "r.json", "--player", 1, code=1).stderr
+    assert 'File "early.py", line 6, in <module>\n    1 / 0' in said
+
+
 def test_ctrl_c_shows_where_a_bot_hangs(games, desk, in_process):
     bot = write_bot(desk / "stuck.py", "raise KeyboardInterrupt")
     result = raurau("debug", bot, "r.json", "--player", 1, code=1)

@@ -3,17 +3,15 @@
 import io
 import pdb
 import sys
-import tempfile
 from bdb import BdbQuit
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn, TextIO, cast
 
 from raurau.driver import Driver
-from raurau.loader import own_traceback, seed_generators
+from raurau.loader import load_class, own_traceback, seed_generators
 from raurau_platform.errors import Refused
 from raurau_platform.workbench.positions import describe_view
 from raurau_platform.workbench.reruns import Choice, Rerun
@@ -31,13 +29,12 @@ class Debugger:
 
     def run(self, games: Sequence[Rerun], unseen: int = 0) -> None:
         """Load the bot afresh, and feed it these games. The first `unseen` only fill its memory."""
-        game, root = games[0], Path(tempfile.gettempdir()).resolve()
-        with ExitStack() as held:
+        game = games[0]
+        with self.bundle.unpacked() as root:
             try:
                 with _prints_to(_Harmless(sys.stdout), _Harmless(sys.stderr)):
-                    self._seed_loading(game.seed)
-                    bot_class, root = held.enter_context(self.bundle.imported())
-                    driver = Driver(bot_class())
+                    seed_generators(game.seed)
+                    driver = Driver(load_class(root, self.bundle.entry)())
                 with Progress("Earlier games", unseen) as progress:
                     for game in games[:unseen]:
                         with _prints_to(io.StringIO(), io.StringIO()), _no_breakpoints():
@@ -53,11 +50,6 @@ class Debugger:
                 raise Refused("You left the debugger.") from None
             except BaseException as error:  # also Ctrl-C, to show where a bot hangs
                 self._fail(game, error, root)
-
-    def _seed_loading(self, seed: int) -> None:
-        if self.bundle.uses_numpy:
-            import_module("numpy.random")
-        seed_generators(seed)
 
     def _show(self, game: Rerun, choice: Choice) -> None:
         self.decisions += 1
