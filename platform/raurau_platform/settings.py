@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from raurau_sandbox import KINDS, UploadLimits
+from raurau_sandbox import KINDS, SandboxOptions, UploadLimits
 
 MB = 1024 * 1024
 
@@ -52,6 +52,15 @@ class Settings:
     def report_healthy(self) -> None:
         if self.health_file:
             Path(self.health_file).touch()
+
+    @property
+    def sandbox_options(self) -> SandboxOptions:
+        return SandboxOptions(
+            memory_mb=self.bot_memory_mb,
+            runtime=self.docker_runtime or None,
+            base_image=self.bot_image,
+            cgroup_root=self.cgroup_root,
+        )
 
     @property
     def upload_limits(self) -> UploadLimits:

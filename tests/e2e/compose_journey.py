@@ -24,7 +24,7 @@ def ranked():
     return [e for e in api("/ladders/duel/leaderboard")["entries"] if e["owner"] == "ada"]
 
 
-submit("/sign-up", {"name": "ada", "password": "correct horse", "again": "correct horse"})
+submit("/sign-up", {"name": "ada", "password": "correct horse"})
 submit("/upload", {"name": "first"}, file=("first_bot.py", example))
 deadline = time.monotonic() + 150
 while not ranked():

@@ -4,7 +4,7 @@ import click
 
 from raurau_platform.cli.hosting import with_settings
 from raurau_platform.settings import Settings
-from raurau_sandbox import Outage, SandboxOptions, SandboxUnavailable, open_sandbox, prove
+from raurau_sandbox import Outage, SandboxUnavailable, open_sandbox, prove
 
 
 @click.command()
@@ -14,14 +14,8 @@ def doctor(settings: Settings) -> None:
 
     The exit code is 1 if one does not hold.
     """
-    options = SandboxOptions(
-        memory_mb=settings.bot_memory_mb,
-        runtime=settings.docker_runtime or None,
-        base_image=settings.bot_image,
-        cgroup_root=settings.cgroup_root,
-    )
     try:
-        with open_sandbox(settings.sandbox, options) as sandbox:
+        with open_sandbox(settings.sandbox, settings.sandbox_options) as sandbox:
             click.echo(f"Sandbox {sandbox.description}\n")
             proofs = prove(sandbox)
     except (SandboxUnavailable, Outage) as error:

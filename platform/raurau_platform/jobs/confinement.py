@@ -2,9 +2,10 @@
 
 import logging
 import time
+from dataclasses import replace
 
 from raurau_platform.settings import Settings
-from raurau_sandbox import Outage, Sandbox, SandboxOptions, SandboxUnavailable, open_sandbox, prove
+from raurau_sandbox import Outage, Sandbox, SandboxUnavailable, open_sandbox, prove
 
 log = logging.getLogger(__name__)
 
@@ -15,13 +16,7 @@ _SWEEP_SECONDS = 30
 class Confinement:
     def __init__(self, settings: Settings, arena_label: str, announces: bool) -> None:
         self._kind = settings.sandbox
-        self._options = SandboxOptions(
-            arena=arena_label,
-            memory_mb=settings.bot_memory_mb,
-            runtime=settings.docker_runtime or None,
-            base_image=settings.bot_image,
-            cgroup_root=settings.cgroup_root,
-        )
+        self._options = replace(settings.sandbox_options, arena=arena_label)
         # A worker's slots would all say the same, so only one of them speaks.
         self._level = logging.WARNING if announces else logging.DEBUG
         self._next_attempt = self._next_sweep = 0.0
@@ -60,7 +55,7 @@ class Confinement:
         sandbox = open_sandbox(self._kind, self._options)
         try:
             if self._kind != "none":
-                _require_proof(sandbox)
+                require_proof(sandbox)
         except BaseException:
             sandbox.close()
             raise
@@ -68,7 +63,7 @@ class Confinement:
         log.log(min(self._level, logging.INFO), "Sandbox: %s", sandbox.description)
 
 
-def _require_proof(sandbox: Sandbox) -> None:
+def require_proof(sandbox: Sandbox) -> None:
     broken = [f"{proof.name} ({proof.detail})" for proof in prove(sandbox) if not proof.holds]
     if broken:
         raise SandboxUnavailable(

@@ -44,6 +44,7 @@ class Runner:
         with self._database.read() as session:
             label = the_arena(session).label
         self._confinement = Confinement(settings, label, announces=lane == "check")
+        self._has_been_woken = False
         self._lease: str | None = None
         self._lost_lease: str | None = None
         self._stopping = threading.Event()
@@ -68,6 +69,7 @@ class Runner:
 
     def run_one(self) -> bool:
         """Do the next job of this lane, and say whether there was one."""
+        self._has_been_woken = True
         self._confinement.maintain()
         job = None
         with self._watch:
@@ -147,7 +149,7 @@ class Runner:
                 alive_until=now() + timedelta(seconds=self._lease_seconds),
             )
             session.merge(slot)
-        if sandbox:
+        if sandbox and self._has_been_woken:
             self._report_healthy()
 
 
