@@ -48,6 +48,10 @@ class Tournament(Terms, Base):
         return Format(self.kind, self.deals, self.rounds, self.extra_matches)
 
     @property
+    def has_code(self) -> bool:
+        return bool(self.join_code)
+
+    @property
     def has_ended(self) -> bool:
         return self.status in ("finished", "cancelled")
 

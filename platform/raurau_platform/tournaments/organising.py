@@ -61,6 +61,8 @@ def create_tournament(
     house_bots: bool = False,
 ) -> Tournament:
     require_organiser(organiser)
+    if rules.players != 2:
+        raise Refused("A tournament's matches are duels, so its rules are for 2 players.")
     tournament = Tournament(
         name=clean_name(name, "A tournament's name", NAME_LENGTH),
         organiser_id=organiser.id,

@@ -52,6 +52,10 @@ class Plan:
         """That gap, as the share of their games that the better bot would win."""
         return 1 / (1 + math.exp(-self.elo_gap / ELO_PER_LOG_ODDS))
 
+    @property
+    def is_hurried(self) -> bool:
+        return self.clock.per_game < Clock.per_game or self.clock.per_decision < Clock.per_decision
+
     def _batches(self) -> list[int]:
         """How many matches can be played side by side, one batch after the other."""
         rounds = self.format.round_count(self.entries)

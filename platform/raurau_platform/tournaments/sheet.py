@@ -5,10 +5,11 @@ import io
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any
+from itertools import permutations
+from typing import Any, NamedTuple
 
 from raurau_platform.tournaments.draw import Contest, Draw, Pairing, draw
-from raurau_platform.tournaments.formats import KNOCKOUT
+from raurau_platform.tournaments.formats import KNOCKOUT, Fixture
 from raurau_platform.tournaments.standings import TIE_BREAKS, Row, standings
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")  # noqa: RUF001
@@ -31,6 +32,12 @@ class Student:
     details: str = ""
 
 
+class Cell(NamedTuple):
+    fixture: Fixture
+    percent: int
+    tone: str
+
+
 @dataclass(frozen=True)
 class Sheet:
     contest: Contest
@@ -51,14 +58,21 @@ class Sheet:
     def round_name(self, number: int) -> str:
         return self.contest.format.round_name(number, self.contest.entries)
 
+    def meetings_of(self, entry: int) -> list[tuple[int, list[Cell]]]:
+        """An entry's line of the cross table: its matches against each, in the standings' order."""
+        return [(row.entry, self._cells.get((entry, row.entry), [])) for row in self.rows]
+
     @cached_property
-    def meetings(self) -> dict[tuple[int, int], list[Pairing]]:
-        """For the cross table, under both orders of each pair."""
-        found: dict[tuple[int, int], list[Pairing]] = {}
+    def _cells(self) -> dict[tuple[int, int], list[Cell]]:
+        cells: dict[tuple[int, int], list[Cell]] = {}
         for pairing in self.draw.pairings:
-            if pairing.first and pairing.second:
-                found.setdefault((pairing.first, pairing.second), []).append(pairing)
-        return found | {(second, first): met for (first, second), met in found.items()}
+            for entry, other in permutations(pairing.sides, 2) if pairing.played else ():
+                share = pairing.games_of(entry) / sum(pairing.won)
+                tone = "good" if share > 0.5 else "bad" if share < 0.5 else "tied"
+                tone = "struck" if pairing.state == "struck" else tone
+                cell = Cell(pairing.played[0], round(100 * share), tone)
+                cells.setdefault((entry, other), []).append(cell)
+        return cells
 
     def bracket(self) -> list[list[Pairing]]:
         """A knockout's rounds. Those not yet paired hold whoever is through already."""

@@ -13,7 +13,7 @@ from jinja2 import Environment, FileSystemLoader
 from raurau import Replay
 from raurau_platform.viewer.frames import game_frames, rotations
 
-_WEB = Path(__file__).parent.parent / "web"
+WEB = Path(__file__).parent.parent / "web"
 _STYLES = ("site", "components", "cards", "table", "viewer")
 _MODULES = ("dom", "cards", "flights", "table", "timeline", "chart", "moves", "viewer", "offline")
 
@@ -35,7 +35,7 @@ def export_site(
     numbers = range(1, len(replay.games[:games]) + 1)
     data = json.dumps([_game(replay, number, numbers) for number in numbers], separators=(",", ":"))
     html = (
-        _templates()
+        templates()
         .get_template("games/offline.html")
         .render(
             replay=replay,
@@ -59,12 +59,12 @@ def _game(replay: Replay, number: int, shown: range) -> dict[str, Any]:
 
 
 @cache
-def _templates() -> Environment:
-    return Environment(loader=FileSystemLoader(_WEB / "templates"), autoescape=True)
+def templates() -> Environment:
+    return Environment(loader=FileSystemLoader(WEB / "templates"), autoescape=True)
 
 
 def _write_assets(folder: Path) -> None:
-    static = _WEB / "static"
+    static = WEB / "static"
     images = [f"img/{image.name}" for image in (static / "img").iterdir()]
     for file in ("js/theme.js", *images, *(f"css/{style}.css" for style in _STYLES)):
         (folder / file).parent.mkdir(parents=True, exist_ok=True)

@@ -46,4 +46,6 @@ uploads = limiter.shared_limit(
 challenges = limiter.shared_limit(
     "30/minute", "challenge", key_func=_user_or_address, methods=_POST
 )
+entries = limiter.shared_limit("30/minute", "entry", key_func=_user_or_address)
+archives = limiter.shared_limit("20/minute;200/hour", "archive", key_func=_user_or_address)
 practice_games = limiter.shared_limit("150/minute;1500/hour", "practice", methods=_POST)

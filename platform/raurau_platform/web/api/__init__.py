@@ -5,12 +5,21 @@ from flask import g, request
 from flask_wtf import CSRFProtect
 
 from raurau_platform.accounts.tokens import user_of_token
-from raurau_platform.web.api import accounts, arena, bots, ladders, matches
+from raurau_platform.web.api import (
+    accounts,
+    arena,
+    bots,
+    ladders,
+    matches,
+    tournaments,
+    tournaments_organising,
+)
 from raurau_platform.web.api.common import ERROR_SCHEMA
 from raurau_platform.web.context import NotSignedIn, db
 
 _BLUEPRINTS: list[APIBlueprint] = [
-    module.blueprint for module in (accounts, arena, bots, ladders, matches)
+    module.blueprint
+    for module in (accounts, arena, bots, ladders, matches, tournaments, tournaments_organising)
 ]
 
 

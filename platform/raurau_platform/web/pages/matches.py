@@ -12,6 +12,7 @@ from raurau_platform.matches.listing import list_matches
 from raurau_platform.matches.models import MATCH_STATUSES, Match
 from raurau_platform.matches.recordings import has_recording, load_replay, require_reports
 from raurau_platform.storage.database import fetch
+from raurau_platform.tournaments.reading import booking_of
 from raurau_platform.web.context import db, member, visitor
 from raurau_platform.web.forms import page_number
 
@@ -48,6 +49,7 @@ def match(match_id: int) -> str:
     return render_template(
         "matches/match.html",
         match=found,
+        booking=booking_of(db(), found),
         deals=deals_of(found),
         recorded=recorded,
         forfeits=_forfeits(found) if recorded else [],

@@ -1,0 +1,100 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from raurau.house import BOTS
+from raurau_platform.cli.authoring import json_option
+from raurau_platform.cli.playing import (
+    PlayingCommand,
+    cores_option,
+    read_terms,
+    sandbox_option,
+    terms_options,
+)
+from raurau_platform.jobs.confinement import require_proof
+from raurau_platform.tournaments import formats, offline
+from raurau_platform.tournaments.formats import Format, seed_hash
+from raurau_platform.tournaments.hand_ins import read_hand_ins
+from raurau_platform.tournaments.report import records, write_results
+from raurau_platform.tournaments.sheet import Sheet
+from raurau_platform.workbench.sandboxes import choose_sandbox
+from raurau_platform.workbench.terminal import notice, one_line, say, say_json, say_table
+from raurau_sandbox import read_bot
+
+_GAPS = {"real": "real", "luck": "within luck", "": ""}
+
+
+def _number(name: str, low: int, high: int, help: str) -> Any:
+    flag, default = f"--{name.replace('_', '-')}", getattr(Format, name)
+    limits = click.IntRange(low, high)
+    return click.option(flag, type=limits, default=default, show_default=True, help=help)
+
+
+@click.command(cls=PlayingCommand)
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path, file_okay=False),
+    show_default="DIR-results",
+    help="The folder for the results.",
+)
+@click.option(
+    "--format", type=click.Choice(list(formats.TITLES)), default=Format.kind, show_default=True
+)
+@_number("deals", 1, formats.MAX_DEALS, "Deals a match. Each is played from both seats.")
+@_number("rounds", 0, formats.MAX_ROUNDS, "Swiss rounds. 0 goes by the number of bots.")
+@_number("extra_matches", 0, formats.MAX_EXTRA_MATCHES, "The most after a knockout tie.")
+@click.option("--house-bots", is_flag=True, help="Let the house bots play too.")
+@sandbox_option
+@cores_option
+@json_option
+@terms_options
+def tournament(
+    folder: Path, out: Path | None, kind: str, cores: int, as_json: bool, **options: Any
+) -> None:
+    """Run a tournament over a folder of bots, with no server.
+
+    Each .py file, .zip and folder in DIR is one bot. Those that fail their check are reported and
+    left out. Run the same command again to resume.
+    """
+    name = folder.resolve().name
+    out = out or folder.resolve().parent / f"{name}-results"
+    terms, seed = read_terms(2, options), options["seed"] or ""
+    format = Format(*(options[key] for key in ("format", "deals", "rounds", "extra_matches")))
+    bots = read_hand_ins(folder, leave_out=out)
+    if options["house_bots"]:
+        bots |= {f"house:{short}": read_bot(f"house:{short}") for short in BOTS}
+    with choose_sandbox(kind, own_bots=False) as sandbox:
+        if kind == "none":
+            notice("Sandbox none: the bots run unconfined, with your rights.", "yellow")
+        else:
+            require_proof(sandbox)
+        run = offline.Run(one_line(name), out, format, terms.rules, terms.clock, seed, bots)
+        run = offline.begin(run)
+        notice(f"The seed's hash is {seed_hash(run.seed)}.")
+        failures = {n: v for n, v in offline.check_bots(run, sandbox).items() if not v.ok}
+        sheet = offline.play(run, [n for n in bots if n not in failures], sandbox, cores)
+    report = write_results(run, sheet, failures)
+    if as_json:
+        say_json({"standings": records(sheet, failures), "report": str(report)})
+        return
+    _say_standings(sheet)
+    if failures:
+        say(f"Left out: {', '.join(failures)}.", "yellow")
+    say(f"The report is {report.resolve().as_uri()}")
+
+
+def _say_standings(sheet: Sheet) -> None:
+    rows = (
+        (
+            row.rank,
+            sheet.names[row.entry].bot,
+            f"{row.points:g}",
+            f"{row.score:.1%}",
+            _GAPS[row.gap],
+        )
+        for row in sheet.rows
+    )
+    say_table(("Rank", "Bot", "Points", "Games won", "Gap to next"), rows, left=(1, 4))
+    say(sheet.tie_breaks)

@@ -1,0 +1,194 @@
+"""Reading tournaments and entering them. tournaments_organising.py has the organiser's routes."""
+
+import json
+from collections.abc import Callable
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+from apiflask import APIBlueprint, Schema
+from apiflask.fields import Boolean, DateTime, Float, Integer, List, Nested, String
+from apiflask.validators import OneOf
+from flask import Response, send_file
+from marshmallow import pre_dump
+from sqlalchemy.orm import Session
+
+from raurau_platform.storage.database import fetch
+from raurau_platform.tournaments import entries, exports
+from raurau_platform.tournaments.formats import TITLES
+from raurau_platform.tournaments.models import STATES, Entry, Tournament
+from raurau_platform.tournaments.organising import ACTS
+from raurau_platform.tournaments.reading import list_tournaments, progress_of
+from raurau_platform.tournaments.sheet import to_csv
+from raurau_platform.web import limits
+from raurau_platform.web.api.common import Paged, PageQuery, Terms, download, id_field, route
+from raurau_platform.web.context import db, member, transaction, visitor
+
+blueprint = APIBlueprint("api_tournaments", __name__, tag="Tournaments")
+
+ONE = "/tournaments/<int:tournament_id>"
+
+
+class TournamentBrief(Schema):
+    id = Integer()
+    name = String()
+    organiser = String(attribute="organiser.name")
+    format = String(attribute="kind", validate=OneOf(list(TITLES)))
+    state = String(validate=OneOf(STATES))
+    deadline = DateTime()
+    starts_at = DateTime()
+    ended_at = DateTime(allow_none=True)
+
+
+class Tournaments(Paged):
+    tournaments = List(Nested(TournamentBrief), attribute="items")
+
+
+class EntryOut(Schema):
+    id = Integer()
+    number = Integer(allow_none=True, metadata={"description": "Its seeding, from the start on."})
+    bot_id = Integer()
+    bot = String()
+    owner = String()
+    version_id = Integer(allow_none=True, metadata={"description": "What plays, as things stand."})
+    follows = Boolean(metadata={"description": "Whether a newer upload will replace it."})
+    awaits_check = Boolean()
+    out = Boolean()
+
+    @pre_dump
+    def gather(self, entry: Entry, **_: object) -> dict[str, Any]:
+        version = entries.version_to_play(entry)
+        return {
+            **{name: getattr(entry, name) for name in ("id", "number", "bot_id", "follows")},
+            "bot": entry.bot.name,
+            "owner": entry.bot.owner_name,
+            "version_id": version and version.id,
+            "awaits_check": entries.awaits_check(entry),
+            "out": entry.out_in_round is not None,
+        }
+
+
+class ActOut(Schema):
+    kind = String(validate=OneOf(list(ACTS)))
+    by = String(attribute="actor.name", dump_default=None, allow_none=True)
+    entry_id = Integer(allow_none=True)
+    note = String()
+    created_at = DateTime()
+
+
+class TournamentOut(TournamentBrief, Terms):
+    rounds = Integer()
+    extra_matches = Integer()
+    house_bots = Boolean()
+    needs_code = Boolean(attribute="has_code")
+    seed_hash = String()
+    seed = String(allow_none=True, metadata={"description": "Null until the tournament ends."})
+    entries = List(Nested(EntryOut))
+    acts = List(Nested(ActOut))
+
+
+class PairingOut(Schema):
+    round = Integer()
+    first = Integer(allow_none=True, metadata={"description": "An entry's number."})
+    second = Integer(allow_none=True)
+    state = String(metadata={"description": "due, played, bye, walkover, seeding or struck."})
+    winner = Integer(allow_none=True)
+    won = List(Float(), metadata={"description": "Each side's games."})
+    match_ids = List(Integer())
+
+
+class Pairings(Schema):
+    pairings = List(Nested(PairingOut))
+
+
+class EntryIn(Schema):
+    bot_id = id_field(required=True, strict=True)
+    version_id = id_field(strict=True)
+    code = String()
+
+
+@route(blueprint, "GET /tournaments")
+@blueprint.input(PageQuery, "query")
+@blueprint.output(Tournaments)
+def tournaments(query_data: dict[str, int]) -> Any:
+    """Tournaments: those that are on, then those to come, then the past ones"""
+    return list_tournaments(db(), query_data["page"])
+
+
+@route(blueprint, f"GET {ONE}")
+@blueprint.output(TournamentOut)
+def tournament(tournament_id: int) -> Any:
+    """A tournament, with its entries and its organiser's acts"""
+    return fetch(db(), Tournament, tournament_id)
+
+
+@route(blueprint, f"GET {ONE}/pairings")
+@blueprint.output(Pairings)
+def pairings(tournament_id: int) -> Any:
+    """Every pairing so far, by round. A knockout's are in the order of its bracket"""
+    progress, found = progress_of(db(), fetch(db(), Tournament, tournament_id)), []
+    for pairing in progress.sheet.draw.pairings:
+        booked = (progress.booked.get(f) for f in (*pairing.played, pairing.due) if f)
+        fields = {name: getattr(pairing, name, None) for name in PairingOut._declared_fields}
+        found.append(fields | {"match_ids": [each.match_id for each in booked if each]})
+    return {"pairings": found}
+
+
+@route(blueprint, f"GET {ONE}/standings.json", file="application/json")
+def standings_json(tournament_id: int) -> Response:
+    """The standings. The organiser's have the class list's names"""
+    data = json.dumps({"standings": _standings(tournament_id)}, ensure_ascii=False, indent=1)
+    return download(data.encode(), f"standings-{tournament_id}.json", "application/json")
+
+
+@route(blueprint, f"GET {ONE}/standings.csv", file="text/csv")
+def standings_csv(tournament_id: int) -> Response:
+    """The same, for a spreadsheet"""
+    return download(to_csv(_standings(tournament_id)), f"standings-{tournament_id}.csv", "text/csv")
+
+
+@route(blueprint, f"GET {ONE}/archive", 409, 429, file="application/zip")
+@limits.archives
+def archive(tournament_id: int) -> Response:
+    """A finished tournament's seed, results and replays, for `raurau verify`"""
+    return send_zip(exports.write_archive, fetch(db(), Tournament, tournament_id), "tournament")
+
+
+@route(blueprint, f"POST {ONE}/entry", 403, 409, 429, token=True)
+@limits.entries
+@blueprint.input(EntryIn)
+@blueprint.output(EntryOut)
+def enter(tournament_id: int, json_data: dict[str, Any]) -> Any:
+    """Enter a bot, or swap the one entered
+
+    Without `version_id`, its newest upload that arrives in time and passes its check plays.
+    """
+    with transaction() as session:
+        return entries.enter(session, tournament_id, member(), **json_data)
+
+
+@route(blueprint, f"DELETE {ONE}/entry", 403, 409, token=True)
+@blueprint.output({}, 204)
+def leave(tournament_id: int) -> str:
+    """Withdraw your entry, before the deadline"""
+    with transaction() as session:
+        entries.leave(session, tournament_id, member())
+    return ""
+
+
+def send_zip(
+    write: Callable[[Session, Tournament, IO[bytes]], None], tournament: Tournament, name: str
+) -> Response:
+    """By way of a temporary file, since it can be larger than the memory."""
+    file = TemporaryFile()  # noqa: SIM115  (the response closes it)
+    try:
+        write(db(), tournament, file)
+    except BaseException:
+        file.close()
+        raise
+    file.seek(0)
+    filename = f"{name}-{tournament.id}.zip"
+    return send_file(file, "application/zip", as_attachment=True, download_name=filename)
+
+
+def _standings(tournament_id: int) -> list[dict[str, Any]]:
+    return exports.standings_for(db(), fetch(db(), Tournament, tournament_id), visitor())

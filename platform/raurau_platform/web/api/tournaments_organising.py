@@ -1,0 +1,142 @@
+"""The organiser's routes."""
+
+from dataclasses import replace
+from datetime import UTC
+from typing import Any
+
+from apiflask import APIBlueprint, Schema
+from apiflask.fields import AwareDateTime, Boolean, Integer, List, Nested, String
+from apiflask.validators import OneOf
+from flask import Response
+
+import raurau
+import raurau_sandbox
+from raurau_platform.errors import Refused
+from raurau_platform.storage.database import fetch
+from raurau_platform.tournaments import exports, organising
+from raurau_platform.tournaments.entries import locked
+from raurau_platform.tournaments.formats import TITLES, Format
+from raurau_platform.tournaments.invitations import class_list, invite
+from raurau_platform.tournaments.models import Tournament
+from raurau_platform.tournaments.sheet import to_csv
+from raurau_platform.web.api.common import Clock, Rules, download, id_field, route
+from raurau_platform.web.api.tournaments import ONE, TournamentOut, send_zip
+from raurau_platform.web.context import absolute_url, db, member, transaction
+
+blueprint = APIBlueprint("api_organising", __name__, tag="Organising")
+
+
+def _time(**options: Any) -> AwareDateTime:
+    return AwareDateTime(default_timezone=UTC, **options)
+
+
+class TournamentIn(Schema):
+    name = String(required=True)
+    format = String(load_default=Format.kind, validate=OneOf(list(TITLES)))
+    deals = Integer(load_default=Format.deals, strict=True)
+    rounds = Integer(load_default=Format.rounds, strict=True)
+    extra_matches = Integer(load_default=Format.extra_matches, strict=True)
+    rules = Nested(Rules)
+    clock = Nested(Clock)
+    deadline = _time(required=True)
+    starts_at = _time(required=True)
+    join_code = String()
+    house_bots = Boolean()
+
+
+class ActIn(Schema):
+    kind = String(required=True, validate=OneOf(organising.ORDERS))
+    note = String(metadata={"description": "Public. A disqualification needs one."})
+    entry_id = id_field(strict=True)
+    match_id = id_field(strict=True)
+    deadline = _time()
+    starts_at = _time()
+
+
+class ClassListIn(Schema):
+    text = String(required=True, metadata={"description": "One student a line."})
+
+
+class StudentOut(Schema):
+    name = String()
+    details = String()
+    state = String()
+    account = String(allow_none=True)
+    link = String(allow_none=True, metadata={"description": "Null once it is used."})
+
+
+class ClassList(Schema):
+    students = List(Nested(StudentOut))
+
+
+@route(blueprint, "POST /tournaments", 403, token=True)
+@blueprint.input(TournamentIn)
+@blueprint.output(TournamentOut, 201)
+def create(json_data: dict[str, Any]) -> Any:
+    """Create a tournament"""
+    try:
+        format = Format(*map(json_data.pop, ("format", "deals", "rounds", "extra_matches")))
+        rules = raurau.Rules(**json_data.pop("rules", {}))
+        clock = replace(raurau_sandbox.Clock(), **json_data.pop("clock", {}))
+    except ValueError as error:
+        raise Refused(f"This cannot be played: {error}.") from None
+    with transaction() as session:
+        return organising.create_tournament(
+            session, member(), format=format, rules=rules, clock=clock, **json_data
+        )
+
+
+@route(blueprint, f"POST {ONE}/acts", 403, 409, token=True)
+@blueprint.input(ActIn)
+@blueprint.output(TournamentOut)
+def act(tournament_id: int, json_data: dict[str, Any]) -> Any:
+    """Reschedule, start, pause, resume or cancel, disqualify an entry, or replay a failed match"""
+    with transaction() as session:
+        return organising.carry_out(session, tournament_id, member(), organising.Order(**json_data))
+
+
+@route(blueprint, f"GET {ONE}/class-list", 403, token=True)
+@blueprint.output(ClassList)
+def students(tournament_id: int) -> Any:
+    """The class list, with each student's link and whether they have entered"""
+    return {"students": _students(tournament_id)}
+
+
+@route(blueprint, f"GET {ONE}/class-list.csv", 403, token=True, file="text/csv")
+def students_csv(tournament_id: int) -> Response:
+    """The same, for a spreadsheet or a mail merge"""
+    return download(to_csv(_students(tournament_id)), f"class-list-{tournament_id}.csv", "text/csv")
+
+
+@route(blueprint, f"POST {ONE}/class-list", 403, 409, token=True)
+@blueprint.input(ClassListIn)
+@blueprint.output(ClassList)
+def add_students(tournament_id: int, json_data: dict[str, str]) -> Any:
+    """Add students. Those who are on the list already keep their link"""
+    _own(tournament_id)
+    with transaction() as session:
+        invite(session, locked(session, tournament_id), json_data["text"])
+    return {"students": _students(tournament_id)}
+
+
+@route(blueprint, f"GET {ONE}/entries", 403, 409, token=True, file="application/zip")
+def frozen_entries(tournament_id: int) -> Response:
+    """The code of all entries, once the deadline has passed"""
+    return send_zip(exports.write_entries, _own(tournament_id), "entries")
+
+
+def _own(tournament_id: int) -> Tournament:
+    return organising.require_running_it(fetch(db(), Tournament, tournament_id), member())
+
+
+def _students(tournament_id: int) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": each.invitation.name,
+            "details": each.invitation.details,
+            "state": each.state,
+            "account": each.invitation.user and each.invitation.user.name,
+            "link": each.path and absolute_url(each.path),
+        }
+        for each in class_list(db(), _own(tournament_id))
+    ]

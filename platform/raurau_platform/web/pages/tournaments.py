@@ -1,0 +1,85 @@
+"""Watching tournaments: standings, cross table, bracket, matches and the projector view."""
+
+from typing import Any
+
+from flask import Blueprint, render_template, request
+
+from raurau_platform.bots.listing import bots_of
+from raurau_platform.errors import NotFound
+from raurau_platform.matches.models import Match
+from raurau_platform.storage.database import fetch
+from raurau_platform.tournaments import entries
+from raurau_platform.tournaments.advancing import why_it_waits
+from raurau_platform.tournaments.formats import KNOCKOUT
+from raurau_platform.tournaments.models import Tournament
+from raurau_platform.tournaments.reading import list_tournaments
+from raurau_platform.web.context import absolute_url, db, visitor
+from raurau_platform.web.forms import page_number
+from raurau_platform.web.tournament_pages import page_context
+
+blueprint = Blueprint("tournaments", __name__, url_prefix="/tournaments")
+
+_LATEST_RESULTS = 4
+
+
+@blueprint.get("")
+def tournaments() -> str:
+    return render_template("tournaments/list.html", page=list_tournaments(db(), page_number()))
+
+
+@blueprint.get("/<int:tournament_id>")
+def tournament(tournament_id: int) -> str:
+    found, user = fetch(db(), Tournament, tournament_id), visitor()
+    may_enter = user is not None and found.takes_entries
+    return render_template(
+        "tournaments/tournament.html",
+        **page_context(found),
+        mine=entries.entry_of(found, user),
+        bots=bots_of(db(), user) if user and may_enter else [],
+        needs_code=user and may_enter and entries.needs_code(db(), found, user),
+        waits=found.state == "closed" and why_it_waits(found),
+    )
+
+
+@blueprint.get("/<int:tournament_id>/table")
+def table(tournament_id: int) -> str:
+    """The bracket of a knockout, and else the cross table."""
+    return render_template("tournaments/table.html", **_started(tournament_id))
+
+
+@blueprint.get("/<int:tournament_id>/matches")
+def matches(tournament_id: int) -> str:
+    context = _started(tournament_id)
+    draw, entry = context["sheet"].draw, request.args.get("entry", type=int)
+    number = request.args.get("round", draw.round, type=int)
+    if not 1 <= number <= len(draw.rounds):
+        raise NotFound(f"The rounds 1 to {len(draw.rounds)} have been paired.")
+    if entry is not None and entry not in context["sheet"].names:
+        raise NotFound("This tournament has no such entry.")
+    shown = [p for p in draw.pairings if entry in p.sides] if entry else draw.rounds[number - 1]
+    return render_template(
+        "tournaments/matches.html", **context, number=number, entry=entry, pairings=shown
+    )
+
+
+@blueprint.get("/<int:tournament_id>/projector")
+def projector(tournament_id: int) -> str:
+    found = fetch(db(), Tournament, tournament_id)
+    context = page_context(found)
+    finished = context["progress"].with_status("finished")
+    latest = sorted(finished, key=lambda f: finished[f].match_id, reverse=True)[:_LATEST_RESULTS]
+    return render_template(
+        "tournaments/projector.html",
+        **context,
+        latest=latest,
+        featured=fetch(db(), Match, finished[latest[0]].match_id) if latest else None,
+        has_bracket=found.kind == KNOCKOUT,
+        address=absolute_url(f"/tournaments/{found.id}"),
+    )
+
+
+def _started(tournament_id: int) -> dict[str, Any]:
+    found = fetch(db(), Tournament, tournament_id)
+    if not found.seeded:
+        raise NotFound("This tournament has not started, so nothing is paired yet.")
+    return page_context(found)

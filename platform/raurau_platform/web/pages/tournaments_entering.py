@@ -1,0 +1,101 @@
+"""Getting into a tournament: by an invitation link, and with a bot."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import PurePosixPath
+
+from flask import Blueprint, flash, redirect, request
+from flask.typing import ResponseReturnValue
+from wtforms import StringField
+from wtforms.validators import InputRequired
+
+from raurau_platform.accounts.users import add_user, hash_password
+from raurau_platform.bots.uploads import add_version, pack_upload
+from raurau_platform.errors import Refused
+from raurau_platform.names import NAME_LENGTH
+from raurau_platform.storage.database import fetch
+from raurau_platform.tournaments.entries import enter, entry_of, leave
+from raurau_platform.tournaments.invitations import accept, find_invitation
+from raurau_platform.tournaments.models import Tournament
+from raurau_platform.web import limits
+from raurau_platform.web.context import db, member, settings, transaction, visitor
+from raurau_platform.web.forms import Form, done, new_password
+from raurau_platform.web.security import start_session
+from raurau_platform.web.tournament_pages import path_of
+
+blueprint = Blueprint("tournaments_entering", __name__, url_prefix="/tournaments")
+
+
+class NewAccountForm(Form):
+    name = StringField(
+        "User name", [InputRequired()], description="Everyone sees it, so a nickname will do."
+    )
+    password = new_password("Password")
+
+
+@blueprint.route("/invitations/<secret>", methods=["GET", "POST"])
+def invitation(secret: str) -> ResponseReturnValue:
+    """It works while sign-up is closed. Only the POST uses it up, as mail scanners open links."""
+    user = visitor()
+    found = find_invitation(db(), secret, user)
+    if found.user_id:
+        return redirect(path_of(found.tournament), 303)
+    form: Form = Form() if user else NewAccountForm()
+    if form.validate_on_submit():
+        with form.refusals(), limits.sign_ups:
+            password_hash = None if user else hash_password(form.password.data)
+            with transaction() as session:
+                student = user or add_user(session, form.name.data, password_hash)
+                tournament = accept(session, secret, student)
+            start_session(student)
+            return done("You are on the class list. Now enter a bot.", path_of(tournament))
+    return form.page("tournaments/invitation.html", invitation=found)
+
+
+@blueprint.post("/<int:tournament_id>/entry")
+def choose(tournament_id: int) -> ResponseReturnValue:
+    user, tournament = member(), fetch(db(), Tournament, tournament_id)
+    bot_id, version_id = request.form.get("choice", (0, None), type=_bot_and_version)
+    with _told("Your entry is saved."), limits.entries, transaction() as session:
+        enter(session, tournament_id, user, bot_id, version_id, request.form.get("code", ""))
+    return redirect(path_of(tournament), 303)
+
+
+@blueprint.post("/<int:tournament_id>/upload")
+def upload(tournament_id: int) -> ResponseReturnValue:
+    """Upload and enter in one step. It becomes the next version of the bot entered, if any."""
+    user, tournament = member(), fetch(db(), Tournament, tournament_id)
+    with _told("Your upload arrived in time, and is being checked."), limits.uploads:
+        file, entry = request.files.get("file"), entry_of(tournament, user)
+        if not (file and file.filename):
+            raise Refused("Choose a .py or .zip file.")
+        name = entry.bot.name if entry else PurePosixPath(file.filename).stem[:NAME_LENGTH]
+        packed = pack_upload(file.filename, file.read(), settings().upload_limits)
+        with transaction() as session:
+            bot_id = add_version(session, user, name, packed).bot_id
+            enter(session, tournament_id, user, bot_id, code=request.form.get("code", ""))
+    return redirect(path_of(tournament), 303)
+
+
+@blueprint.post("/<int:tournament_id>/leave")
+def withdraw(tournament_id: int) -> ResponseReturnValue:
+    user, tournament = member(), fetch(db(), Tournament, tournament_id)
+    with _told("Your entry is withdrawn."), transaction() as session:
+        leave(session, tournament_id, user)
+    return redirect(path_of(tournament), 303)
+
+
+def _bot_and_version(choice: str) -> tuple[int, int | None]:
+    bot, _, version = choice.partition("/")
+    return int(bot), int(version) if version else None
+
+
+@contextmanager
+def _told(success: str) -> Iterator[None]:
+    """These forms sit on a page that polls its own address, so they always lead back to it."""
+    try:
+        yield
+    except Refused as error:
+        flash(str(error)[:500], "error")
+    else:
+        flash(success, "success")

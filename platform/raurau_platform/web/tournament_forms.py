@@ -1,0 +1,92 @@
+"""The organiser's forms."""
+
+from contextlib import suppress
+from datetime import UTC, datetime, tzinfo
+from zoneinfo import ZoneInfo
+
+from wtforms import (
+    BooleanField,
+    DateTimeLocalField,
+    FormField,
+    HiddenField,
+    RadioField,
+    StringField,
+    TextAreaField,
+)
+from wtforms.validators import InputRequired, Optional
+
+from raurau_platform.errors import Refused
+from raurau_platform.tournaments import formats
+from raurau_platform.tournaments.formats import Format
+from raurau_platform.tournaments.organising import NAME_LENGTH
+from raurau_platform.web.forms import ClockFields, Form, RulesFields, whole_number
+
+_TIME_FORMATS = ["%Y-%m-%dT%H:%M", "%Y-%m-%dT%H:%M:%S"]
+
+
+class TimesForm(Form):
+    """Its times are in `zone`. tournament-times.js changes both from UTC to the reader's."""
+
+    zone = HiddenField(default="UTC")
+    deadline = DateTimeLocalField("Entry deadline", [InputRequired()], format=_TIME_FORMATS)
+    starts_at = DateTimeLocalField("Start", [InputRequired()], format=_TIME_FORMATS)
+
+    def moment(self, field: DateTimeLocalField) -> datetime:
+        if field.data is None:
+            raise Refused(f"Fill in “{field.label.text}”.")
+        try:
+            return field.data.replace(tzinfo=self._zone()).astimezone(UTC)
+        except OverflowError:
+            raise Refused(f"“{field.label.text}” is outside the calendar.") from None
+
+    def _zone(self) -> tzinfo:
+        with suppress(LookupError, ValueError, OSError):
+            return ZoneInfo(self.zone.data or "")
+        self.zone.data = "UTC"
+        raise Refused("The arena does not know your time zone. Give the times in UTC.")
+
+
+class TournamentForm(TimesForm):
+    name = StringField("Name", [InputRequired()], render_kw={"maxlength": NAME_LENGTH})
+    kind = RadioField("Format", choices=list(formats.TITLES.items()), default=Format.kind)
+    rounds = whole_number(
+        "Swiss rounds",
+        0,
+        formats.MAX_ROUNDS,
+        default=Format.rounds,
+        description="0 goes by the number of entries.",
+    )
+    extra_matches = whole_number(
+        "Extra matches after a knockout tie",
+        0,
+        formats.MAX_EXTRA_MATCHES,
+        default=Format.extra_matches,
+        description="If all of them are tied too, the higher seed goes through.",
+    )
+    join_code = StringField(
+        "Join code", description="Left empty, anyone with an account may enter."
+    )
+    house_bots = BooleanField("The house bots play too")
+    deals = whole_number(
+        "Deals a match",
+        1,
+        formats.MAX_DEALS,
+        default=Format.deals,
+        description="Each is played from both seats.",
+    )
+    rules = FormField(RulesFields, "Rules")
+    clock = FormField(ClockFields, "Clock")
+    expected = whole_number("Entries expected", 2, formats.MAX_ENTRIES, default=24)
+    finish_by = DateTimeLocalField("Finish by", [Optional()], format=_TIME_FORMATS)
+
+    def to_format(self) -> Format:
+        numbers = self.deals.data, self.rounds.data, self.extra_matches.data
+        return Format(self.kind.data, *(number or 0 for number in numbers))
+
+
+class ClassListForm(Form):
+    students = TextAreaField(
+        "Add students",
+        [InputRequired()],
+        description="One student a line, or rows copied from a spreadsheet.",
+    )

@@ -1,0 +1,49 @@
+"""What all of a tournament's pages have to hand."""
+
+from typing import Any
+
+from raurau_platform.tournaments import entries
+from raurau_platform.tournaments.formats import Fixture
+from raurau_platform.tournaments.models import Tournament
+from raurau_platform.tournaments.organising import ACTS
+from raurau_platform.tournaments.reading import progress_of
+from raurau_platform.web.context import db, visitor
+
+
+class SiteLinks:
+    """Where the macros in tournaments/parts.html lead. The offline report has its own."""
+
+    def __init__(self, tournament: Tournament) -> None:
+        self.progress = progress_of(db(), tournament)
+        self._path = path_of(tournament)
+        own = entries.entry_of(tournament, visitor())
+        self.mine = own and own.number
+
+    def entry(self, number: int) -> str:
+        return f"{self._path}/matches?entry={number}"
+
+    def match(self, fixture: Fixture) -> str | None:
+        booked = self.progress.booked.get(fixture)
+        return f"/matches/{booked.match_id}" if booked else None
+
+    def status(self, fixture: Fixture) -> str | None:
+        booked = self.progress.booked.get(fixture)
+        return booked.status if booked else None
+
+
+def path_of(tournament: Tournament) -> str:
+    return f"/tournaments/{tournament.id}"
+
+
+def page_context(tournament: Tournament) -> dict[str, Any]:
+    links = SiteLinks(tournament)
+    return {
+        "tournament": tournament,
+        "path": path_of(tournament),
+        "links": links,
+        "progress": links.progress,
+        "sheet": links.progress.sheet,
+        "runs_it": tournament.is_run_by(visitor()),
+        "act_words": ACTS,
+        "entering": entries,
+    }
