@@ -4,6 +4,7 @@ import pytest
 
 from support.arena import LocalArena
 from support.servers import Postgres
+from support.site import shared_town, town  # noqa: F401
 
 
 @pytest.fixture(scope="session")

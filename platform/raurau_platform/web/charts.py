@@ -6,7 +6,7 @@ from itertools import count, groupby
 
 from raurau_platform.ladders.models import RatingPoint, Standing
 
-# A new version's interval can be 2,000 Elo wide. It is cut off, not allowed to set the scale.
+# A new version's interval can be 2,000 Elo wide. Beside narrower ones, it is cut off.
 _MOST_MARGIN = 60
 _LEAST_MARGIN = 10
 _MOST_TICKS = 5
@@ -20,9 +20,19 @@ class Scale:
 
     @staticmethod
     def of(ratings: Sequence[Standing | RatingPoint]) -> "Scale":
-        lows = (max(rating.low, rating.elo - _MOST_MARGIN) for rating in ratings)
-        highs = (min(rating.high, rating.elo + _MOST_MARGIN) for rating in ratings)
+        margin = max(min((r.high - r.elo for r in ratings), default=0), _MOST_MARGIN)
+        lows = (max(rating.low, rating.elo - margin) for rating in ratings)
+        highs = (min(rating.high, rating.elo + margin) for rating in ratings)
         return Scale(min(lows, default=0) - _LEAST_MARGIN, max(highs, default=0) + _LEAST_MARGIN)
+
+    @staticmethod
+    def of_field(best_first: Sequence[Standing]) -> "Scale":
+        """Stragglers such as house:random fall off the scale, or they would squeeze the rest."""
+        for kept in range(max(len(best_first) * 2 // 3, 2), len(best_first)):
+            best, last, straggler = (best_first[n].elo for n in (0, kept - 1, kept))
+            if last - straggler > max(best - last, 2 * _MOST_MARGIN):
+                return Scale.of(best_first[:kept])
+        return Scale.of(best_first)
 
     def at(self, elo: float) -> float:
         return round(100 * min(max((elo - self.low) / (self.high - self.low), 0), 1), 2)

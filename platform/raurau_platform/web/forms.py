@@ -10,7 +10,7 @@ from flask import flash, redirect, render_template, request
 from flask_limiter import RateLimitExceeded
 from flask_wtf import FlaskForm
 from werkzeug import Response
-from wtforms import FloatField, IntegerField, PasswordField, SelectField
+from wtforms import FloatField, IntegerField, PasswordField, SelectChoice, SelectField
 from wtforms.validators import InputRequired, NumberRange
 from wtforms.widgets import NumberInput
 
@@ -18,6 +18,7 @@ from raurau import Rules
 from raurau.cards import RANKS
 from raurau_platform.accounts.users import PASSWORD_LENGTHS
 from raurau_platform.errors import Refused
+from raurau_platform.storage.columns import MAX_ID
 from raurau_platform.storage.paging import MAX_PAGE
 from raurau_platform.web.errors import TOO_MANY_TRIES
 from raurau_sandbox import Clock
@@ -68,7 +69,10 @@ def page_number(name: str = "page") -> int:
 
 
 def whole_number(label: str, low: int, high: int, **options: Any) -> IntegerField:
-    return IntegerField(label, [InputRequired(), NumberRange(low, high)], **options)
+    # NumberRange overflows on a number that is too large for a float.
+    filters = [lambda number: number if number is None or abs(number) <= MAX_ID else high + 1]
+    checks = [InputRequired(), NumberRange(low, high)]
+    return IntegerField(label, checks, filters=filters, **options)
 
 
 def new_password(label: str) -> PasswordField:
@@ -87,7 +91,7 @@ def _seconds(label: str, low: float, high: float, default: float, hint: str) -> 
 
 
 def _rank(label: str, default: str | None) -> SelectField:
-    choices = [*((rank, rank) for rank in RANKS), ("", "Off")]
+    choices = [*map(SelectChoice, RANKS), SelectChoice("", "Off")]
     return SelectField(label, choices=choices, default=default, coerce=lambda rank: rank or "")
 
 

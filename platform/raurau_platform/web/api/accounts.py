@@ -1,23 +1,35 @@
 from typing import Any
 
 from apiflask import APIBlueprint, Schema
-from apiflask.fields import List, Nested, String
+from apiflask.fields import Integer, List, Nested, String
 
 from raurau_platform.accounts.tokens import make_token
 from raurau_platform.accounts.users import authenticate
+from raurau_platform.arena.policy import the_arena
 from raurau_platform.bots.listing import bots_of
+from raurau_platform.bots.uploads import stored_bytes
+from raurau_platform.matches.challenges import challenges_left
 from raurau_platform.web import limits
-from raurau_platform.web.api.bots import BotOut
+from raurau_platform.web.api.bots import OwnBot
 from raurau_platform.web.api.common import route
 from raurau_platform.web.context import db, member, transaction
 
 blueprint = APIBlueprint("api_accounts", __name__, tag="Accounts")
 
 
+class Quotas(Schema):
+    active_bots = Integer()
+    code_mb = Integer()
+    challenges_per_day = Integer()
+
+
 class Me(Schema):
     name = String()
     role = String()
-    bots = List(Nested(BotOut))
+    bots = List(Nested(OwnBot))
+    stored_bytes = Integer()
+    challenges_left = Integer()
+    quotas = Nested(Quotas)
 
 
 class Credentials(Schema):
@@ -35,7 +47,14 @@ class NewToken(Schema):
 def me() -> Any:
     """You and your bots"""
     user = member()
-    return {"name": user.name, "role": user.role, "bots": bots_of(db(), user)}
+    return {
+        "name": user.name,
+        "role": user.role,
+        "bots": bots_of(db(), user),
+        "stored_bytes": stored_bytes(db(), user),
+        "challenges_left": challenges_left(db(), user),
+        "quotas": the_arena(db()),
+    }
 
 
 @route(blueprint, "POST /tokens", 403, 409, 429)

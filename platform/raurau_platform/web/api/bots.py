@@ -65,12 +65,15 @@ class VersionOut(VersionBrief):
         return {"ratings": standings_of(db(), version), "style": style_of(db(), version)}
 
 
-class BotOut(Schema):
+class OwnBot(Schema):
     id = Integer()
     name = String()
-    owner = String(attribute="owner_name")
     suspended = Boolean()
     versions = List(Nested(VersionBrief), metadata={"description": "Newest first."})
+
+
+class BotOut(OwnBot):
+    owner = String(attribute="owner_name")
 
 
 class Upload(Schema):
@@ -79,7 +82,7 @@ class Upload(Schema):
 
 
 class Uploaded(Schema):
-    version = Nested(VersionOut)
+    version = Nested(VersionBrief)
 
 
 @route(blueprint, "POST /bots", 403, 409, 429, token=True)

@@ -11,6 +11,7 @@ from apiflask.fields import Boolean, Float, Integer, Nested, String
 from apiflask.validators import Range
 from flask import Response, send_file
 
+from raurau_platform.errors import Refused
 from raurau_platform.storage.columns import MAX_ID
 from raurau_platform.storage.paging import MAX_PAGE
 from raurau_platform.web.context import member
@@ -47,7 +48,10 @@ def route(
         def guarded(**arguments: Any) -> Any:
             if token:
                 member()
-            return view(**arguments)
+            try:
+                return view(**arguments)
+            except RecursionError:  # webargs reads JSON itself, past the app's own guard
+                raise Refused("The JSON is nested too deeply.") from None
 
         documented = blueprint.doc(responses=responses, security=security)(guarded)
         blueprint.route(path, methods=[method])(documented)

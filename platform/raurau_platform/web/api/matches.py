@@ -7,9 +7,10 @@ from flask import Response
 
 from raurau_platform.ladders.manage import ladder_named
 from raurau_platform.matches.challenges import challenge
+from raurau_platform.matches.deals import deals_of
 from raurau_platform.matches.listing import list_matches
 from raurau_platform.matches.models import MATCH_KINDS, MATCH_STATUSES, Match
-from raurau_platform.matches.recordings import load_replay, require_reports
+from raurau_platform.matches.recordings import has_recording, load_replay, require_reports
 from raurau_platform.storage.database import fetch
 from raurau_platform.web import limits
 from raurau_platform.web.api.common import (
@@ -49,6 +50,18 @@ class MatchDetail(MatchOut, Terms):
     places = List(
         List(List(Integer())), metadata={"description": "By deal, then rotation, then player."}
     )
+    decided_by = List(
+        String(validate=OneOf(("bot", "cards", "neither"))),
+        metadata={"description": "By deal: whether one bot or one hand won most of its games."},
+    )
+    has_replay = Boolean(metadata={"description": "False until it ends, and once it is pruned."})
+
+    def get_attribute(self, obj: Match, attr: str, default: Any) -> Any:
+        if attr == "decided_by":
+            return [deal.decided_by for deal in deals_of(obj)]
+        if attr == "has_replay":
+            return has_recording(db(), obj)
+        return super().get_attribute(obj, attr, default)
 
 
 class MatchQuery(PageQuery):
@@ -125,7 +138,7 @@ def _remarks(report: BotReport) -> list[dict[str, Any]]:
 @route(blueprint, "POST /challenges", 403, 404, 409, 429, token=True)
 @limits.challenges
 @blueprint.input(Challenge)
-@blueprint.output(MatchOut, 201)
+@blueprint.output(MatchDetail, 201)
 def new_challenge(json_data: dict[str, int]) -> Any:
     """Have your bot play an unrated duel against any other"""
     with transaction() as session:

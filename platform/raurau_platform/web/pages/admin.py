@@ -2,7 +2,7 @@
 
 from flask import redirect, render_template
 from flask.typing import ResponseReturnValue
-from wtforms import RadioField, StringField
+from wtforms import RadioField, SelectChoice, StringField
 
 from raurau_platform.arena.models import SIGN_UP_MODES
 from raurau_platform.arena.policy import admin_actions, set_sign_up, the_arena
@@ -16,7 +16,7 @@ _MODES = dict(zip(SIGN_UP_MODES, ("Open to all", "By code", "Closed"), strict=Tr
 
 
 class SignUpForm(Form):
-    sign_up = RadioField("Sign-up is", choices=list(_MODES.items()))
+    sign_up = RadioField("Sign-up is", choices=[SelectChoice(*mode) for mode in _MODES.items()])
     sign_up_code = StringField("Code", description="Needed for sign-up by code. Case is ignored.")
 
 

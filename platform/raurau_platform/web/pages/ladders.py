@@ -21,5 +21,5 @@ def ladder(name: str) -> str:
         ladders=all_ladders(db()),
         search=search,
         page=page,
-        scale=Scale.of(page.items),
+        scale=Scale.of_field(page.items),
     )

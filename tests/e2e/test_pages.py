@@ -1,0 +1,122 @@
+"""Every page in a real browser, and what the pages' scripts do."""
+
+import pytest
+from playwright.sync_api import expect
+
+from raurau_platform.accounts.links import make_link
+from raurau_platform.accounts.models import User
+from support.arena import CRASHING_BOT, EXAMPLE, PASSWORD, site_of
+from support.browser import DESKTOP, PHONE, assert_accessible, assert_fits_the_window, open_page
+
+DROP = """([name, text]) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([text], name));
+    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+}"""
+
+
+@pytest.fixture(scope="module")
+def site(shared_town):
+    with site_of(shared_town) as url:
+        yield url
+
+
+def sign_in(page, site, name, then="/me"):
+    page.goto(f"{site}/sign-in?next={then}")
+    page.get_by_label("Name").fill(name)
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Sign in").click()
+    page.wait_for_url(site + then)
+
+
+def test_every_page_is_accessible_and_fits_a_phone(browser, town, site):
+    """Colours come from a few tokens, so each page is checked in one theme, by turns."""
+    widest = town.active_version(town.user("W" * 40), "W" * 40, CRASHING_BOT)
+    table = town.play(town.active, town.rival, widest, "house:greedy", ladder="table", deals=1)
+    town.play(widest, town.rival, deals=1)
+    checking = town.upload(town.admin)
+    with town.write() as session:
+        link = make_link(session, session.get(User, town.other.id))
+    public = ["/", "/sign-in", "/sign-up", link, "/docs", "/docs/rules", "/status", "/matches"]
+    private = ["/ladders/duel", f"/bots/{town.bot}", f"/matches/{table}", f"/matches/{table}/logs"]
+    private += ["/me", "/account", "/upload", f"/versions/{town.rejected}", f"/versions/{checking}"]
+    private += ["/admin", "/admin/users", f"/admin/users/{town.owner.id}", "/admin/ladders"]
+    private += ["/admin/ladders/duel", "/admin/record"]
+    with open_page(browser, reduced_motion="reduce") as page:
+        for number, path in enumerate(public + private):
+            if path == private[0]:
+                sign_in(page, site, "admin")
+            page.emulate_media(color_scheme=("light", "dark")[number % 2])
+            page.set_viewport_size(DESKTOP)
+            page.goto(site + path)
+            assert_accessible(page)
+            page.set_viewport_size(PHONE)
+            assert_fits_the_window(page)
+
+
+def test_a_dropped_file_names_the_bot_and_its_verdict_comes_without_a_reload(page, town, site):
+    sign_in(page, site, "owner", "/upload")
+    page.evaluate(DROP, ["huge.zip", "x" * (20 * 2**20 + 1)])
+    expect(page.get_by_role("alert")).to_contain_text("at most 20 MB")
+    page.evaluate(DROP, ["Sparrow (1).py", EXAMPLE.read_text()])
+    expect(page.get_by_label("Bot's name")).to_have_value("Sparrow")
+    expect(page.get_by_role("status")).to_have_text("As version 4.")
+    page.get_by_role("button", name="Upload and check").click()
+    expect(page.get_by_text("Waiting for its check")).to_be_visible()
+    page.evaluate("window.sameDocument = true")
+    town.work()
+    expect(page.locator(".source")).to_contain_text("class FirstBot", timeout=60_000)
+    expect(page.get_by_text("Passed its check")).to_be_visible()
+    assert page.evaluate("window.sameDocument")
+
+
+def test_an_upload_needs_no_javascript(browser, town, site):
+    with open_page(browser, java_script_enabled=False) as page:
+        sign_in(page, site, "other", "/upload")
+        page.locator("[type=file]").set_input_files(EXAMPLE)
+        page.get_by_role("button", name="Upload and check").click()
+        expect(page.get_by_role("heading", level=1)).to_have_text("first_bot, version 1")
+        town.work()
+        expect(page.get_by_text("Passed its check")).to_be_visible(timeout=60_000)
+
+
+def test_the_leaderboard_updates_without_disturbing_typing_or_focus(page, town, site):
+    page.clock.install()
+    page.goto(f"{site}/ladders/duel")
+    search, bots = page.get_by_role("searchbox"), page.locator("tbody th a")
+    search.press_sequentially("ma")
+    expect(bots).to_have_text(["magpie"], timeout=60_000)
+    town.play(town.active_version(town.admin, "mallard"), town.rival, deals=1)
+    page.clock.fast_forward(6000)
+    expect(bots).to_have_count(2, timeout=60_000)
+    page.keyboard.type("l")
+    expect(search).to_have_value("mal")
+    expect(bots).to_have_text(["mallard"], timeout=60_000)
+
+    bots.focus()
+    town.play(town.active_version(town.admin, "mallard"), town.rival, deals=1)
+    for _ in range(2):  # the second poll starts only when the first has been dealt with
+        with page.expect_response(page.url):
+            page.clock.fast_forward(6000)
+    expect(bots).to_be_focused()
+
+
+def test_a_button_that_destroys_asks_first(page, town, site):
+    sign_in(page, site, "owner", f"/versions/{town.retired}")
+    delete = page.get_by_role("button", name="Delete the code")
+    page.once("dialog", lambda question: question.dismiss())
+    delete.click()
+    page.reload()
+    page.once("dialog", lambda question: question.accept())
+    delete.click()
+    expect(page.get_by_role("status")).to_have_text("The code of version 1 is deleted.")
+
+
+def test_the_front_page_of_a_new_arena_comes_to_life(page, arena):
+    with site_of(arena) as url:
+        page.goto(url)
+        expect(page.get_by_text("No game to show yet")).to_be_visible()
+        arena.play("house:careful", "house:greedy", deals=1)
+        expect(page.locator(".felt")).to_be_visible(timeout=60_000)
+        expect(page.locator("#leaders tbody tr")).to_have_count(2)
+        page.close()

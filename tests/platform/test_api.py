@@ -1,0 +1,104 @@
+"""The API against its own OpenAPI document."""
+
+import warnings
+
+import schemathesis
+from hypothesis import HealthCheck, Phase, given, settings
+from schemathesis import GenerationMode, checks
+from schemathesis.specs.openapi import checks as openapi
+
+from raurau_platform.distribution import shipped_folder
+from raurau_platform.web.app import create_app
+from support.site import file_field
+
+DOCUMENT = "/api/v1/openapi.json"
+CHECKS = [
+    checks.not_a_server_error,
+    openapi.status_code_conformance,
+    openapi.content_type_conformance,
+    openapi.response_schema_conformance,
+]
+
+
+def operations(app):
+    return [
+        found.ok() for found in schemathesis.openapi.from_wsgi(DOCUMENT, app).get_all_operations()
+    ]
+
+
+def test_the_document_is_valid_and_has_every_route_as_the_manual_does(town):
+    app = create_app(town.settings, town.database)
+    with warnings.catch_warnings(action="error", category=UserWarning):
+        schema = schemathesis.openapi.from_wsgi(DOCUMENT, app)
+    schema.validate()
+    served = [rule for rule in app.url_map.iter_rules() if rule.rule.startswith("/api/")]
+    assert len(operations(app)) == len(served) - 1  # all but the document itself
+    manual = (shipped_folder("docs") / "api.md").read_text()
+    named = (f"`{o.method.upper()} {o.path.removeprefix('/api/v1')}" for o in operations(app))
+    assert not [route for route in named if route not in manual]
+
+
+def test_answers_about_real_things_follow_the_document(town):
+    """Random ids seldom name anything, so here each operation gets ids that do."""
+    headers = {"Authorization": f"Bearer {town.token(town.owner)}"}
+    known = {"name": "duel", "bot_id": town.bot, "version_id": town.retired, "match_id": town.match}
+    bodies = {"/api/v1/challenges": {"bot_id": town.bot, "opponent_id": town.rival_bot}}
+    start = town.snapshot()
+    for operation in operations(town.app):
+        names = [parameter.name for parameter in operation.path_parameters]
+        if set(names) <= set(known) and bool(list(operation.body)) == (operation.path in bodies):
+            body = {"body": bodies[operation.path]} if operation.path in bodies else {}
+            case = operation.Case(path_parameters={name: known[name] for name in names}, **body)
+            response = case.call_and_validate(headers=headers, checks=CHECKS)
+            assert response.status_code < 300, operation.label
+            town.reset(start)
+
+
+def test_random_requests_get_documented_answers(town):
+    headers = {"Authorization": f"Bearer {town.token(town.owner)}"}
+    quick = settings(
+        max_examples=8,
+        derandomize=True,
+        deadline=None,
+        database=None,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    for operation in operations(town.app):
+        has_input = any(operation.iter_parameters()) or list(operation.body)
+        for mode in GenerationMode if has_input else []:
+
+            @quick
+            @given(case=operation.as_strategy(generation_mode=mode))
+            def answers_as_documented(case):
+                case.call_and_validate(headers=headers, checks=CHECKS)
+
+            answers_as_documented()
+
+
+def test_a_bot_goes_from_upload_to_the_leaderboard(town):
+    client = town.client(town.other)
+    sent = client.post("/api/v1/bots", data={"name": "magpie", "file": file_field()})
+    version = sent.json["version"]
+    assert (sent.status_code, version["status"], version["number"]) == (201, "checking", 2)
+    town.work()
+    assert client.get(f"/api/v1/versions/{version['id']}").json["status"] == "active"
+    town.play(version["id"], "house:greedy")
+    entries = town.client().get("/api/v1/ladders/duel/leaderboard").json["entries"]
+    own = next(entry for entry in entries if entry["owner"] == "other")
+    assert own["low"] < own["elo"] < own["high"] and (own["version"], own["games"]) == (2, 4)
+    assert [entry["elo"] for entry in entries] == sorted((e["elo"] for e in entries), reverse=True)
+
+
+def test_bad_requests_get_a_message_that_names_the_cause(town):
+    client, as_json = town.client(town.owner), {"content_type": "application/json"}
+    for response, status, cause in [
+        (client.get("/api/v1/matches?page=0"), 400, "page"),
+        (client.get("/api/v1/ladders/chess/leaderboard"), 404, "duel, table"),
+        (client.get(f"/api/v1/matches/{2**70}"), 404, "nothing at this address"),
+        (client.post("/api/v1/bots", data={"name": "x"}), 400, "file"),
+        (client.post("/api/v1/challenges", data="[" * 100_000, **as_json), 400, "JSON"),
+        (client.post("/api/v1/challenges", data=" " * 2**21, **as_json), 413, "limit"),
+        (client.put("/api/v1/me"), 405, "method"),
+    ]:
+        assert response.status_code == status and cause in response.json["message"], response.json
