@@ -24,7 +24,7 @@ from raurau_sandbox import read_bot
 
 ROOT = Path(__file__).parents[1]
 RAURAU = [sys.executable, "-m", "raurau_platform"]
-WINDOW = {"width": 1280, "height": 800}
+WINDOW = {"width": 1280, "height": 830}
 
 
 def example(name: str) -> tuple[str, bytes]:
@@ -46,18 +46,19 @@ def uploads() -> list[list[tuple[str, str, tuple[str, bytes]]]]:
             ("examples", "counting", example("rule_bot.py")),
             ("examples", "neural", example("neural_bot")),
             ("variants", "no-takes", without("take_for_a_meld")),
-            ("variants", "no-lay-offs", without("lay_off")),
+            ("variants", "late-lay-offs", without("lay_off")),
         ],
         [
-            ("tutorial", "rules", example("rule_bot.py")),
             ("examples", "counting", example("counting_bot.py")),
+            ("tutorial", "rules", example("rule_bot.py")),
         ],
     ]
 
 
 @contextmanager
 def serving(data: Path) -> Iterator[str]:
-    command = [*RAURAU, "serve", "--data", str(data), "--port", "0"]
+    # Only the project's own examples play here, and they are quicker with no sandbox.
+    command = [*RAURAU, "serve", "--data", str(data), "--port", "0", "--sandbox", "none"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield next(line for line in server.stdout if " is at " in line).split()[-1]
@@ -97,7 +98,7 @@ def save(page: Page, name: str) -> None:
     path = ROOT / "docs" / "images" / name
     path.parent.mkdir(exist_ok=True)
     picture = Image.open(BytesIO(page.screenshot())).convert("RGB")
-    picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2).save(path, optimize=True)
+    picture.quantize(256, kmeans=2).save(path, optimize=True)
     print(f"Wrote {path.relative_to(ROOT)}, {path.stat().st_size // 1000} kB.")
 
 

@@ -99,6 +99,11 @@ def test_bad_requests_get_a_message_that_names_the_cause(town):
         (client.post("/api/v1/bots", data={"name": "x"}), 400, "file"),
         (client.post("/api/v1/challenges", data="[" * 100_000, **as_json), 400, "JSON"),
         (client.post("/api/v1/challenges", data=" " * 2**21, **as_json), 413, "limit"),
+        (
+            client.post("/api/v1/tokens", json={"name": "\ud800", "password": "\ud800"}),
+            403,
+            "match",
+        ),
         (client.put("/api/v1/me"), 405, "method"),
     ]:
         assert response.status_code == status and cause in response.json["message"], response.json

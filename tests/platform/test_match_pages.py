@@ -99,4 +99,4 @@ def test_the_status_page_shows_workers_and_queue(town):
         runner.run_one()
         town.upload(town.other)
         text = text_of(town.client().get("/status"))
-    assert "Checks none" in text and "Uploads queued1" in text
+    assert "Checks none" in text and "Uploads queued1" in text and "All is well" not in text

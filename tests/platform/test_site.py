@@ -69,10 +69,16 @@ def test_no_query_makes_a_page_fail(town, value):
             assert response.status_code in (200, 404) and "<x-evil" not in response.text
 
 
-def test_a_new_arena_has_no_blank_page(arena):
-    client = arena.client(arena.user("newcomer"))
-    for path in ("/", "/ladders/table", "/matches", "/me", "/bots/1", "/status"):
+def test_a_new_arenas_pages_say_what_happens_next_and_then_fill(either_arena):
+    user = either_arena.user("newcomer", "admin")
+    client = either_arena.client(user)
+    paths = ("/", "/ladders/duel", "/matches", "/matches?bot=2", "/me", "/bots/2")
+    for path in paths:
         assert 'class="empty"' in client.get(path).text, path
+    version = either_arena.active_version(user, "sparrow")
+    match = either_arena.play(version, "house:greedy")
+    for path in (*paths, f"/matches/{match}", f"/versions/{version}", f"/admin/users/{user.id}"):
+        assert "sparrow" in text_of(client.get(path)), path
 
 
 def test_every_link_anchor_and_image_of_the_manual_works(town):

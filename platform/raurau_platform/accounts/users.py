@@ -77,7 +77,7 @@ def list_users(session: Session, page: int, search: str = "") -> Page[User]:
 def authenticate(session: Session, name: str, password: str) -> User:
     user = _find(session, name)
     stored = user.password_hash if user and user.password_hash else _decoy_hash()
-    if not check_password_hash(stored, password[: PASSWORD_LENGTHS.stop]) or user is None:
+    if not _matches(stored, password) or user is None:
         raise Forbidden("That name and password do not match.")
     if user.suspended:
         raise Forbidden("This account is suspended. Ask the arena's admin why.")
@@ -86,7 +86,7 @@ def authenticate(session: Session, name: str, password: str) -> User:
 
 def confirm_password(user: User, password: str) -> None:
     """Before a change that someone who finds the browser signed in must not be able to make."""
-    if not check_password_hash(user.password_hash or "", password[: PASSWORD_LENGTHS.stop]):
+    if not _matches(user.password_hash or "", password):
         raise Forbidden("That is not your password.")
 
 
@@ -100,6 +100,12 @@ def count_admins(session: Session) -> int:
     """The admins who are not suspended."""
     admins = select(func.count()).where(User.role == "admin", ~User.suspended)
     return session.execute(admins).scalar_one()
+
+
+def _matches(stored: str, password: str) -> bool:
+    """JSON can hold half a surrogate pair, which the hash function would raise on."""
+    typed = password[: PASSWORD_LENGTHS.stop].encode(errors="replace").decode()
+    return check_password_hash(stored, typed)
 
 
 def _find(session: Session, name: str) -> User | None:

@@ -2,7 +2,7 @@
 
 from flask import redirect, render_template, request
 from flask.typing import ResponseReturnValue
-from wtforms import SelectField, StringField
+from wtforms import SelectChoice, SelectField, StringField
 from wtforms.validators import InputRequired
 
 from raurau_platform.accounts.links import LINK_DAYS, make_link
@@ -23,7 +23,7 @@ blueprint = admin_blueprint("admin_users")
 
 class NewUserForm(Form):
     name = StringField("Name", [InputRequired()])
-    role = SelectField("Role", choices=ROLES)
+    role = SelectField("Role", choices=[SelectChoice(role) for role in ROLES])
 
 
 @blueprint.route("/users", methods=["GET", "POST"])
