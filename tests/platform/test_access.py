@@ -10,6 +10,7 @@ from raurau_platform.accounts.tokens import tokens_of
 from raurau_platform.distribution import wheel_name
 from raurau_platform.web.app import create_app
 from support.arena import PASSWORD
+from support.contests import FORM, TOMORROW, tournaments_in
 from support.site import file_field
 
 # Statuses for: a stranger, another user, the owner, an admin. 302 is the way to the sign-in page.
@@ -126,6 +127,42 @@ def routes(t):
         (f"GET /api/v1/matches/{t.match}/replay", PUBLIC),
         (f"GET /api/v1/matches/{t.private_match}/logs", API_PRIVATE),
         ("POST /api/v1/challenges", (401, 403, 201, 403), {"json": challenge}),
+        *tournament_routes(t),
+    ]
+
+
+def tournament_routes(t):
+    """The owner organises both, and has entered. One is open, and the other is over."""
+    cup, over, organises = t.open_cup, t.past_cup, (302, 403, 303, 303)
+    times = {"deadline": TOMORROW, "starts_at": TOMORROW}
+    downloads = "standings.json", "standings.csv", "pairings", "archive"
+    return [
+        ("GET /tournaments", PUBLIC),
+        ("GET /tournaments/new", PRIVATE),
+        ("POST /tournaments/new", organises, FORM),
+        (f"GET {cup.page}", PUBLIC),
+        *((f"GET {over.page}/{tail}", PUBLIC) for tail in ("table", "matches", "projector")),
+        (f"GET {t.invitation}", PUBLIC),
+        (f"POST {t.invitation}", ANYONE_POSTS, NEWCOMER),
+        (f"POST {cup.page}/entry", MEMBERS_POST, {"choice": t.bot}),
+        (f"POST {cup.page}/upload", MEMBERS_POST, {"file": file_field}),
+        (f"POST {cup.page}/leave", MEMBERS_POST),
+        (f"GET {cup.page}/manage", PRIVATE),
+        (f"POST {cup.page}/acts", organises, {"kind": "cancel"}),
+        (f"POST {cup.page}/times", organises, FORM),
+        (f"POST {cup.page}/class-list", organises, {"students": "Li Wei"}),
+        (f"POST {cup.page}/class-list/1/remove", organises),
+        ("GET /api/v1/tournaments", PUBLIC),
+        ("POST /api/v1/tournaments", (401, 403, 201, 201), {"json": {"name": "Cup", **times}}),
+        (f"GET {cup.api}", PUBLIC),
+        *((f"GET {over.api}/{tail}", PUBLIC) for tail in downloads),
+        (f"POST {cup.api}/entry", API_OWNER, {"json": {"bot_id": t.bot}}),
+        (f"DELETE {cup.api}/entry", (401, 409, 204, 409)),
+        (f"POST {cup.api}/acts", API_PRIVATE, {"json": {"kind": "pause"}}),
+        (f"GET {cup.api}/class-list", API_PRIVATE),
+        (f"GET {cup.api}/class-list.csv", API_PRIVATE),
+        (f"POST {cup.api}/class-list", API_PRIVATE, {"json": {"text": "Li Wei"}}),
+        (f"GET {over.api}/entries", API_PRIVATE),
     ]
 
 
@@ -139,6 +176,7 @@ def things(town):
         owner = session.get(User, town.owner.id)
         link, token = make_link(session, owner), tokens_of(session, owner)[0].id
     more = {"practice": practice, "private_match": private_match, "link": link, "token": token}
+    more |= tournaments_in(town)
     return SimpleNamespace(**{**vars(town), **more, "owner": owner.id, "clients": clients})
 
 

@@ -9,6 +9,7 @@ from schemathesis.specs.openapi import checks as openapi
 
 from raurau_platform.distribution import shipped_folder
 from raurau_platform.web.app import create_app
+from support.contests import tournaments_in
 from support.site import file_field
 
 DOCUMENT = "/api/v1/openapi.json"
@@ -42,6 +43,7 @@ def test_answers_about_real_things_follow_the_document(town):
     """Random ids seldom name anything, so here each operation gets ids that do."""
     headers = {"Authorization": f"Bearer {town.token(town.owner)}"}
     known = {"name": "duel", "bot_id": town.bot, "version_id": town.retired, "match_id": town.match}
+    known["tournament_id"] = tournaments_in(town)["past_cup"].id
     bodies = {"/api/v1/challenges": {"bot_id": town.bot, "opponent_id": town.rival_bot}}
     start = town.snapshot()
     for operation in operations(town.app):
@@ -50,7 +52,8 @@ def test_answers_about_real_things_follow_the_document(town):
             body = {"body": bodies[operation.path]} if operation.path in bodies else {}
             case = operation.Case(path_parameters={name: known[name] for name in names}, **body)
             response = case.call_and_validate(headers=headers, checks=CHECKS)
-            assert response.status_code < 300, operation.label
+            is_too_late = operation.label.startswith("DELETE /api/v1/tournaments")
+            assert response.status_code < 300 or is_too_late, operation.label
             town.reset(start)
 
 

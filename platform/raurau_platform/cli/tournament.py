@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -6,6 +7,7 @@ import click
 from raurau.house import BOTS
 from raurau_platform.cli.authoring import json_option
 from raurau_platform.cli.playing import (
+    Command,
     PlayingCommand,
     cores_option,
     read_terms,
@@ -25,7 +27,7 @@ from raurau_sandbox import read_bot
 _GAPS = {"real": "real", "luck": "within luck", "": ""}
 
 
-def _number(name: str, low: int, high: int, help: str) -> Any:
+def _number(name: str, low: int, high: int, help: str) -> Callable[[Command], Command]:
     flag, default = f"--{name.replace('_', '-')}", getattr(Format, name)
     limits = click.IntRange(low, high)
     return click.option(flag, type=limits, default=default, show_default=True, help=help)

@@ -89,7 +89,7 @@ class Draw:
         contest = self.contest
         later = contest.format.round_count(contest.entries) - len(self.rounds)
         if contest.format.kind == KNOCKOUT:
-            unpaired = 2**later - 1
+            unpaired = (1 << later) - 1
         else:
             unpaired = later * ((contest.entries - len(contest.out)) // 2)
         return len(self.played) + len(self.due) + unpaired

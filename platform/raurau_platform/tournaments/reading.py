@@ -1,7 +1,8 @@
 """A stored tournament as the pure core takes it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import case, select
 from sqlalchemy.orm import Session
@@ -38,7 +39,8 @@ def progress_of(session: Session, tournament: Tournament) -> Progress:
     first = (Participant.match_id == Match.id) & (Participant.position == Booking.position)
     query = query.add_columns(Participant.score).join(Booking.match).join(Participant, first)
     format, booked, results = tournament.format, {}, {}
-    for *row, score in session.execute(query.where(Booking.tournament_id == tournament.id)):
+    rows: Iterable[Any] = session.execute(query.where(Booking.tournament_id == tournament.id))
+    for *row, score in rows:
         booked[key := Fixture(*row[:4])] = Booked(*row[4:])
         if score is not None:
             results[key] = games_won(score, format.games)
@@ -59,4 +61,5 @@ def booking_of(session: Session, match: Match) -> Booking | None:
 
 
 def _name(entry: Entry) -> Name:
-    return Name(entry.bot.name, entry.bot.owner_name, entry.version and entry.version.number)
+    number = entry.version.number if entry.version else None
+    return Name(entry.bot.name, entry.bot.owner_name, number)

@@ -104,7 +104,7 @@ def _check_shuffles(recorded: tuple[str, ...], true: tuple[str, ...]) -> None:
 def _standings_problems(manifest: Manifest) -> Iterator[str]:
     if manifest.sheet.draw.due:
         return
-    lines = zip_longest(manifest.standings, manifest.sheet.records(), fillvalue={})
+    lines = zip_longest(manifest.standings, manifest.sheet.records())
     for number, (listed, true) in enumerate(lines, start=1):
         if not (isinstance(listed, dict) and listed and true):
             yield f"Standings, line {number}: there must be one line for each entry."

@@ -29,7 +29,7 @@ _PARTS = {
         "ratings",
         "watching-and-playing",
     ),
-    "Run an arena": ("hosting", "contests", "sandboxes"),
+    "Run an arena": ("hosting", "contests", "tournaments", "sandboxes"),
     "Reference": ("api", "replays", "wire", "benchmarks", "architecture", "design"),
 }
 _CARD = re.compile(r"(10|[2-9AJQK])[CDHS]")

@@ -10,6 +10,7 @@ from wtforms import (
     FormField,
     HiddenField,
     RadioField,
+    SelectChoice,
     StringField,
     TextAreaField,
 )
@@ -21,6 +22,7 @@ from raurau_platform.tournaments.formats import Format
 from raurau_platform.tournaments.organising import NAME_LENGTH
 from raurau_platform.web.forms import ClockFields, Form, RulesFields, whole_number
 
+_KINDS = [SelectChoice(*kind) for kind in formats.TITLES.items()]
 _TIME_FORMATS = ["%Y-%m-%dT%H:%M", "%Y-%m-%dT%H:%M:%S"]
 
 
@@ -48,7 +50,7 @@ class TimesForm(Form):
 
 class TournamentForm(TimesForm):
     name = StringField("Name", [InputRequired()], render_kw={"maxlength": NAME_LENGTH})
-    kind = RadioField("Format", choices=list(formats.TITLES.items()), default=Format.kind)
+    kind = RadioField("Format", choices=_KINDS, default=Format.kind)
     rounds = whole_number(
         "Swiss rounds",
         0,

@@ -100,6 +100,10 @@ class Pairings(Schema):
     pairings = List(Nested(PairingOut))
 
 
+class Entered(Schema):
+    entry = Nested(EntryOut)
+
+
 class EntryIn(Schema):
     bot_id = id_field(required=True, strict=True)
     version_id = id_field(strict=True)
@@ -156,14 +160,14 @@ def archive(tournament_id: int) -> Response:
 @route(blueprint, f"POST {ONE}/entry", 403, 409, 429, token=True)
 @limits.entries
 @blueprint.input(EntryIn)
-@blueprint.output(EntryOut)
+@blueprint.output(Entered)
 def enter(tournament_id: int, json_data: dict[str, Any]) -> Any:
     """Enter a bot, or swap the one entered
 
     Without `version_id`, its newest upload that arrives in time and passes its check plays.
     """
     with transaction() as session:
-        return entries.enter(session, tournament_id, member(), **json_data)
+        return {"entry": entries.enter(session, tournament_id, member(), **json_data)}
 
 
 @route(blueprint, f"DELETE {ONE}/entry", 403, 409, token=True)

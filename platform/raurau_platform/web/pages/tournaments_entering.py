@@ -55,7 +55,7 @@ def invitation(secret: str) -> ResponseReturnValue:
 @blueprint.post("/<int:tournament_id>/entry")
 def choose(tournament_id: int) -> ResponseReturnValue:
     user, tournament = member(), fetch(db(), Tournament, tournament_id)
-    bot_id, version_id = request.form.get("choice", (0, None), type=_bot_and_version)
+    bot_id, version_id = request.form.get("choice", type=_bot_and_version) or (0, None)
     with _told("Your entry is saved."), limits.entries, transaction() as session:
         enter(session, tournament_id, user, bot_id, version_id, request.form.get("code", ""))
     return redirect(path_of(tournament), 303)

@@ -49,8 +49,8 @@ def new() -> ResponseReturnValue:
                         user,
                         form.name.data or "",
                         form.to_format(),
-                        form.rules.to_rules(players=2),
-                        form.clock.to_clock(),
+                        form.rules.form.to_rules(players=2),
+                        form.clock.form.to_clock(),
                         form.moment(form.deadline),
                         form.moment(form.starts_at),
                         form.join_code.data or "",
@@ -64,11 +64,11 @@ def _plan(form: TournamentForm) -> Plan:
     """Given a time to finish by, this writes the deals and the clock that fit into the form."""
     format, entries, slots = form.to_format(), form.expected.data or 2, match_slots(db())
     if form.finish_by.data is None:
-        return Plan(format, form.clock.to_clock(), entries, slots)
+        return Plan(format, form.clock.form.to_clock(), entries, slots)
     time = form.moment(form.finish_by) - form.moment(form.starts_at)
     plan = propose(format, entries, slots, time.total_seconds())
     form.deals.raw_data = [str(plan.format.deals)]
-    for field in (form.clock.per_game, form.clock.per_decision):
+    for field in (form.clock.form.per_game, form.clock.form.per_decision):
         field.raw_data = [f"{getattr(plan.clock, field.short_name):g}"]
     return plan
 

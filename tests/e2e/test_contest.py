@@ -1,0 +1,164 @@
+"""A teacher's contest in a real browser, from the form to a verified archive."""
+
+import csv
+import json
+import shutil
+from datetime import UTC, datetime
+
+from playwright.sync_api import expect
+
+from raurau_platform.arena.policy import set_sign_up
+from raurau_platform.tournaments.models import Tournament
+from support.arena import EXAMPLE, PASSWORD, site_of
+from support.browser import PHONE, assert_accessible, assert_fits_the_window, open_page
+from support.cluster import Cluster
+from support.commands import raurau
+from support.contests import Cup
+from support.processes import wait_for
+
+STUDENTS = [f"Zoë Ünal-{letter}" for letter in "ABCDEFGHIJKLMNOP"]
+# In a match it waits while a file exists, so that the test can catch a match being played.
+GATED = """
+import os, time
+from raurau.house import GreedyBot
+
+class Gated(GreedyBot):
+    def on_game_start(self, view):
+        if os.path.exists({gate!r}):
+            time.sleep(1)
+"""
+
+
+def create_in_the_browser(page, site):
+    page.goto(f"{site}/sign-in?next=/tournaments/new")
+    page.get_by_label("Name").fill("teacher")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_label("Password").press("Enter")
+    expect(page.locator("#zone-name")).to_have_text("Asia/Tokyo")
+    page.get_by_label("Name", exact=True).fill("Spring Cup")
+    page.get_by_label("Knockout", exact=True).check()
+    page.get_by_label("Extra matches").fill("1")
+    page.get_by_label("Entry deadline").fill("2200-03-01T18:00")
+    page.get_by_label("Start", exact=True).fill("2200-03-01T18:00")
+    page.get_by_label("Finish by").fill("2200-03-01T19:00")
+    page.get_by_label("Entries expected").fill("16")
+    page.get_by_role("button", name="Work it out").click()
+    expect(page.get_by_role("status")).to_contain_text("15 matches")
+    assert_accessible(page)
+    page.get_by_label("Deals a match").fill("2")
+    page.get_by_role("button", name="Create the tournament").click()
+    expect(page.get_by_label("Entry deadline")).to_have_value("2200-03-01T18:00")
+    page.get_by_label("Add students").fill("\n".join(["Name", *STUDENTS]))
+    page.get_by_role("button", name="Make their links").click()
+    expect(page.locator(".students input[readonly]")).to_have_count(16)
+    return [field.input_value() for field in page.locator(".students input[readonly]").all()]
+
+
+def join_in_the_browser(page, link):
+    page.goto(link)
+    page.get_by_label("User name").fill("newcomer")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Create my account").click()
+    page.get_by_label("Upload a .py or .zip").set_input_files(EXAMPLE)
+    page.get_by_role("button", name="Upload and enter").click()
+    expect(page.locator("#own-entry")).to_contain_text("will play", timeout=90_000)
+    assert_fits_the_window(page)
+    assert_accessible(page)
+
+
+def download(page, name, path):
+    with page.expect_download() as started:
+        page.get_by_role("link", name=name).click()
+    started.value.save_as(path)
+    return path
+
+
+def test_sixteen_entries_from_the_form_to_a_verified_archive(arena, browser, tmp_path):
+    arena.user("teacher", "organiser")
+    with arena.write() as session:
+        set_sign_up(session, "closed")
+    gate, api = tmp_path / "gate", "/api/v1/tournaments/1"
+
+    def pairings(state):
+        found = arena.client().get(f"{api}/pairings").json["pairings"]
+        return [pairing for pairing in found if pairing["state"] == state]
+
+    with (
+        site_of(arena) as site,
+        Cluster(arena, tmp_path) as cluster,
+        open_page(browser, timezone_id="Asia/Tokyo", reduced_motion="reduce") as page,
+    ):
+        cluster.start("scheduler")
+        worker = cluster.start("worker")
+        page.on("dialog", lambda dialog: dialog.accept())
+        first_link, *links = create_in_the_browser(page, site)
+        created = arena.get(Tournament, 1)
+        assert created.deadline == datetime(2200, 3, 1, 9, tzinfo=UTC)
+        with open_page(browser, viewport=PHONE) as phone:
+            join_in_the_browser(phone, first_link)
+        for number, link in enumerate(links):
+            client = arena.client(user := arena.user(f"student {number}"))
+            client.post(link.removeprefix(site))
+            version = arena.active_version(user, source=GATED.format(gate=str(gate)))
+            bot_id = client.get(f"/api/v1/versions/{version}").json["bot_id"]
+            assert client.post(f"{api}/entry", json={"bot_id": bot_id}).status_code == 200
+        page.reload()
+        expect(page.locator("#class-list")).to_contain_text("16 of 16 have entered")
+        assert_accessible(page)
+        page.get_by_role("button", name="Start now").click()
+        page.get_by_role("link", name="Projector view").click()
+
+        wait_for(lambda: len(pairings("played")) >= 7, "half of the matches")
+        gate.touch()
+        wait_for(cluster.playing_slot, "a match to be under way")
+        with arena.write():  # so that no result is stored between the look and the kill
+            for process in worker.family():
+                process.kill()
+        gate.unlink()
+        cluster.start("worker")
+
+        expect(page.locator(".champion")).to_contain_text("wins", timeout=150_000)
+        expect(page.locator(".embed .card").first).to_be_visible()
+        assert_accessible(page)
+        page.goto(f"{site}/tournaments/1")
+        expect(page.locator("#seed-hash")).to_have_text(created.seed_hash)
+        assert_accessible(page)
+        archive = download(page, "Download the archive", tmp_path / "archive.zip")
+        with download(page, "CSV", tmp_path / "grades.csv").open(encoding="utf-8-sig") as file:
+            grades = list(csv.DictReader(file))
+        cluster.assert_counted_once()
+
+    assert sorted(row["name"] for row in grades) == STUDENTS
+    assert [int(row["rank"]) for row in grades] == [1, 2, 3, 3, *[5] * 4, *[9] * 8]
+    verdict = json.loads(
+        raurau("verify", archive, "--seed-hash", created.seed_hash, "--json").stdout
+    )
+    assert verdict["ok"] and verdict["matches"] >= 15 and verdict["forfeits"] == 0
+    assert "matches played again (1)" in raurau("verify", archive).stdout
+
+
+def test_the_cross_table_and_the_matches_on_a_phone(arena, browser):
+    cup = Cup(arena, house_bots=True, name="<i>" + "W" * 70)
+    cup.fill("W" * 40)
+    cup.act("start")
+    cup.play(matches=3)
+    with site_of(arena) as site, open_page(browser, viewport=PHONE, color_scheme="dark") as page:
+        for tail in ("", "/matches", "/projector", "/table"):
+            page.goto(site + cup.page + tail)
+            assert_fits_the_window(page)
+        assert_accessible(page)
+        expect(page.locator(".cross td a")).to_have_count(6)
+        cup.play(matches=1)
+        expect(page.locator(".cross td a")).to_have_count(8)
+
+
+def test_the_offline_report_opens_from_a_file(desk, page):
+    (desk / "class").mkdir()
+    for name in ("ada", "bob"):
+        shutil.copy(EXAMPLE, desk / f"class/{name}.py")
+    raurau("tournament", "class", "--deals", 1, "--cores", 1)
+    page.goto((desk / "class-results/index.html").as_uri())
+    expect(page.locator(".standings tbody tr")).to_have_count(2)
+    assert_accessible(page)
+    page.get_by_role("link", name="Match", exact=True).click()
+    expect(page.locator(".table .card").first).to_be_visible()

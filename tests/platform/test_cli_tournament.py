@@ -1,0 +1,149 @@
+"""`raurau tournament` over a folder of hand-ins, and `raurau verify` on what it writes."""
+
+import json
+import shutil
+import zipfile
+
+import pytest
+
+from support.arena import CRASHING_BOT, EXAMPLE
+from support.commands import raurau, raurau_process, refusal, write_bot
+from support.processes import RAURAU, Service, wait_for
+
+OPTIONS = "--deals", 2, "--seed", "x", "--sandbox", "none", "--cores", 1
+REPLAY = "replays/1-1-3-0.json"
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    """The results folder of a Swiss tournament between four bots."""
+    folder = tmp_path_factory.mktemp("contest") / "class"
+    for name in ("bob/src", "cyd_4711_assignsubmission_file_", "__MACOSX"):
+        (folder / name).mkdir(parents=True)
+    shutil.copy(EXAMPLE, folder / "=Zoë <b>.py")
+    shutil.copy(EXAMPLE, folder / "bob/src/bot.py")
+    for name in ("bob.zip", "cyd_4711_assignsubmission_file_/my bot.zip"):
+        with zipfile.ZipFile(folder / name, "w") as archive:
+            archive.write(EXAMPLE, "final/bot.py")
+    (folder / "crashes.py").write_text(CRASHING_BOT)
+    (folder / "essay.pdf").write_text("%PDF")
+    (folder / ".DS_Store").write_text("")
+    swiss = "--format", "swiss", "--rounds", 2
+    run = raurau_process("tournament", folder, *swiss, *OPTIONS, PYTHONPROFILEIMPORTTIME="1")
+    assert "Left out: crashes, essay." in run.stdout and "ZeroDivisionError" in run.stderr
+    assert not [name for name in ("flask", "sqlalchemy", "celery") if name in run.stderr]
+    return folder.with_name("class-results")
+
+
+def test_hand_ins_of_every_kind_give_standings_a_report_and_an_archive(results):
+    standings = json.loads((results / "standings.json").read_bytes())["standings"]
+    played = sorted(row["bot"] for row in standings if row["rank"])
+    assert played == ["=Zoë <b>", "bob", "bob.zip", "cyd_4711_assignsubmission_file_"]
+    assert [row["bot"] for row in standings if "failure" in row] == ["crashes", "essay"]
+    assert "'=Zoë <b>" in (results / "standings.csv").read_text("utf-8-sig")
+    report = (results / "index.html").read_text()
+    assert "=Zoë &lt;b&gt;" in report and "my secret plan" in report
+    verdict = json.loads(raurau("verify", results / "archive.zip", "--json").stdout)
+    assert (verdict["ok"], verdict["matches"], verdict["games"]) == (True, 4, 16)
+
+
+def test_a_killed_run_resumes_to_the_same_result(tmp_path):
+    folder, out = tmp_path / "class", tmp_path / "class-results"
+    folder.mkdir()
+    gate = tmp_path / "gate"  # once a match is stored, bots wait until this exists
+    waits = (
+        f"while glob.glob({str(out / 'replays/*.json')!r}) and not os.path.exists({str(gate)!r})"
+    )
+    for name in "abc":
+        write_bot(folder / f"{name}.py", "import glob, os, time", f"{waits}: time.sleep(0.1)")
+    command = "tournament", folder, *OPTIONS
+    with Service([*RAURAU, *command], tmp_path / "log") as service:
+        (first,) = wait_for(lambda: list(out.glob("replays/*.json")), "the first match")
+        service.process.kill()
+    gate.touch()
+    stored = first.stat().st_mtime_ns
+    assert "format" in refusal(*command, "--deals", 3)
+    resumed = raurau(*command).stdout
+    assert first.stat().st_mtime_ns == stored and len(list(out.glob("replays/*.json"))) == 3
+    afresh = raurau(*command, "--out", tmp_path / "afresh").stdout
+    assert resumed.splitlines()[:4] == afresh.splitlines()[:4]
+    write_bot(folder / "b.py")
+    assert "differs from this one in: b." in refusal(*command)
+
+
+def test_what_cannot_be_run_is_refused(desk):
+    (desk / "class").mkdir()
+    write_bot(desk / "class/only.py")
+    assert "not a folder" in refusal("tournament", "nowhere")
+    assert "holds other files" in refusal("tournament", "class", "--out", desk)
+    assert "needs two bots" in refusal("tournament", "class")
+
+
+def rewritten(results, path, change):
+    """A copy of the archive, with `change` applied to its files as JSON."""
+    with zipfile.ZipFile(results / "archive.zip") as archive:
+        files = {name: json.loads(archive.read(name)) for name in archive.namelist()}
+    change(files["tournament.json"], files[REPLAY]["games"], files)
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data if isinstance(data, bytes) else json.dumps(data))
+    return path
+
+
+def swap_two_cards(manifest, games, files):
+    first, second, *rest = games[2]["shuffles"][0].split()
+    games[2]["shuffles"][0] = " ".join([second, first, *rest])
+
+
+def pair_otherwise(manifest, games, files):
+    manifest["matches"][0] |= {"second": 2, "players": [1, 2]}
+
+
+def miscount(manifest, games, files):
+    manifest["matches"][0]["won"] = (manifest["matches"][0]["won"] + 0.5) % 4
+
+
+IN_THE_MATCH = f"round 1, entry 1 against entry 3 ({REPLAY}): "
+TAMPERING = [
+    (lambda m, g, f: m.update(seed="y"), "Seed: its hash is"),
+    (swap_two_cards, IN_THE_MATCH + "game 3: shuffle 1 does not come from the seed"),
+    (lambda m, g, f: g[1]["moves"].insert(0, "pass"), "game 2: move 1, 'pass', is not legal"),
+    (lambda m, g, f: g[0]["places"].reverse(), "game 1: the places are"),
+    (lambda m, g, f: g[0]["moves"].pop(), "game 1: it stops after move"),
+    (lambda m, g, f: g.reverse(), "game 1: it should be deal 0"),
+    (lambda m, g, f: g.pop(), "it has 3 games, not 4"),
+    (lambda m, g, f: m["matches"][0].update(attempt=2), "shuffle 1 does not come"),
+    (miscount, IN_THE_MATCH + "entry 1 won"),
+    (pair_otherwise, "does not lead to the match of round 1, entry 1 against entry 2"),
+    (lambda m, g, f: m["matches"].pop(0), "round 1, entry 1 against entry 3 is missing"),
+    (lambda m, g, f: f.pop(REPLAY), IN_THE_MATCH + "the archive has no such file"),
+    (lambda m, g, f: m["standings"].reverse(), "Standings, line 1: entry is"),
+    (lambda m, g, f: m["standings"][1].update(points=9), "Standings, line 2: points is 9"),
+    (lambda m, g, f: m["standings"].pop(), "Standings, line 4"),
+    (lambda m, g, f: f.update({REPLAY: b" " * 10**7}), "more than the 262,144 bytes"),
+    (lambda m, g, f: f.update({"tournament.json": b"[" * 10**5}), "not a tournament's archive"),
+    (lambda m, g, f: m.update(version=2), "newer raurau"),
+    (lambda m, g, f: m["schedule"].update(kind=[]), "the format is one of"),
+    (lambda m, g, f: m["matches"][0].update(won=float("nan")), "games won"),
+    (lambda m, g, f: m["matches"].append(m["matches"][0]), "lists a match twice"),
+    (lambda m, g, f: m.update(name="\x1b[2J", seed="y"), "\\x1b[2J does not verify"),
+]
+
+
+@pytest.mark.parametrize(("change", "finding"), TAMPERING, ids=range(len(TAMPERING)))
+def test_verify_says_where_an_archive_is_wrong(results, tmp_path, change, finding):
+    assert finding in raurau("verify", rewritten(results, tmp_path / "a", change), code=1).output
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+def test_verify_refuses_another_hash_and_what_is_no_sound_zip(results, tmp_path):
+    good, bad = results / "archive.zip", tmp_path / "bad.zip"
+    assert "published hash is 00" in raurau("verify", good, "--seed-hash", "00", code=1).stdout
+    assert "No such file" in refusal("verify", bad)
+    bad.write_bytes(good.read_bytes()[:-40])
+    assert "cut off" in refusal("verify", bad)
+    bad.write_bytes(good.read_bytes()[:80] + b"\xff" * 40 + good.read_bytes()[120:])
+    assert "damaged" in refusal("verify", bad)
+    with zipfile.ZipFile(shutil.copy(good, bad), "a") as archive:
+        archive.writestr("tournament.json", "{}")
+    assert "two files of one name" in refusal("verify", bad)
