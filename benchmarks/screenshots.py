@@ -2,7 +2,7 @@
 
     python benchmarks/screenshots.py [--games 1500]
 
-It needs Chromium and the development dependencies, and writes to docs/images/.
+It needs Chromium, the development dependencies and Pillow, and writes to docs/images/.
 """
 
 import argparse
@@ -24,7 +24,7 @@ from raurau_sandbox import read_bot
 
 ROOT = Path(__file__).parents[1]
 RAURAU = [sys.executable, "-m", "raurau_platform"]
-WINDOW = {"width": 1280, "height": 830}
+WINDOW = {"width": 1280, "height": 815}
 
 
 def example(name: str) -> tuple[str, bytes]:
@@ -94,7 +94,7 @@ def duels_played(url: str) -> int:
 
 
 def save(page: Page, name: str) -> None:
-    """With a palette, the file is a third of the size."""
+    """With a palette, the file is much smaller."""
     path = ROOT / "docs" / "images" / name
     path.parent.mkdir(exist_ok=True)
     picture = Image.open(BytesIO(page.screenshot())).convert("RGB")

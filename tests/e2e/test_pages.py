@@ -8,9 +8,9 @@ from raurau_platform.accounts.models import User
 from support.arena import CRASHING_BOT, EXAMPLE, PASSWORD, site_of
 from support.browser import DESKTOP, PHONE, assert_accessible, assert_fits_the_window, open_page
 
-DROP = """([name, text]) => {
+DROP = """([name, text, times = 1]) => {
     const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([text], name));
+    dataTransfer.items.add(new File([text.repeat(times)], name));
     document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
 }"""
 
@@ -56,7 +56,7 @@ def test_every_page_is_accessible_and_fits_a_phone(browser, town, site):
 
 def test_a_dropped_file_names_the_bot_and_its_verdict_comes_without_a_reload(page, town, site):
     sign_in(page, site, "owner", "/upload")
-    page.evaluate(DROP, ["huge.zip", "x" * (20 * 2**20 + 1)])
+    page.evaluate(DROP, ["huge.zip", "x", 20 * 2**20 + 1])
     expect(page.get_by_role("alert")).to_contain_text("at most 20 MB")
     page.evaluate(DROP, ["Sparrow (1).py", EXAMPLE.read_text()])
     expect(page.get_by_label("Bot's name")).to_have_value("Sparrow")
@@ -65,7 +65,7 @@ def test_a_dropped_file_names_the_bot_and_its_verdict_comes_without_a_reload(pag
     expect(page.get_by_text("Waiting for its check")).to_be_visible()
     page.evaluate("window.sameDocument = true")
     town.work()
-    expect(page.locator(".source")).to_contain_text("class FirstBot", timeout=60_000)
+    expect(page.locator(".source")).to_contain_text("class FirstBot")
     expect(page.get_by_text("Passed its check")).to_be_visible()
     assert page.evaluate("window.sameDocument")
 
@@ -77,7 +77,7 @@ def test_an_upload_needs_no_javascript(browser, town, site):
         page.get_by_role("button", name="Upload and check").click()
         expect(page.get_by_role("heading", level=1)).to_have_text("first_bot, version 1")
         town.work()
-        expect(page.get_by_text("Passed its check")).to_be_visible(timeout=60_000)
+        expect(page.get_by_text("Passed its check")).to_be_visible()
 
 
 def test_the_leaderboard_updates_without_disturbing_typing_or_focus(page, town, site):
@@ -85,13 +85,13 @@ def test_the_leaderboard_updates_without_disturbing_typing_or_focus(page, town, 
     page.goto(f"{site}/ladders/duel")
     search, bots = page.get_by_role("searchbox"), page.locator("tbody th a")
     search.press_sequentially("ma")
-    expect(bots).to_have_text(["magpie"], timeout=60_000)
+    expect(bots).to_have_text(["magpie"])
     town.play(town.active_version(town.admin, "mallard"), town.rival, deals=1)
     page.clock.fast_forward(6000)
-    expect(bots).to_have_count(2, timeout=60_000)
+    expect(bots).to_have_count(2)
     page.keyboard.type("l")
     expect(search).to_have_value("mal")
-    expect(bots).to_have_text(["mallard"], timeout=60_000)
+    expect(bots).to_have_text(["mallard"])
 
     bots.focus()
     town.play(town.active_version(town.admin, "mallard"), town.rival, deals=1)
@@ -117,6 +117,6 @@ def test_the_front_page_of_a_new_arena_comes_to_life(page, arena):
         page.goto(url)
         expect(page.get_by_text("No game to show yet")).to_be_visible()
         arena.play("house:careful", "house:greedy", deals=1)
-        expect(page.locator(".felt")).to_be_visible(timeout=60_000)
+        expect(page.locator(".felt")).to_be_visible()
         expect(page.locator("#leaders tbody tr")).to_have_count(2)
         page.close()

@@ -28,6 +28,7 @@ def test_signing_up_signs_in_beyond_the_closing_of_the_browser(town):
     assert "Welcome, Zoë." in text_of(client.get("/upload"))
     client.post("/sign-out")
     assert not signed_in(client)
+    assert town.get(User, town.admin.id + 1).password_hash.startswith("scrypt:")
     assert sign_in(client, "ZOË").location == "/me"
 
 
@@ -135,16 +136,17 @@ def test_a_deleted_account_leaves_the_pages_of_others_whole(town):
 def test_a_class_behind_one_address_trips_no_limit(town):
     def student(number):
         client, name = town.client(), f"student {number}"
-        yield client.post("/sign-up", data={"name": name, "password": "short"})
-        yield client.post("/sign-up", data={"name": name, "password": "short"})
+        for _ in range(2):
+            yield client.post("/sign-up", data={"name": name, "password": "short"})
+        town.user(name)
         yield sign_in(client, name, "mistyped")
-        client = town.client(town.user(name))
+        yield sign_in(client, name)
         for _ in range(2):
             yield client.post("/upload", data={"file": file_field(b"", "empty.zip")})
         yield client.post("/challenges", data={"bot_id": town.bot, "opponent_id": 1})
 
     statuses = {response.status_code for number in range(40) for response in student(number)}
-    assert statuses == {400, 403}
+    assert statuses == {303, 400, 403}
 
 
 def test_guessing_a_password_is_stopped_without_locking_anybody_else_out(town):

@@ -7,10 +7,11 @@ from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 
+from werkzeug.security import generate_password_hash
 from werkzeug.serving import make_server
 
 from raurau_platform.accounts.tokens import make_token
-from raurau_platform.accounts.users import add_user, hash_password
+from raurau_platform.accounts.users import add_user
 from raurau_platform.arena.setup import open_arena
 from raurau_platform.bots.house import house_version
 from raurau_platform.bots.lifecycle import record_verdict
@@ -40,7 +41,8 @@ class Crashes(Bot):
 
 @cache
 def password_hash():
-    return hash_password(PASSWORD)
+    """A cheap one. Passwords that are set through the site get the real, slow hash."""
+    return generate_password_hash(PASSWORD, "pbkdf2:sha256:1")
 
 
 class LocalArena:
