@@ -3,11 +3,14 @@
 import csv
 import json
 import shutil
+from contextlib import suppress
 from datetime import UTC, datetime
 
+import psutil
 from playwright.sync_api import expect
 
 from raurau_platform.arena.policy import set_sign_up
+from raurau_platform.jobs.queue import count_jobs
 from raurau_platform.tournaments.models import Tournament
 from support.arena import EXAMPLE, PASSWORD, site_of
 from support.browser import PHONE, assert_accessible, assert_fits_the_window, open_page
@@ -17,16 +20,7 @@ from support.contests import Cup
 from support.processes import wait_for
 
 STUDENTS = [f"Zoë Ünal-{letter}" for letter in "ABCDEFGHIJKLMNOP"]
-# In a match it waits while a file exists, so that the test can catch a match being played.
-GATED = """
-import os, time
-from raurau.house import GreedyBot
-
-class Gated(GreedyBot):
-    def on_game_start(self, view):
-        if os.path.exists({gate!r}):
-            time.sleep(1)
-"""
+BOTS = [f"from raurau import house\nBOT = house.{name}" for name in ("GreedyBot", "RandomBot")]
 
 
 def create_in_the_browser(page, site):
@@ -37,7 +31,7 @@ def create_in_the_browser(page, site):
     expect(page.locator("#zone-name")).to_have_text("Asia/Tokyo")
     page.get_by_label("Name", exact=True).fill("Spring Cup")
     page.get_by_label("Knockout", exact=True).check()
-    page.get_by_label("Extra matches").fill("1")
+    page.get_by_label("Extra matches").fill("0")
     page.get_by_label("Entry deadline").fill("2200-03-01T18:00")
     page.get_by_label("Start", exact=True).fill("2200-03-01T18:00")
     page.get_by_label("Finish by").fill("2200-03-01T19:00")
@@ -66,6 +60,15 @@ def join_in_the_browser(page, link):
     assert_accessible(page)
 
 
+def kill_in_mid_match(arena, worker):
+    with arena.write() as session:  # so that no result is stored between the look and the kill
+        is_playing = count_jobs(session, "match", running=True)
+        for process in worker.family() if is_playing else ():
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+    return is_playing
+
+
 def download(page, name, path):
     with page.expect_download() as started:
         page.get_by_role("link", name=name).click()
@@ -77,7 +80,7 @@ def test_sixteen_entries_from_the_form_to_a_verified_archive(arena, browser, tmp
     arena.user("teacher", "organiser")
     with arena.write() as session:
         set_sign_up(session, "closed")
-    gate, api = tmp_path / "gate", "/api/v1/tournaments/1"
+    api = "/api/v1/tournaments/1"
 
     def pairings(state):
         found = arena.client().get(f"{api}/pairings").json["pairings"]
@@ -99,7 +102,7 @@ def test_sixteen_entries_from_the_form_to_a_verified_archive(arena, browser, tmp
         for number, link in enumerate(links):
             client = arena.client(user := arena.user(f"student {number}"))
             client.post(link.removeprefix(site))
-            version = arena.active_version(user, source=GATED.format(gate=str(gate)))
+            version = arena.active_version(user, source=BOTS[number % 2])
             bot_id = client.get(f"/api/v1/versions/{version}").json["bot_id"]
             assert client.post(f"{api}/entry", json={"bot_id": bot_id}).status_code == 200
         page.reload()
@@ -108,13 +111,8 @@ def test_sixteen_entries_from_the_form_to_a_verified_archive(arena, browser, tmp
         page.get_by_role("button", name="Start now").click()
         page.get_by_role("link", name="Projector view").click()
 
-        wait_for(lambda: len(pairings("played")) >= 7, "half of the matches")
-        gate.touch()
-        wait_for(cluster.playing_slot, "a match to be under way")
-        with arena.write():  # so that no result is stored between the look and the kill
-            for process in worker.family():
-                process.kill()
-        gate.unlink()
+        wait_for(lambda: len(pairings("played")) >= 6, "nearly half of the matches")
+        wait_for(lambda: kill_in_mid_match(arena, worker), "a match to be under way")
         cluster.start("worker")
 
         expect(page.locator(".champion")).to_contain_text("wins", timeout=150_000)
@@ -133,7 +131,7 @@ def test_sixteen_entries_from_the_form_to_a_verified_archive(arena, browser, tmp
     verdict = json.loads(
         raurau("verify", archive, "--seed-hash", created.seed_hash, "--json").stdout
     )
-    assert verdict["ok"] and verdict["matches"] >= 15 and verdict["forfeits"] == 0
+    assert (verdict["ok"], verdict["matches"], verdict["forfeits"]) == (True, 15, 0)
     assert "matches played again (1)" in raurau("verify", archive).stdout
 
 

@@ -79,6 +79,13 @@ def test_what_cannot_be_run_is_refused(desk):
     assert "needs two bots" in refusal("tournament", "class")
 
 
+def test_hand_ins_never_run_unconfined_unasked(desk, monkeypatch):
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{desk}/no.sock")
+    monkeypatch.setattr("raurau_sandbox.jail.sys", type("System", (), {"platform": "darwin"}))
+    assert "Docker" in refusal("tournament", desk, "--house-bots", "--sandbox", "auto")
+    assert not desk.with_name("desk-results").exists()
+
+
 def rewritten(results, path, change):
     """A copy of the archive, with `change` applied to its files as JSON."""
     with zipfile.ZipFile(results / "archive.zip") as archive:

@@ -92,6 +92,7 @@ def test_who_may_enter(arena):
     cup.act("disqualify", entry_id=cup.entry("ada")["id"], note="Copied.")
     assert arena.client(ada).delete(f"{cup.api}/entry").status_code == 403
 
+    cup.act("start", status=409)
     cup.time_is_up()
     cup.advance()
     assert "needs two entries" in cup.client.get(cup.page).text

@@ -71,9 +71,9 @@ class Cluster(ExitStack):
         """A match that is being played, and the slot's process."""
         match_id = self.arena.queue(self.dawdler, "house:greedy")
         wait_for(lambda: self.match(match_id).status == "running", "the match to start")
-        return match_id, wait_for(self.playing_slot, "its bots to start")
+        return match_id, wait_for(self._playing_slot, "its bots to start")
 
-    def playing_slot(self):
+    def _playing_slot(self):
         with self.arena.read() as session:
             names = [slot.name for slot in live_slots(session) if slot.lane == "match"]
         ours = {process.pid: process for s in self.services for process in s.family()}

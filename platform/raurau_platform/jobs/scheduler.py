@@ -34,7 +34,7 @@ class Scheduler:
         self._idle_until = 0.0
         self._reachable_since: float | None = None
         self.duties: list[tuple[Duty, float]] = [
-            (advance_tournaments, 0.25),
+            (advance_tournaments, 0.5),
             (self.fill, 0.2),
             (self.fit, 1),
             (self.take_back_jobs, 1),

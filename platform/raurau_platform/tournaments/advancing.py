@@ -59,9 +59,14 @@ def why_it_waits(tournament: Tournament) -> str | None:
     """What keeps a tournament from starting once its time has come."""
     if any(map(awaits_check, tournament.entries)):
         return "It starts as soon as the uploads that arrived in time have been checked."
-    if len(_starters(tournament)) + len(BOTS) * tournament.house_bots < 2:
+    if lacks_entries(tournament):
         return "It needs two entries that can play. The organiser can set a later deadline."
     return None
+
+
+def lacks_entries(tournament: Tournament) -> bool:
+    hopefuls = {*_starters(tournament), *filter(awaits_check, tournament.entries)}
+    return len(hopefuls) + len(BOTS) * tournament.house_bots < 2
 
 
 def put_out(session: Session, entry: Entry) -> None:

@@ -7,6 +7,7 @@ state, which is why a tournament can be taken up again at any point.
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
 
 from raurau_platform.tournaments import pairing
@@ -69,16 +70,16 @@ class Draw:
     def pairings(self) -> Iterator[Pairing]:
         return chain.from_iterable(self.rounds)
 
-    @property
+    @cached_property
     def due(self) -> list[Fixture]:
         """In the order in which to play them. The tournament is over when there are none."""
         return [fixture for pairing in self.pairings if (fixture := pairing.due)]
 
-    @property
+    @cached_property
     def played(self) -> list[Fixture]:
         return [fixture for pairing in self.pairings for fixture in pairing.played]
 
-    @property
+    @cached_property
     def round(self) -> int:
         """The round that is on, or else the last."""
         return next((p.round for p in self.pairings if p.due), len(self.rounds))

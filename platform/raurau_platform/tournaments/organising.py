@@ -12,7 +12,13 @@ from raurau_platform.errors import Conflict, Forbidden, NotFound, Refused
 from raurau_platform.matches.queueing import queue_job
 from raurau_platform.names import clean_name
 from raurau_platform.storage.columns import now
-from raurau_platform.tournaments.advancing import advance, drop_unfinished, put_out, release_held
+from raurau_platform.tournaments.advancing import (
+    advance,
+    drop_unfinished,
+    lacks_entries,
+    put_out,
+    release_held,
+)
 from raurau_platform.tournaments.entries import locked
 from raurau_platform.tournaments.formats import Format
 from raurau_platform.tournaments.models import Act, Booking, Tournament
@@ -131,6 +137,8 @@ def _reschedule(tournament: Tournament, order: Order, act: Act) -> None:
     if tournament.status != "waiting":
         raise Conflict("This tournament has started already.")
     if order.kind == "start":
+        if lacks_entries(tournament):
+            raise Conflict("A tournament needs two entries that can play.")
         tournament.starts_at, tournament.paused = now(), False
         tournament.deadline = min(tournament.deadline, tournament.starts_at)
         return

@@ -1,12 +1,14 @@
 """A stored tournament as the pure core takes it."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import case, select
-from sqlalchemy.orm import Session
+from sqlalchemy import case, func, select
+from sqlalchemy.orm import Session, selectinload
 
+from raurau_platform.bots.models import Bot
 from raurau_platform.matches.models import Match, Participant
 from raurau_platform.storage.paging import Page, page_of
 from raurau_platform.tournaments.archive import games_won
@@ -33,7 +35,7 @@ class Progress:
 
 
 def progress_of(session: Session, tournament: Tournament) -> Progress:
-    """One query for all its matches, and no object for any of them: live pages call this."""
+    """One query for all its matches, and no object for any of them."""
     fixture = Booking.round, Booking.first, Booking.second, Booking.extra
     query = select(*fixture, Match.id, Match.status, Match.attempt, Booking.position)
     first = (Participant.match_id == Match.id) & (Participant.position == Booking.position)
@@ -50,10 +52,40 @@ def progress_of(session: Session, tournament: Tournament) -> Progress:
     return Progress(Sheet(Contest(format, len(seeded), results, out), names), booked)
 
 
+def shared_progress(session: Session, tournament: Tournament) -> Progress:
+    """For live pages: a class that watches works out each new state once, not once a reader.
+
+    A finished match never changes, so their number stands for them all.
+    """
+    matches = select(Booking).join(Match).where(Booking.tournament_id == tournament.id)
+    unfinished = matches.with_only_columns(Match.id, Match.status).where(Match.status != "finished")
+    state = (
+        tournament.secret_seed,
+        session.scalar(matches.with_only_columns(func.count())),
+        frozenset(map(tuple, session.execute(unfinished))),
+        tuple((_name(entry), entry.out_in_round) for entry in tournament.seeded.values()),
+    )
+    kept = _shelf_for(state)
+    if not kept:
+        kept.append(progress_of(session, tournament))
+    return kept[0]
+
+
+@lru_cache(maxsize=8)
+def _shelf_for(state: Hashable) -> list[Progress]:
+    return []
+
+
 def list_tournaments(session: Session, page: int = 1) -> Page[Tournament]:
     """Those that are on, then those to come, then the past ones, each newest first."""
     stage = case({"running": 0, "waiting": 1}, value=Tournament.status, else_=2)
     return page_of(session, select(Tournament).order_by(stage, Tournament.id.desc()), page)
+
+
+def load_uploads(session: Session, tournament: Tournament) -> None:
+    """Those of all entered bots in one query, rather than in one for each."""
+    bots = select(Bot).where(Bot.id.in_([entry.bot_id for entry in tournament.entries]))
+    session.scalars(bots.options(selectinload(Bot.versions))).all()
 
 
 def booking_of(session: Session, match: Match) -> Booking | None:

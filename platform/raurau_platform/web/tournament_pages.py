@@ -6,7 +6,7 @@ from raurau_platform.tournaments import entries
 from raurau_platform.tournaments.formats import Fixture
 from raurau_platform.tournaments.models import Tournament
 from raurau_platform.tournaments.organising import ACTS
-from raurau_platform.tournaments.reading import progress_of
+from raurau_platform.tournaments.reading import shared_progress
 from raurau_platform.web.context import db, visitor
 
 
@@ -14,7 +14,7 @@ class SiteLinks:
     """Where the macros in tournaments/parts.html lead. The offline report has its own."""
 
     def __init__(self, tournament: Tournament) -> None:
-        self.progress = progress_of(db(), tournament)
+        self.progress = shared_progress(db(), tournament)
         self._path = path_of(tournament)
         own = entries.entry_of(tournament, visitor())
         self.mine = own and own.number

@@ -12,7 +12,7 @@ from raurau_platform.tournaments import entries
 from raurau_platform.tournaments.advancing import why_it_waits
 from raurau_platform.tournaments.formats import KNOCKOUT
 from raurau_platform.tournaments.models import Tournament
-from raurau_platform.tournaments.reading import list_tournaments
+from raurau_platform.tournaments.reading import list_tournaments, load_uploads
 from raurau_platform.web.context import absolute_url, db, visitor
 from raurau_platform.web.forms import page_number
 from raurau_platform.web.tournament_pages import page_context
@@ -30,6 +30,8 @@ def tournaments() -> str:
 @blueprint.get("/<int:tournament_id>")
 def tournament(tournament_id: int) -> str:
     found, user = fetch(db(), Tournament, tournament_id), visitor()
+    if not found.seeded:
+        load_uploads(db(), found)
     may_enter = user is not None and found.takes_entries
     return render_template(
         "tournaments/tournament.html",
