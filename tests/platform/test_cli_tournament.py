@@ -3,6 +3,7 @@
 import json
 import shutil
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -84,6 +85,12 @@ def test_hand_ins_never_run_unconfined_unasked(desk, monkeypatch):
     monkeypatch.setattr("raurau_sandbox.jail.sys", type("System", (), {"platform": "darwin"}))
     assert "Docker" in refusal("tournament", desk, "--house-bots", "--sandbox", "auto")
     assert not desk.with_name("desk-results").exists()
+
+
+def test_a_released_archive_verifies_for_ever():
+    """It pins the keys, the Swiss pairing with a bye, the tie-breaks and the verdicts on luck."""
+    archive = Path(__file__).with_name("released") / "format-1" / "tournament.zip"
+    assert json.loads(raurau("verify", archive, "--json").stdout)["matches"] == 6
 
 
 def rewritten(results, path, change):

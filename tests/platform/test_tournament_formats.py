@@ -168,6 +168,11 @@ def test_a_gap_is_real_only_beyond_luck():
     assert (gap(2, deals=1), gap(20, deals=10), gap(2000, deals=1000)) == ("luck", "real", "real")
 
 
+def test_two_routs_say_little_about_which_loser_is_the_weaker():
+    rows = table(Format(KNOCKOUT), 4, {(1, 4): 100, (2, 3): 97, (1, 2): 60})
+    assert [(row.entry, row.gap) for row in rows[1:3]] == [(2, "real"), (3, "luck")]
+
+
 def test_equal_bots_are_told_apart_about_one_time_in_twenty():
     rng, format, real = Random(2), Format(deals=50), 0
     for _ in range(400):

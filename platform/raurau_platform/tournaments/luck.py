@@ -21,8 +21,6 @@ def surely_stronger(entries: int, pairings: Iterable[Pairing]) -> list[list[bool
     graph = Graph(entries + 1, first.astype(np.intp), second.astype(np.intp))
     strengths = fit_strengths(graph, games, points)
     chances = win_chances(graph, strengths)
-    # A lopsided match tells little about the size of a gap, but must not hide that there is one.
-    chances = np.clip(chances, 0.1, 0.9)
     information = graph.laplacian(games * chances * (1 - chances))
     covariance = np.pad(np.linalg.inv(information[1:, 1:]), (1, 0))
     own = covariance.diagonal()
