@@ -1,19 +1,22 @@
 """Leases, tries and outages."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import select, update
+from sqlalchemy import select, text, update
 
 from raurau_platform.arena.status import why_uploads_wait
 from raurau_platform.bots.models import Code, Version
+from raurau_platform.bots.uploads import checks_ahead
 from raurau_platform.jobs import queue
 from raurau_platform.jobs.models import Job
 from raurau_platform.jobs.runner import Runner
 from raurau_platform.jobs.slots import slots_that_fit
 from raurau_platform.matches.models import Match
 from raurau_platform.storage.columns import now
+from raurau_platform.storage.database import UNAVAILABLE
 from support.arena import LocalArena
 from support.processes import wait_for
 
@@ -23,6 +26,11 @@ DUEL = ("house:careful", "house:greedy")
 def claim(arena, lane="match", seconds=60):
     with arena.write() as session:
         return queue.claim(session, lane, seconds)
+
+
+def expired(arena):
+    with arena.read() as session:
+        return session.scalar(queue.expired_jobs())
 
 
 def make_due(arena):
@@ -78,6 +86,47 @@ def test_a_check_that_kills_three_workers_is_rejected_with_the_reason(arena):
     version = arena.get(Version, version)
     assert version.status == "rejected"
     assert "Its worker died" in version.message
+
+
+def test_one_authors_uploads_do_not_hold_up_anothers(either_arena):
+    arena = either_arena
+    ada, bob = arena.user("ada"), arena.user("bob")
+    first, second, third, bobs = (arena.upload(user) for user in (ada, ada, ada, bob))
+    order = [first, bobs, second, third]
+    with arena.read() as session:
+        assert [checks_ahead(session, session.get(Version, id)) for id in order] == [0, 1, 2, 3]
+    assert [claim(arena, "check").version_id for _ in order] == order
+
+
+def test_a_transaction_that_postgres_ended_for_idling_is_an_outage(postgres, tmp_path):
+    arena = LocalArena(tmp_path, database_url=postgres.new_database())
+    with pytest.raises(UNAVAILABLE), arena.write() as session:
+        session.execute(text("SET LOCAL idle_in_transaction_session_timeout = 10"))
+        time.sleep(0.5)
+        session.execute(select(Job))
+    arena.database.close()
+
+
+def test_the_heart_beats_on_after_an_error(tmp_path, fresh_data, caplog):
+    health_file = tmp_path / "not yet" / "healthy"
+    arena = LocalArena(tmp_path / "data", fresh_data, health_file=str(health_file), lease_seconds=1)
+    with Runner(arena.settings, "match") as runner:
+        runner.run_one()
+        wait_for(lambda: "A heartbeat failed" in caplog.text, "the error")
+        health_file.parent.mkdir()
+        wait_for(health_file.exists, "the next beat")
+
+
+def test_a_job_whose_failure_cannot_be_noted_is_left_to_be_taken_back(tmp_path, fresh_data):
+    arena = LocalArena(tmp_path / "data", fresh_data, lease_seconds=1)
+    arena.queue(*DUEL, deals=1)
+    with arena.write() as session:
+        for change in ("DELETE", "UPDATE OF tries"):
+            trigger = f"CREATE TRIGGER no_{change[:6]} BEFORE {change} ON jobs"
+            session.execute(text(f"{trigger} BEGIN SELECT RAISE(ABORT, 'no'); END"))
+    with Runner(arena.settings, "match") as runner:
+        assert runner.run_one()
+        wait_for(lambda: expired(arena), "the lease to run out")
 
 
 def test_outages_back_off_and_use_no_try_until_the_job_is_their_cause(arena):

@@ -1,6 +1,6 @@
 """From an uploaded file to a version that waits for its check."""
 
-from sqlalchemy import func, select
+from sqlalchemy import func, select, tuple_
 from sqlalchemy.orm import Session
 
 from raurau_platform.accounts.models import User
@@ -30,24 +30,27 @@ def add_version(session: Session, owner: User, bot_name: str, packed: bytes) -> 
     lock_bots_of(session, owner.id)
     bot = _find_or_add_bot(session, owner, bot_name)
     claim_a_place(session, bot)
-    _check_quotas(session, owner, len(packed))
+    waiting = _waiting_checks(session, owner)
+    _check_quotas(session, owner, len(packed), waiting)
     number = bot.versions[0].number + 1 if bot.versions else 1
     version = Version(bot=bot, number=number, status="checking", size=len(packed))
     version.message = "Waiting for its check."
     session.add(version)
     session.flush()
     session.add(Code(version_id=version.id, data=packed))
-    session.add(Job(lane="check", version_id=version.id))
+    # Everyone's first upload goes before anyone's second.
+    session.add(Job(lane="check", version_id=version.id, priority=waiting))
     return version
 
 
 def checks_ahead(session: Session, version: Version) -> int | None:
     """How many uploads are before this one in the queue, or None if it is not waiting."""
     waiting = Job.lane == "check", Job.lease.is_(None)
-    job_id = session.scalar(select(Job.id).where(*waiting, Job.version_id == version.id))
-    if job_id is None:
+    job = session.scalar(select(Job).where(*waiting, Job.version_id == version.id))
+    if job is None:
         return None
-    return session.scalar(select(func.count()).where(Job.lane == "check", Job.id < job_id))
+    ahead = Job.lease.is_not(None) | (tuple_(Job.priority, Job.id) < (job.priority, job.id))
+    return session.scalar(select(func.count()).where(Job.lane == "check", ahead))
 
 
 def stored_bytes(session: Session, owner: User) -> int:
@@ -68,14 +71,17 @@ def _find_or_add_bot(session: Session, owner: User, name: str) -> Bot:
     return bot
 
 
-def _check_quotas(session: Session, owner: User, size: int) -> None:
+def _waiting_checks(session: Session, owner: User) -> int:
+    query = select(func.count(Version.id)).join(Bot).where(Bot.owner_id == owner.id)
+    return session.execute(query.where(Version.status == "checking")).scalar_one()
+
+
+def _check_quotas(session: Session, owner: User, size: int, waiting: int) -> None:
     code_mb = the_arena(session).code_mb
     if stored_bytes(session, owner) + size > code_mb * MB:
         raise Conflict(
             f"This would take your stored code past {code_mb} MB. "
             "Delete the code of old versions on your bots' pages."
         )
-    waiting = select(func.count(Version.id)).join(Bot)
-    waiting = waiting.where(Bot.owner_id == owner.id, Version.status == "checking")
-    if session.execute(waiting).scalar_one() >= MAX_WAITING_CHECKS:
+    if waiting >= MAX_WAITING_CHECKS:
         raise Conflict(f"{MAX_WAITING_CHECKS} of your uploads wait for their check. Let them end.")

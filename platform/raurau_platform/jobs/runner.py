@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 
 Ending = Callable[[Session, Job], None]
 
+_UNREADABLE = "The database kept failing to give its bots' code."
+
 
 class LeaseLost(Exception):
     """The job is another slot's now."""
@@ -51,10 +53,12 @@ class Runner:
         self._heart = threading.Thread(target=self._beat_until_stopped, daemon=True)
 
     def __enter__(self) -> "Runner":
-        if self.lane == "check":
-            self._beat()  # so that the upload page can say that the sandbox is being built
-        self._confinement.maintain()
+        # Building a sandbox can take minutes. The upload page says so, from the check slot's row,
+        # but a match slot with no sandbox yet would have only house bots queued for it.
+        if self.lane == "match":
+            self._confinement.maintain()
         self._heart.start()
+        self._confinement.maintain()
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -82,8 +86,8 @@ class Runner:
         except LeaseLost:
             log.warning("Dropped %s: its lease ran out, and it is played again.", _subject(job))
         except Exception as error:
-            self._end(job.lease, _failure(job, error))
-        self._lease = None
+            self._fail(job.lease, _failure(job, error))
+        self._lease = None  # not on SystemExit, since `__exit__` puts the job back
         return True
 
     def _claim(self) -> Job | None:
@@ -100,7 +104,7 @@ class Runner:
             sandbox = self._confinement.for_house_bots()
             store = do_job(self._database, sandbox, job, self._require_lease)
         except UNAVAILABLE:
-            return lambda session, held: queue.release(held)
+            return lambda session, held: queue.note_outage(session, held, _UNREADABLE)
         except Outage as error:
             cause = str(error)
             log.warning("%s is put back, through no fault of a bot: %s", _subject(job), cause)
@@ -123,6 +127,13 @@ class Runner:
                 return
             time.sleep(1)
 
+    def _fail(self, lease: str, ending: Ending) -> None:
+        """Celery swallows an error, and the heart would then renew this lease for ever."""
+        try:
+            self._end(lease, ending)
+        except Exception:
+            log.exception("The failure could not be noted either, so the lease is left to run out.")
+
     def _require_lease(self) -> None:
         if self._lost_lease == self._lease:
             raise LeaseLost
@@ -130,8 +141,11 @@ class Runner:
     def _beat_until_stopped(self) -> None:
         watch = DatabaseWatch(log, quiet=True)
         while not self._stopping.is_set():
-            with watch:
-                self._beat()
+            try:
+                with watch:
+                    self._beat()
+            except Exception:  # a slot with no heart would lose every lease from now on
+                log.exception("A heartbeat failed, and is tried again.")
             self._stopping.wait(min(self._lease_seconds / 4, 2))
 
     def _beat(self) -> None:

@@ -12,7 +12,13 @@ from typing import Any, TypeVar
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError
+from sqlalchemy.exc import (
+    ArgumentError,
+    DBAPIError,
+    InterfaceError,
+    InternalError,
+    OperationalError,
+)
 from sqlalchemy.orm import Session, class_mapper
 
 from raurau_platform.errors import NotFound, Refused
@@ -21,8 +27,9 @@ from raurau_platform.storage.columns import MAX_ID, Base
 
 Row = TypeVar("Row", bound=Base)
 
-# The database is away, locked or full: nobody's fault, and worth another try.
-UNAVAILABLE = (OperationalError, InterfaceError)
+# The database is away, locked or full: nobody's fault, and worth another try. PostgreSQL's driver
+# raises InternalError when the server has ended a frozen transaction, or has become read-only.
+UNAVAILABLE = (OperationalError, InterfaceError, InternalError)
 
 
 class Database:
