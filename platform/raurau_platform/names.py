@@ -5,6 +5,8 @@ import unicodedata
 from raurau_platform.errors import Refused
 
 NAME_LENGTH = 40
+# Far longer than any name. Normalising a run of accents takes quadratic time, and holds the GIL.
+_LONGEST_KEY = 1000
 
 # These would turn round the text that follows a name. Right-to-left letters need none of them.
 _DIRECTION_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
@@ -24,7 +26,7 @@ def clean_name(text: str, what: str, length: int = NAME_LENGTH) -> str:
 
 def name_key(name: str) -> str:
     """What two names must not share: they would look alike but for case or invisible marks."""
-    folded = unicodedata.normalize("NFKC", name).casefold()
+    folded = unicodedata.normalize("NFKC", name[:_LONGEST_KEY]).casefold()
     return " ".join("".join(c for c in folded if unicodedata.category(c) != "Cf").split())
 
 

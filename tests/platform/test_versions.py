@@ -6,22 +6,23 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from raurau_platform.accounts.models import User
-from raurau_platform.accounts.moderation import delete_account
+from raurau_platform.accounts.moderation import delete_account, suspend_user
 from raurau_platform.arena.policy import the_arena
 from raurau_platform.bots import lifecycle
 from raurau_platform.bots.code import delete_code
 from raurau_platform.bots.models import Code, Version
 from raurau_platform.bots.tallies import style_of
-from raurau_platform.errors import Conflict, Refused
+from raurau_platform.errors import Conflict, Forbidden, Refused
+from raurau_platform.jobs import queue
 from raurau_platform.ladders.leaderboard import leaderboard
 from raurau_platform.ladders.manage import ladder_named
 from raurau_platform.ladders.totals import read_totals
 from raurau_platform.matches.challenges import challenge
 from raurau_platform.matches.models import Match, Report
 from raurau_platform.matches.recordings import load_replay
-from raurau_platform.names import clean_name
+from raurau_platform.names import clean_name, name_key
 from raurau_sandbox import Verdict
-from support.arena import CRASHING_BOT, EXAMPLE
+from support.arena import CRASHING_BOT, EXAMPLE, LocalArena
 
 
 def statuses(arena, *versions):
@@ -131,6 +132,35 @@ def test_a_deleted_account_leaves_results_but_no_name_code_or_log(either_arena):
         replay = load_replay(session, session.get(Match, match_id))
         assert replay.players[0].name == f"deleted user {ada.id}/deleted bot {version} v1"
         assert session.query(Code).count() == session.query(Report).count() == 0
+
+
+@pytest.mark.parametrize("end", [delete_account, lambda *who: suspend_user(*who, True)])
+def test_an_upload_that_was_under_way_when_its_account_ended_is_refused(arena, end):
+    ada = arena.user("ada")
+    with arena.write() as session:
+        end(session, session.get(User, ada.id))
+    with pytest.raises(Forbidden, match="suspended or deleted"):
+        arena.upload(ada)
+
+
+def test_deleting_an_account_does_not_deadlock_with_its_check(postgres, tmp_path):
+    arena = LocalArena(tmp_path, database_url=postgres.new_database())
+    ada = arena.user("ada")
+    version = arena.upload(ada)
+    with arena.write() as slot:
+        lease = queue.claim(slot, "check", 60).lease
+    with arena.write() as slot:
+        job = queue.held_job(slot, lease)
+        with arena.write() as site:
+            delete_account(site, site.get(User, ada.id))
+        lifecycle.record_verdict(slot, job.version, Verdict(True, "Fine.", "a private line"))
+    assert statuses(arena, version) == ["rejected"]
+    arena.database.close()
+
+
+def test_only_the_start_of_an_endless_name_is_looked_at():
+    accents = "\u0301" * 20_000 + "\u0316" * 20_000
+    assert len(name_key(accents)) == 1000
 
 
 @pytest.mark.parametrize("name", ["", " \u200b ", "a\x1b[2J", "a\0", "ab\u202ecd", "x" * 41])

@@ -6,7 +6,7 @@ from sqlalchemy.orm import Session
 from raurau_platform.accounts.links import drop_links
 from raurau_platform.accounts.models import ROLES, Token, User
 from raurau_platform.accounts.users import DELETED, count_admins, set_password
-from raurau_platform.bots.lifecycle import erase_bot, withdraw
+from raurau_platform.bots.lifecycle import erase_bot, lock_bots_of, withdraw
 from raurau_platform.bots.listing import bots_of
 from raurau_platform.errors import Conflict, Refused
 from raurau_platform.storage.database import lock
@@ -25,6 +25,7 @@ def suspend_user(session: Session, user: User, suspended: bool) -> None:
     """A suspended user cannot sign in, and their bots stop. Lifting it starts none of them."""
     if suspended:
         _keep_an_admin(session, user)
+        lock_bots_of(session, user.id)
         for bot in bots_of(session, user):
             withdraw(session, bot, "Its owner's account was suspended.")
     user.suspended = suspended
@@ -33,6 +34,7 @@ def suspend_user(session: Session, user: User, suspended: bool) -> None:
 def delete_account(session: Session, user: User) -> None:
     """Remove the user's names, code and logs. Results stay, since others' ratings rest on them."""
     _keep_an_admin(session, user)
+    lock_bots_of(session, user.id)
     for bot in bots_of(session, user):
         erase_bot(session, bot)
     session.execute(delete(Token).where(Token.user_id == user.id))

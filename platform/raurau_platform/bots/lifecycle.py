@@ -41,6 +41,9 @@ def claim_a_place(session: Session, bot: Bot) -> None:
     """Refuse unless this bot may be one of its owner's active ones."""
     if bot.suspended:
         raise Forbidden(f"An admin has suspended {bot.name}.")
+    # It was in order when the request began, but reading an upload takes a while.
+    if bot.owner and not bot.owner.is_active:
+        raise Forbidden("This account is suspended or deleted.")
     quota = the_arena(session).active_bots
     others = select(func.count(Bot.id.distinct())).join(Version)
     others = others.where(Bot.owner_id == bot.owner_id, Bot.id != bot.id)
@@ -115,7 +118,9 @@ def erase_bot(session: Session, bot: Bot) -> None:
     for version in bot.versions:
         if version.status == "checking":
             version.status = "rejected"
-            session.execute(delete(Job).where(Job.version_id == version.id))
+            # A slot locks its job and then the bots, so to wait for the job here would deadlock.
+            job = select(Job.id).filter_by(version_id=version.id).with_for_update(skip_locked=True)
+            session.execute(delete(Job).where(Job.id.in_(job)))
         version.message, version.log = "Its owner deleted their account.", ""
         drop_code(session, version)
     seats = select(Participant.id).where(Participant.bot_id == bot.id)
