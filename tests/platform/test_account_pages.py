@@ -1,6 +1,7 @@
 """Signing up and in, one-time links, and the account page."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +9,7 @@ from raurau_platform.accounts.links import make_link
 from raurau_platform.accounts.models import User
 from raurau_platform.arena.policy import set_sign_up
 from raurau_platform.arena.setup import first_admin_link
+from raurau_platform.web import limits
 from raurau_platform.web.app import create_app
 from support.arena import PASSWORD, LocalArena
 from support.site import file_field, text_of
@@ -202,3 +204,15 @@ def test_signing_in_over_plain_http_and_behind_a_tls_proxy(
     assert ("; Secure" in response.headers["Set-Cookie"]) == secure
     assert f"pip install {links}/sdk/" in client.get("/", **request).text
     arena.database.close()
+
+
+@pytest.mark.parametrize("body", [{"name": 5, "password": {"a": 1}}, [1], "text"])
+@pytest.mark.parametrize("path", ["/sign-in", "/sign-up"])
+def test_a_form_that_is_sent_json_is_refused(town, path, body):
+    assert town.client().post(path, json=body).status_code == 400
+
+
+def test_no_two_rate_limits_share_a_line():
+    """Flask-Limiter would file them under one name, and threads would swap one for the other."""
+    sources = "".join(path.read_text() for path in Path(limits.__file__).parent.rglob("*.py"))
+    assert not re.findall(r"limits\.\w+, limits\.\w+", sources)

@@ -34,8 +34,12 @@ class Form(FlaskForm):  # type: ignore[misc]
     return render_template("page.html", form=form), form.status
     """
 
-    class Meta:
+    class Meta(FlaskForm.Meta):  # type: ignore[misc]
         csrf = False  # CSRFProtect has checked the request already
+
+        def wrap_formdata(self, form: FlaskForm, formdata: object) -> object:
+            """Flask-WTF would read JSON too, and hand the fields values that are not text."""
+            return None if request.is_json else super().wrap_formdata(form, formdata)
 
     _refused_with = 400
 

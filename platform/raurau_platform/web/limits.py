@@ -7,7 +7,14 @@ from flask_limiter.util import get_remote_address
 from raurau_platform.names import name_key
 from raurau_platform.web.context import visitor
 
-limiter = Limiter(get_remote_address, headers_enabled=True, in_memory_fallback_enabled=True)
+# In a `with`, give each limit a line of its own: Flask-Limiter files them by line, for all threads.
+limiter = Limiter(
+    get_remote_address,
+    headers_enabled=True,
+    in_memory_fallback_enabled=True,
+    # Only the first request to miss Redis falls back. Those beside it would end in a 500.
+    swallow_errors=True,
+)
 
 
 def _user_or_address() -> str:

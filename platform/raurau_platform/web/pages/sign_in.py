@@ -55,7 +55,11 @@ def sign_in() -> ResponseReturnValue:
         return redirect(_next_path("/me"))
     form: Form = SignInForm()
     if form.validate_on_submit():
-        with form.refusals(), limits.sign_ins, limits.wrong_passwords:
+        with (
+            form.refusals(),
+            limits.sign_ins,
+            limits.wrong_passwords,
+        ):
             start_session(users.authenticate(db(), form.name.data, form.password.data))
             return redirect(_next_path("/me"), 303)
     return form.page("accounts/sign_in.html")
