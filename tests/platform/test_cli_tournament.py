@@ -4,12 +4,19 @@ import json
 import shutil
 import zipfile
 from pathlib import Path
+from random import Random
 
 import pytest
+from click.testing import CliRunner
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from raurau_platform.cli import main
 from support.arena import CRASHING_BOT, EXAMPLE
 from support.commands import raurau, raurau_process, refusal, write_bot
+from support.fuzzing import damaged, seeded
 from support.processes import RAURAU, Service, wait_for
+from support.sandboxes import zipped
 
 OPTIONS = "--deals", 2, "--seed", "x", "--sandbox", "none", "--cores", 1
 REPLAY = "replays/1-1-3-0.json"
@@ -161,3 +168,33 @@ def test_verify_refuses_another_hash_and_what_is_no_sound_zip(results, tmp_path)
     with zipfile.ZipFile(shutil.copy(good, bad), "a") as archive:
         archive.writestr("tournament.json", "{}")
     assert "two files of one name" in refusal("verify", bad)
+
+
+def verify_bytes(data, path):
+    """It must end with a verdict or a message. `main` lets any other error through."""
+    path.write_bytes(data)
+    result = CliRunner().invoke(main, ["verify", str(path)], catch_exceptions=False)
+    assert result.output.replace("\n", "").isprintable()
+    assert (result.exit_code == 0) == ("verifies." in result.output)
+    return result.exit_code
+
+
+@settings(seeded, max_examples=30)
+@given(data=st.data())
+def test_an_archive_with_an_odd_value_gets_a_verdict(results, data):
+    with zipfile.ZipFile(results / "archive.zip") as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    name = data.draw(st.sampled_from(["tournament.json", REPLAY]))
+    files[name] = json.dumps(data.draw(damaged(json.loads(files[name]))))
+    verify_bytes(zipped(files), results.with_name("odd.zip"))
+
+
+def test_an_archive_with_a_damaged_list_of_contents_gets_a_verdict(results, tmp_path):
+    rng, whole = Random(1), (results / "archive.zip").read_bytes()
+    codes = set()
+    for _ in range(40):
+        data = bytearray(whole)
+        for _ in range(4):
+            data[rng.randrange(whole.index(b"PK\x01\x02"), len(data))] = rng.randrange(256)
+        codes.add(verify_bytes(data, tmp_path / "damaged.zip"))
+    assert 1 in codes

@@ -9,8 +9,11 @@ from itertools import combinations
 from random import Random
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from raurau_platform.errors import Refused
+from raurau_platform.names import clean_name
 from raurau_platform.tournaments import pairing
 from raurau_platform.tournaments.class_lists import read_class_list
 from raurau_platform.tournaments.draw import Contest, draw
@@ -19,6 +22,7 @@ from raurau_platform.tournaments.planning import Plan, propose
 from raurau_platform.tournaments.sheet import Student, to_csv
 from raurau_platform.tournaments.standings import standings
 from raurau_sandbox import Clock
+from support.fuzzing import seeded
 
 FIELDS = range(2, 66)
 
@@ -247,3 +251,17 @@ def test_a_spreadsheet_gets_accents_and_no_formula():
     assert data.startswith(b"\xef\xbb\xbfname,points,rank\r\nZo\xc3\xab,2,\r\n")
     cells = [row["name"] for row in csv.DictReader(io.StringIO(data.decode("utf-8-sig")))]
     assert cells == ["Zoë", "'=1+1", "'+x", "'-x", "'@x", "' =x", "a;'=b", 'O"Hara, P']
+
+
+PASTED = [*'\t;,"\n\r\0\x1b\x85\ufeff\u202e\udc80@ ', "Name", "Zoë", "1. ", "- ", "7b", "x" * 130]
+
+
+@seeded
+@given(st.lists(st.sampled_from(PASTED), max_size=12).map("".join))
+def test_any_class_list_is_read_or_refused(text):
+    try:
+        students, _ = read_class_list(text)
+    except Refused as error:
+        assert str(error).isprintable()
+    else:
+        assert students and all(clean_name(s.name, "It", 120) == s.name for s in students)

@@ -1,6 +1,5 @@
 """Text and JSON from outside are read rightly, or refused with a `ValueError` of our own."""
 
-import copy
 import json
 import traceback
 from dataclasses import replace
@@ -15,19 +14,11 @@ from raurau import DECK, Card, Event, Game, Meld, Move, NotationError, Replay, R
 from raurau.house import GreedyBot
 from raurau.narration import game_log
 from raurau.record import Forfeit
+from support.fuzzing import TEXTS, VALUES, damaged, seeded
 from support.games import position, random_game, texts
-
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 
 WORDS = "play meld layoff draw end Played Drew Melded Reversed 0 -1 ٣ ² 1_0 9H th J♠ S \udc80 \x1b"
 PHRASES = st.lists(st.sampled_from([*WORDS.split(" "), "9" * 5000]), max_size=5).map(" ".join)
-ODDITIES = [None, True, -1, 0, 1, 2, 7, 200, 1.0, 1e999, 2**64, "", "7", "9H", "out", "\udc80"]
-TEXTS = st.text("019AJTthsß♥\ufe0f \n\0\ufeff\udc80", max_size=4)
-VALUES = st.recursive(
-    st.sampled_from(ODDITIES) | TEXTS,
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TEXTS, inner),
-    max_leaves=4,
-)
 
 REPLAY = play([GreedyBot(), GreedyBot()], games=1, seed=1)
 ANNOTATED = replace(
@@ -49,25 +40,6 @@ def attempt(read, value):
         assert str(error).isprintable()
         assert len(str(error)) < 400
         return None
-
-
-def slots(data):
-    """Every place in a JSON value, as a container and a key. Long lists give only their first."""
-    for key in data if isinstance(data, dict) else range(min(len(data), 2)):
-        yield data, key
-        if isinstance(data[key], dict | list):
-            yield from slots(data[key])
-
-
-@st.composite
-def damaged(draw, data):
-    data = copy.deepcopy(data)
-    container, key = list(slots(data))[draw(st.integers(0, len(list(slots(data))) - 1))]
-    if draw(st.integers(0, 5)):
-        container[key] = draw(VALUES)
-    else:
-        del container[key]
-    return data
 
 
 @pytest.mark.parametrize("kind", [Card, Move, Event])
