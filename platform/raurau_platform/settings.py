@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from raurau_sandbox import KINDS, SandboxOptions, UploadLimits
+from raurau_sandbox import KINDS, MB, SandboxOptions, UploadLimits
 
-MB = 1024 * 1024
+_UPLOAD, _SANDBOX = UploadLimits(), SandboxOptions()
 
 
 def setting(default: object, help: str, **limits: object) -> Any:
@@ -25,16 +25,18 @@ class Settings:
     port: int = setting(8000, "The port to listen on. 0 takes a free one.", min=0, max=65535)
     public_url: str = setting("", "Where users reach the site, such as https://arena.example.org.")
     proxies: int = setting(0, "How many reverse proxies stand before the site.", min=0, max=9)
-    upload_mb: int = setting(20, "The largest upload, as sent.", min=1, max=500)
-    unpacked_mb: int = setting(100, "The largest upload, unpacked.", min=1, max=900)
-    upload_files: int = setting(2000, "The most files in an upload.", min=1)
+    upload_mb: int = setting(_UPLOAD.sent // MB, "The largest upload, as sent.", min=1, max=500)
+    unpacked_mb: int = setting(
+        _UPLOAD.unpacked // MB, "The largest upload, unpacked.", min=1, max=900
+    )
+    upload_files: int = setting(_UPLOAD.files, "The most files in an upload.", min=1)
 
     sandbox: str = setting("auto", "What confines the bots.", choices=KINDS)
     slots: int = setting(0, "Matches played at once. 0 goes by cores and memory.", min=0)
-    bot_memory_mb: int = setting(512, "The memory that a bot may use.", min=128)
-    bot_image: str = setting("python:3.11-slim", "The Docker image that the bot image builds on.")
+    bot_memory_mb: int = setting(_SANDBOX.memory_mb, "The memory that a bot may use.", min=128)
+    bot_image: str = setting(_SANDBOX.base_image, "The Docker image that the bot image builds on.")
     docker_runtime: str = setting("", "Another container runtime for bots, such as runsc.")
-    cgroup_root: Path = setting(Path("/sys/fs/cgroup"), "Where the host's cgroups are mounted.")
+    cgroup_root: Path = setting(_SANDBOX.cgroup_root, "Where the host's cgroups are mounted.")
     lease_seconds: int = setting(20, "How long a silent worker keeps its job.", min=1)
 
     rest_error: int = setting(10, "A version rests once it is known to this many Elo.", min=0)

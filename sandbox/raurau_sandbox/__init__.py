@@ -1,7 +1,7 @@
 """Turns an upload into a checked bundle, and plays matches between bundles in sandboxes."""
 
 from raurau_sandbox.base import Sandbox, SandboxOptions
-from raurau_sandbox.bundle import Bundle, UploadLimits
+from raurau_sandbox.bundle import MB, Bundle, UploadLimits
 from raurau_sandbox.check import Verdict, check_bundle
 from raurau_sandbox.choice import KINDS, open_sandbox
 from raurau_sandbox.clock import Clock
@@ -11,10 +11,12 @@ from raurau_sandbox.proof import Proof, prove
 from raurau_sandbox.referee import play_block
 from raurau_sandbox.reports import BotReport, Remark
 from raurau_sandbox.spec import Block, BlockResult, Entrant, MatchSpec, plan_blocks
-from raurau_sandbox.uploads import read_bot, read_upload
+from raurau_sandbox.uploads import HOUSE_BOTS, read_bot, read_upload
 
 __all__ = [
+    "HOUSE_BOTS",
     "KINDS",
+    "MB",
     "Block",
     "BlockResult",
     "BotReport",

@@ -38,7 +38,7 @@ class SandboxOptions:
     runtime: str | None = None
     """A Docker runtime, such as gVisor's `runsc`."""
     base_image: str = "python:3.11-slim"
-    cgroup_root: Path | str = "/sys/fs/cgroup"
+    cgroup_root: Path = Path("/sys/fs/cgroup")
     """Where the cgroups of the Docker engine's host can be read."""
 
 

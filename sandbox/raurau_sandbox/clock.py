@@ -1,6 +1,5 @@
 """The clocks: CPU time for thinking, and a wall-clock allowance that catches sleepers."""
 
-import math
 import os
 import sys
 from dataclasses import dataclass, fields
@@ -15,6 +14,8 @@ _TRAVEL_TIME = 0.005
 _SLOWEST_PACE = 3
 # Not even a busy host keeps a process from its cores for this many seconds on end.
 _SURELY_ASLEEP = 1.0
+# As good as no limit, and still small enough to reckon with.
+_LONGEST = 10**9
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,9 @@ class Clock:
     def __post_init__(self) -> None:
         for field in fields(self):
             seconds = getattr(self, field.name)
-            if not 0 <= seconds < math.inf:
-                raise ValueError(f"the clock's {field.name} must be 0 or more, not {seconds}")
+            if not 0 <= seconds <= _LONGEST:
+                limits = f"0 or more, and at most {_LONGEST:,}"
+                raise ValueError(f"the clock's {field.name} must be {limits}, not {seconds}")
 
 
 def crowding() -> float:

@@ -7,7 +7,6 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 import docker
@@ -170,7 +169,7 @@ class _Container(Process):
             finally:
                 self._held.callback(self._remove)
             self._api.start(self._id)
-        self.counter = CpuCounter.find(Path(self._sandbox.options.cgroup_root), self._id)
+        self.counter = CpuCounter.find(self._sandbox.options.cgroup_root, self._id)
         if self.counter:
             self._held.callback(self.counter.close)
         elif self._sandbox.has_cpu_clock:

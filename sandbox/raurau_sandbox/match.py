@@ -1,6 +1,6 @@
 """A match: its blocks played, and joined into one result."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -32,6 +32,14 @@ class MatchResult:
     """Public."""
     reports: tuple[BotReport, ...]
     """One for each entrant, and for its owner only."""
+
+    def forfeits(self) -> list[Counter[str]]:
+        """For each entrant, its forfeits by cause."""
+        causes = [Counter[str]() for _ in self.reports]
+        for game in self.replay.games:
+            for forfeit in game.forfeits:
+                causes[game.seating[forfeit.seat]][forfeit.cause] += 1
+        return causes
 
 
 def play_match(

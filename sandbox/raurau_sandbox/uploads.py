@@ -10,6 +10,7 @@ from raurau_sandbox.bundle import Bundle, UploadLimits
 from raurau_sandbox.discovery import make_bundle
 from raurau_sandbox.errors import BundleError
 
+HOUSE_BOTS = tuple(f"house:{name}" for name in house.BOTS)
 _DEFAULT_LIMITS = UploadLimits()
 _MAKE_A_ZIP = "Only zip archives can be read. Make a .zip of the bot's folder."
 _CURES = {
@@ -81,7 +82,7 @@ def _check_size(size: int, limits: UploadLimits) -> None:
 
 def _house_bundle(name: str) -> Bundle:
     if name not in house.BOTS:
-        known = ", ".join(f"house:{name}" for name in house.BOTS)
+        known = ", ".join(HOUSE_BOTS)
         raise BundleError(f"There is no house bot {show(name)}. There are {known}.")
     class_name = house.BOTS[name].__name__
     source = f"from raurau.house import {class_name}\n\nBOT = {class_name}\n"

@@ -14,8 +14,8 @@ from raurau_platform.bots.models import Bot, Version
 from raurau_platform.ladders import leaderboard
 from raurau_platform.ladders.manage import ladder_named
 from raurau_platform.ladders.models import Pair, Standing
-from raurau_platform.settings import MB
 from raurau_platform.web.charts import Scale, rating_chart
+from raurau_sandbox import MB
 from support.arena import CRASHING_BOT, EXAMPLE
 from support.site import file_field, text_of
 

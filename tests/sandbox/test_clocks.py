@@ -125,7 +125,7 @@ def test_each_layout_of_cgroups_is_read(tmp_path, place, text):
     counter.close()
 
 
-@pytest.mark.parametrize("seconds", [-1, float("nan"), float("inf")])
+@pytest.mark.parametrize("seconds", [-1, float("nan"), float("inf"), 1e308])
 def test_a_clock_refuses_nonsense(seconds):
     with pytest.raises(ValueError, match="per_game"):
         Clock(per_game=seconds)

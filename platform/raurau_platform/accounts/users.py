@@ -8,6 +8,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 from werkzeug.security import check_password_hash, generate_password_hash
 
+from raurau.validation import sound_text
 from raurau_platform.accounts.models import User
 from raurau_platform.arena.policy import the_arena
 from raurau_platform.errors import Conflict, Forbidden, Gone, NotFound, Refused
@@ -104,8 +105,7 @@ def count_admins(session: Session) -> int:
 
 def _matches(stored: str, password: str) -> bool:
     """JSON can hold half a surrogate pair, which the hash function would raise on."""
-    typed = password[: PASSWORD_LENGTHS.stop].encode(errors="replace").decode()
-    return check_password_hash(stored, typed)
+    return check_password_hash(stored, sound_text(password[: PASSWORD_LENGTHS.stop]))
 
 
 def _find(session: Session, name: str) -> User | None:

@@ -40,7 +40,7 @@ def arena_status(session: Session) -> Status:
 
 def why_uploads_wait(session: Session) -> str | None:
     """The cause and the cure, if no worker can check an upload just now."""
-    slots = [slot for slot in live_slots(session) if slot.lane == "check"]
+    slots = live_slots(session, "check")
     if any(slot.sandbox for slot in slots):
         return None
     return slots[0].problem if slots else "No worker is running. Uploads wait until one is."

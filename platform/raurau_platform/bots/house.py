@@ -3,8 +3,8 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from raurau.house import BOTS
 from raurau_platform.bots.models import Bot, Version
+from raurau_sandbox import HOUSE_BOTS
 
 ANCHOR = "house:greedy"
 
@@ -12,7 +12,7 @@ ANCHOR = "house:greedy"
 def enter_house_bots(session: Session) -> None:
     """Add those that the database lacks."""
     present = set(session.scalars(select(Bot.name).where(Bot.owner_id.is_(None))))
-    for name in (f"house:{short_name}" for short_name in BOTS):
+    for name in HOUSE_BOTS:
         if name not in present:
             bot = Bot(name=name, name_key=name)
             session.add(Version(bot=bot, number=1, status="active", passed_check=True))

@@ -32,15 +32,16 @@ def ladder_games(ladder_id: int) -> str:
 
 def count_match(result: MatchResult) -> list[dict[str, float]]:
     """What one match adds to each entrant's tallies."""
-    counts = [Counter[str]() for _ in result.reports]
+    counts = [
+        Counter({_FORFEITS + cause: count for cause, count in causes.items()})
+        for causes in result.forfeits()
+    ]
     for record in result.replay.games:
         game = record.start()
         for number, move in enumerate(map(Move.parse, record.moves)):
             if name := _COUNTED.get(type(move)):
                 counts[record.seating[game.to_move or 0]][name] += 1
             game.apply(move, call=number not in record.missed_calls)
-        for forfeit in record.forfeits:
-            counts[record.seating[forfeit.seat]][_FORFEITS + forfeit.cause] += 1
     games = len(result.replay.games)
     return [
         {**count, "games": games, "decisions": report.decisions, "seconds": report.cpu_seconds}

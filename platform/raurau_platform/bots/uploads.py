@@ -10,8 +10,7 @@ from raurau_platform.bots.models import Bot, Code, Version
 from raurau_platform.errors import Conflict, Refused
 from raurau_platform.jobs.models import Job
 from raurau_platform.names import clean_name, name_key
-from raurau_platform.settings import MB
-from raurau_sandbox import BundleError, UploadLimits, read_upload
+from raurau_sandbox import MB, BundleError, UploadLimits, read_upload
 
 # So that one author cannot fill the lane for checks.
 MAX_WAITING_CHECKS = 10

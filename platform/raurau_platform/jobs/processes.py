@@ -13,7 +13,7 @@ from typing import NoReturn
 
 from raurau_platform.jobs.runner import Runner
 from raurau_platform.jobs.scheduler import Scheduler
-from raurau_platform.jobs.slots import match_slots
+from raurau_platform.jobs.slots import slots_to_start
 from raurau_platform.logs import DatabaseWatch
 from raurau_platform.settings import Settings
 from raurau_platform.storage.database import Database
@@ -49,7 +49,8 @@ def run_slot(settings: Settings, lane: str) -> None:
 
 
 def slot_roles(settings: Settings) -> dict[str, Role]:
-    lanes = {"check": "check", **{f"match-{n + 1}": "match" for n in range(match_slots(settings))}}
+    lanes = {"check": "check"}
+    lanes |= {f"match-{n + 1}": "match" for n in range(slots_to_start(settings))}
     return {name: partial(run_slot, settings, lane) for name, lane in lanes.items()}
 
 

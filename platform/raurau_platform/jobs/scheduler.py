@@ -15,9 +15,10 @@ from raurau_platform.ladders.fitting import is_stale, refit
 from raurau_platform.ladders.manage import all_ladders
 from raurau_platform.logs import DatabaseWatch
 from raurau_platform.matches.recordings import prune_recordings
-from raurau_platform.settings import MB, Settings
+from raurau_platform.settings import Settings
 from raurau_platform.storage.database import UNAVAILABLE, Database, writing
 from raurau_platform.tournaments.advancing import advance_tournaments
+from raurau_sandbox import MB
 
 log = logging.getLogger(__name__)
 

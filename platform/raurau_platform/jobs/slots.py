@@ -7,8 +7,9 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from raurau_platform.jobs.models import Slot
-from raurau_platform.settings import MB, Settings
+from raurau_platform.settings import Settings
 from raurau_platform.storage.columns import now
+from raurau_sandbox import MB
 
 # A slot's own process, and the largest table of the default ladders.
 _REFEREE_MB = 150
@@ -17,8 +18,10 @@ _SEATS = 4
 _RESERVE_MB = 1024
 
 
-def live_slots(session: Session) -> list[Slot]:
+def live_slots(session: Session, lane: str | None = None) -> list[Slot]:
     query = select(Slot).where(Slot.alive_until > now())
+    if lane:
+        query = query.where(Slot.lane == lane)
     return list(session.scalars(query.order_by(Slot.lane, Slot.name)))
 
 
@@ -26,7 +29,7 @@ def forget_dead_slots(session: Session) -> None:
     session.execute(delete(Slot).where(Slot.alive_until <= now()))
 
 
-def match_slots(settings: Settings) -> int:
+def slots_to_start(settings: Settings) -> int:
     cores, memory_mb = len(os.sched_getaffinity(0)), psutil.virtual_memory().total // MB
     return settings.slots or slots_that_fit(cores, memory_mb, settings.bot_memory_mb)
 

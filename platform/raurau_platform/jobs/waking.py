@@ -63,7 +63,7 @@ class Waker:
 
 
 def _messages_wanted(session: Session, lane: str, nudge: bool) -> int:
-    slots = sum(slot.lane == lane for slot in live_slots(session))
+    slots = len(live_slots(session, lane))
     idle = slots - queue.count_jobs(session, lane, running=True)
     if nudge:
         return idle

@@ -46,7 +46,7 @@ def fill_ladders(session: Session, rng: Random) -> bool:
 
 def _room(session: Session) -> tuple[int, bool]:
     """How many matches to add, and whether only house bots can play for want of a sandbox."""
-    slots = [slot for slot in live_slots(session) if slot.lane == "match"]
+    slots = live_slots(session, "match")
     house_only = not any(slot.sandbox for slot in slots)
     waiting = select(func.count()).where(Job.lane == "match", Job.lease.is_(None))
     if house_only:

@@ -4,13 +4,13 @@
 turns the totals into ratings. docs/ratings.md explains the method.
 """
 
-import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, combinations
 
 import numpy as np
 
+from raurau_platform.elo import ELO_PER_LOG_ODDS, Z_95
 from raurau_platform.ladders.bradley_terry import (
     Covariance,
     Flags,
@@ -21,8 +21,6 @@ from raurau_platform.ladders.bradley_terry import (
 )
 
 ANCHOR_ELO = 1500.0
-ELO_PER_LOG_ODDS = 400 / math.log(10)
-Z_95 = 1.959964
 # The half-width of an interval when nothing is known.
 MAX_ERROR = 1000.0
 PROVISIONAL_ERROR = 30.0

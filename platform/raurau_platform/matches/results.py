@@ -1,6 +1,6 @@
 """What a played match changes in the database."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -41,11 +41,10 @@ class Outcome:
     @staticmethod
     def of(result: MatchResult, slot_seconds: float) -> "Outcome":
         replay = result.replay
-        forfeits = Counter(g.seating[f.seat] for g in replay.games for f in g.forfeits)
         return Outcome(
             _write_places(replay),
             replay.scores(),
-            [forfeits[player] for player in range(len(replay.players))],
+            [causes.total() for causes in result.forfeits()],
             count_match(result),
             *compress(result),
             slot_seconds,

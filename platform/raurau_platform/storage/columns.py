@@ -6,6 +6,8 @@ from typing import Any, ClassVar
 from sqlalchemy import JSON, DateTime, Dialect, Double, MetaData, Text, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase
 
+from raurau.validation import sound_text
+
 # PostgreSQL's INTEGER ends here, and refuses even to compare with more.
 MAX_ID = 2**31 - 1
 
@@ -34,7 +36,7 @@ class AnyText(TypeDecorator[str]):
     cache_ok = True
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
-        return value and value.replace("\0", "\ufffd").encode(errors="replace").decode()
+        return value and sound_text(value.replace("\0", "\ufffd"))
 
 
 class Base(DeclarativeBase):

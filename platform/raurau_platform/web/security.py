@@ -13,8 +13,8 @@ from sqlalchemy import select
 
 from raurau_platform.accounts.models import User
 from raurau_platform.arena.models import Arena
-from raurau_platform.settings import MB
 from raurau_platform.web.context import db, settings
+from raurau_sandbox import MB
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; object-src 'none'; "

@@ -31,10 +31,10 @@ def run_comparison(sandbox: Sandbox, spec: MatchSpec, gain: float, cores: int) -
     ):
         for part in _rounds(spec):
             result = merge_blocks(part, islice(blocks, len(plan_blocks(part))))
-            for game in result.replay.games:
-                for forfeit in game.forfeits:
-                    forfeits[game.seating[forfeit.seat]] += 1
-                    first_faults = first_faults or (result, 2 * len(deals))
+            for player, causes in enumerate(result.forfeits()):
+                forfeits[player] += causes.total()
+            if any(forfeits) and not first_faults:
+                first_faults = result, 2 * len(deals)
             deals += points_by_deal(result.replay.games, 0)
             score = Score.of(deals)
             if (finding := judge(score, gain)) != Finding.UNDECIDED:

@@ -1,6 +1,5 @@
 """What a match has to tell an author: scores, printed lines and faults."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -26,9 +25,9 @@ class BotSummary:
 
 def summarise(result: MatchResult) -> list[BotSummary]:
     games, summaries = result.replay.games, []
-    for number, player in enumerate(result.replay.players):
+    for number, causes in enumerate(result.forfeits()):
+        player = result.replay.players[number]
         score, report = Score.of(points_by_deal(games, number)), result.reports[number]
-        causes = Counter(f.cause for g in games for f in g.forfeits if g.seating[f.seat] == number)
         forfeits, time = (causes.total(), dict(causes)), (report.decisions, report.cpu_seconds)
         summaries.append(BotSummary(player.name, score.mean, *score.interval(), *forfeits, *time))
     return summaries

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 
 from raurau import GameRecord
 from raurau.bot import score_of
-
-_Z_95 = 1.959964
+from raurau_platform.elo import Z_95, lead_of
 
 # What a bot got, from 0 to 1, in each game of a deal.
 Points = tuple[float, ...]
@@ -34,7 +33,7 @@ class Score:
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% interval, for as many independent games as would give this variance."""
         mean = self._inside(self.mean)
-        weight = _Z_95**2 * self.variance / (mean * (1 - mean))
+        weight = Z_95**2 * self.variance / (mean * (1 - mean))
         middle = self.mean + weight / 2
         reach = math.sqrt(weight * self.mean * (1 - self.mean) + weight**2 / 4)
         low, high = (middle - reach) / (1 + weight), (middle + reach) / (1 + weight)
@@ -43,7 +42,7 @@ class Score:
     def elo(self) -> tuple[float, ...]:
         """The lead in Elo, then the two ends of its interval. All are finite."""
         shares = map(self._inside, (self.mean, *self.interval()))
-        return tuple(400 * math.log10(share / (1 - share)) for share in shares)
+        return tuple(map(lead_of, shares))
 
     def _inside(self, share: float) -> float:
         """Count a clean sweep as if half a game more had gone the other way."""

@@ -7,6 +7,7 @@ normal, with the variance that they show. benchmarks/compare_errors.py measures 
 import math
 from enum import StrEnum
 
+from raurau_platform.elo import share_won
 from raurau_platform.workbench.scores import Score
 
 GAIN = 20
@@ -24,7 +25,7 @@ class Finding(StrEnum):
 
 
 def judge(score: Score, gain: float = GAIN) -> Finding:
-    better = 1 / (1 + 10 ** (-gain / 400))
+    better = share_won(gain)
     log_ratio = (better - 0.5) * (score.mean - (better + 0.5) / 2) / score.variance
     if log_ratio >= math.log((1 - _MISSES) / _FALSE_ALARMS):
         return Finding.BETTER
