@@ -2,19 +2,25 @@ PYTHON ?= python3
 BIN := .venv/bin
 # A sandbox cannot write bytecode, and without any it would compile the SDK at every start.
 COMPILE := $(BIN)/python -m compileall -q sdk sandbox platform
+# Many tests wait on other processes, so a worker more than there are cores finishes sooner.
+PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile
 COMPOSE ?= $(shell docker compose version >/dev/null 2>&1 && echo docker compose || echo docker-compose)
 
-.PHONY: run test lint install dev up down
+.PHONY: run test test-slow lint install dev up down
 
 # Serve the whole arena. Options go in ARGS, as in: make run ARGS="--port 9000"
 run: install
 	@$(COMPILE)
 	@exec $(BIN)/raurau serve $(ARGS)
 
-# Many tests wait on other processes, so more workers than cores finish sooner.
 test: dev
 	@$(COMPILE)
-	$(BIN)/pytest --numprocesses 4 --dist loadfile $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
+
+# Compose, installs, a whole contest, every page, and killing workers, Redis, PostgreSQL and Docker.
+test-slow: dev
+	@$(COMPILE)
+	$(PYTEST) -m slow $(ARGS)
 
 lint: dev
 	$(BIN)/ruff check

@@ -16,6 +16,8 @@ from support.arena import EXAMPLE, ROOT
 from support.processes import free_port
 from support.services import missing
 
+pytestmark = pytest.mark.slow
+
 
 def succeeds(*command):
     return shutil.which(command[0]) and not subprocess.run(command, capture_output=True).returncode

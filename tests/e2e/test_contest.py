@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 import psutil
+import pytest
 from playwright.sync_api import expect
 
 from raurau_platform.arena.policy import set_sign_up
@@ -18,6 +19,8 @@ from support.cluster import Cluster
 from support.commands import raurau
 from support.contests import Cup
 from support.processes import wait_for
+
+pytestmark = pytest.mark.slow
 
 STUDENTS = [f"Zoë Ünal-{letter}" for letter in "ABCDEFGHIJKLMNOP"]
 BOTS = [f"from raurau import house\nBOT = house.{name}" for name in ("GreedyBot", "RandomBot")]

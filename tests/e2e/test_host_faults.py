@@ -19,6 +19,8 @@ from support.processes import wait_for
 from support.servers import DockerEngine
 from support.services import missing
 
+pytestmark = pytest.mark.slow
+
 
 def serve(cluster):
     server = cluster.start("serve")

@@ -20,6 +20,8 @@ from support.arena import ROOT
 from support.processes import serving
 from support.services import missing
 
+pytestmark = pytest.mark.slow
+
 # Where each folder of the checkout ends up.
 FOLDERS = {
     "sdk/raurau": "raurau",

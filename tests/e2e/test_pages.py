@@ -8,6 +8,8 @@ from raurau_platform.accounts.models import User
 from support.arena import CRASHING_BOT, EXAMPLE, PASSWORD, site_of
 from support.browser import DESKTOP, PHONE, assert_accessible, assert_fits_the_window, open_page
 
+pytestmark = pytest.mark.slow
+
 DROP = """([name, text, times = 1]) => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([text.repeat(times)], name));

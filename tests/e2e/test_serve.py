@@ -26,7 +26,7 @@ def upload(page, file):
 def read_a_game_without_scripts(browser, url):
     with open_page(browser, java_script_enabled=False) as page:
         page.goto(url)
-        expect(page.locator("#move-1")).to_contain_text(re.compile("plays|draws|takes|lays"))
+        expect(page.locator("#move-1")).to_contain_text(re.compile("plays|draws|takes|melds"))
         expect(page.locator(".text-log")).to_contain_text("student/first_bot v1 is dealt")
 
 

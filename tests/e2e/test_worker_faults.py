@@ -15,6 +15,8 @@ from support.cluster import LEASE_SECONDS, Cluster, assert_all_end
 from support.processes import wait_for
 from support.servers import Postgres, Redis
 
+pytestmark = pytest.mark.slow
+
 
 def start_cluster(folder, celery):
     with ExitStack() as stack:
