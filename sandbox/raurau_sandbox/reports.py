@@ -15,7 +15,8 @@ TEXT_PER_MATCH = 256_000
 
 _VERSION = 1
 _WORTH_NOTING = 0.001
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+# Control characters, lone surrogates, and the marks that turn round the text after them.
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ def _cut_notice(span: str) -> str:
 
 
 def printable(text: str) -> str:
-    """A bot's text, with nothing in it that a terminal would obey or a database refuse."""
+    """A stranger's text, with nothing in it that a terminal would obey or a database refuse."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 

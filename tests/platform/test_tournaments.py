@@ -244,3 +244,11 @@ def test_real_names_are_the_organisers_alone_and_go_with_the_account(arena, less
     assert verifies(lesson, tmp_path)
     with zipfile.ZipFile(tmp_path / "archive.zip") as archive:
         assert b"Li Wei" not in archive.read("tournament.json")
+
+
+def test_the_api_takes_no_clock_that_the_form_would_refuse(arena):
+    client = arena.client(arena.user("teacher", "organiser"))
+    body = {"name": "Cup", "deadline": TOMORROW, "starts_at": TOMORROW, "clock": {"per_game": 601}}
+    refused = client.post("/api/v1/tournaments", json=body)
+    assert refused.status_code == 400
+    assert "clock.per_game: " in refused.json["message"] and "600" in refused.json["message"]

@@ -1,5 +1,7 @@
 """From an uploaded file to a version that waits for its check."""
 
+from pathlib import PurePosixPath
+
 from sqlalchemy import func, select, tuple_
 from sqlalchemy.orm import Session
 
@@ -9,7 +11,7 @@ from raurau_platform.bots.lifecycle import claim_a_place, lock_bots_of
 from raurau_platform.bots.models import Bot, Code, Version
 from raurau_platform.errors import Conflict, Refused
 from raurau_platform.jobs.models import Job
-from raurau_platform.names import clean_name, name_key
+from raurau_platform.names import NAME_LENGTH, clean_name, name_key
 from raurau_sandbox import MB, BundleError, UploadLimits, read_upload
 
 # So that one author cannot fill the lane for checks.
@@ -22,6 +24,11 @@ def pack_upload(filename: str, data: bytes, limits: UploadLimits) -> bytes:
         return read_upload(filename, data, limits).pack()
     except BundleError as error:
         raise Refused(str(error)) from None
+
+
+def name_from_file(filename: str) -> str:
+    """For a bot that is uploaded without a name."""
+    return PurePosixPath(filename).stem[:NAME_LENGTH]
 
 
 def add_version(session: Session, owner: User, bot_name: str, packed: bytes) -> Version:

@@ -8,11 +8,12 @@ import click
 
 from raurau_platform.cli.playing import PlayingCommand
 from raurau_platform.errors import Refused
+from raurau_platform.plurals import counted
 from raurau_platform.workbench.bots import read_entrants
 from raurau_platform.workbench.debugger import Debugger
 from raurau_platform.workbench.replays import game_numbered, open_replay
 from raurau_platform.workbench.reruns import Rerun, find_player, lives
-from raurau_platform.workbench.terminal import counted, say
+from raurau_platform.workbench.terminal import say
 from raurau_sandbox import Clock
 from raurau_sandbox.base import ENVIRONMENT
 

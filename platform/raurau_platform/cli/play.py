@@ -16,10 +16,11 @@ from raurau_platform.cli.playing import (
     terms_options,
 )
 from raurau_platform.errors import Refused
+from raurau_platform.plurals import counted
 from raurau_platform.workbench.matches import play_locally
 from raurau_platform.workbench.reporting import explain_faults, match_log, say_scores, summarise
 from raurau_platform.workbench.sandboxes import choose_sandbox
-from raurau_platform.workbench.terminal import command_line, counted, notice, say, say_json
+from raurau_platform.workbench.terminal import command_line, notice, say, say_json
 
 
 @click.command(cls=PlayingCommand)

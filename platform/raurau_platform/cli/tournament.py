@@ -4,7 +4,6 @@ from typing import Any
 
 import click
 
-from raurau.house import BOTS
 from raurau_platform.cli.authoring import json_option
 from raurau_platform.cli.playing import (
     Command,
@@ -22,7 +21,7 @@ from raurau_platform.tournaments.report import records, write_results
 from raurau_platform.tournaments.sheet import Sheet
 from raurau_platform.workbench.sandboxes import choose_sandbox
 from raurau_platform.workbench.terminal import notice, one_line, say, say_json, say_table
-from raurau_sandbox import read_bot
+from raurau_sandbox import HOUSE_BOTS, read_bot
 
 _GAPS = {"real": "real", "luck": "within luck", "": ""}
 
@@ -66,7 +65,7 @@ def tournament(
     format = Format(*(options[key] for key in ("format", "deals", "rounds", "extra_matches")))
     bots = read_hand_ins(folder, leave_out=out)
     if options["house_bots"]:
-        bots |= {f"house:{short}": read_bot(f"house:{short}") for short in BOTS}
+        bots |= {house: read_bot(house) for house in HOUSE_BOTS}
     with choose_sandbox(kind, own_bots=False) as sandbox:
         if kind == "none":
             notice("Sandbox none: the bots run unconfined, with your rights.", "yellow")

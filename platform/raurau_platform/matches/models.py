@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 MATCH_KINDS = ("ladder", "challenge", "tournament")
 MATCH_STATUSES = ("queued", "running", "finished", "failed")
+# The least and the most seconds that a ladder or a tournament may set.
+CLOCK_RANGES = {"per_game": (0.01, 600), "per_decision": (0, 60), "start": (1, 120)}
 
 
 class Terms:

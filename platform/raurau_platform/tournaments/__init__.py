@@ -1,1 +1,1 @@
-"""Tournaments. `formats` to `verifying` know no database: the offline commands use them too."""
+"""Tournaments. The modules that import no SQLAlchemy serve the offline commands too."""

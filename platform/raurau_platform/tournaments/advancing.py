@@ -5,7 +5,6 @@ import math
 from sqlalchemy import ColumnElement, delete, func, or_, select
 from sqlalchemy.orm import Session
 
-from raurau.house import BOTS
 from raurau_platform.bots.house import house_version
 from raurau_platform.bots.models import Version
 from raurau_platform.jobs.models import Job
@@ -20,6 +19,7 @@ from raurau_platform.tournaments.entries import awaits_check, locked, obstacle, 
 from raurau_platform.tournaments.formats import Fixture
 from raurau_platform.tournaments.models import Act, Booking, Entry, Tournament
 from raurau_platform.tournaments.reading import progress_of
+from raurau_sandbox import HOUSE_BOTS
 
 # Enough that no slot turns to the ladders, and few enough that two tournaments take turns.
 _QUEUED_PER_SLOT = 8
@@ -66,7 +66,7 @@ def why_it_waits(tournament: Tournament) -> str | None:
 
 def lacks_entries(tournament: Tournament) -> bool:
     hopefuls = {*_starters(tournament), *filter(awaits_check, tournament.entries)}
-    return len(hopefuls) + len(BOTS) * tournament.house_bots < 2
+    return len(hopefuls) + len(HOUSE_BOTS) * tournament.house_bots < 2
 
 
 def put_out(session: Session, entry: Entry) -> None:
@@ -120,7 +120,7 @@ def _jobs(session: Session, tournament: Tournament, *where: ColumnElement[bool])
 
 def match_slots(session: Session) -> int:
     """How many matches the arena can play at once just now, or 1 while no worker runs."""
-    return max(sum(slot.lane == "match" for slot in live_slots(session)), 1)
+    return max(len(live_slots(session, "match")), 1)
 
 
 def _window(session: Session) -> int:
@@ -137,8 +137,8 @@ def _unfit(tournament: Tournament) -> list[tuple[Entry, str]]:
 
 
 def _start(session: Session, tournament: Tournament) -> None:
-    for name in BOTS if tournament.house_bots else ():
-        house = house_version(session, f"house:{name}")
+    for name in HOUSE_BOTS if tournament.house_bots else ():
+        house = house_version(session, name)
         tournament.entries.append(Entry(bot=house.bot, version=house))
     for entry in tournament.entries:
         entry.version, entry.follows = version_to_play(entry), False

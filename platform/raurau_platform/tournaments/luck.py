@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from raurau_platform.elo import Z_95
 from raurau_platform.ladders.bradley_terry import Graph, fit_strengths, win_chances
-from raurau_platform.ladders.rating import PRIOR_GAMES, Z_95
+from raurau_platform.ladders.rating import PRIOR_GAMES
 from raurau_platform.tournaments.draw import Pairing
 
 

@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass, replace
 
+from raurau_platform.elo import ELO_PER_LOG_ODDS, Z_95, share_won
 from raurau_platform.errors import Refused
-from raurau_platform.ladders.rating import ELO_PER_LOG_ODDS, Z_95
 from raurau_platform.tournaments.formats import KNOCKOUT, MAX_DEALS, ROUND_ROBIN, Format
 from raurau_sandbox import Clock
 from raurau_sandbox.spec import DEALS_PER_BLOCK
@@ -50,7 +50,7 @@ class Plan:
     @property
     def winning_share(self) -> float:
         """That gap, as the share of their games that the better bot would win."""
-        return 1 / (1 + math.exp(-self.elo_gap / ELO_PER_LOG_ODDS))
+        return share_won(self.elo_gap)
 
     @property
     def is_hurried(self) -> bool:

@@ -1,7 +1,7 @@
 """The Flask application."""
 
 from importlib import import_module
-from pkgutil import iter_modules
+from pkgutil import walk_packages
 
 from apiflask import APIFlask
 from sqlalchemy import text
@@ -41,10 +41,10 @@ def create_app(settings: Settings, database: Database) -> APIFlask:
     handle_errors(app)
 
     add_api(app, csrf)
-    for module in iter_modules(pages.__path__, f"{pages.__name__}."):
-        blueprint = import_module(module.name).blueprint
-        blueprint.enable_openapi = False  # APIFlask asks even a plain blueprint for this
-        app.register_blueprint(blueprint)
+    for module in walk_packages(pages.__path__, f"{pages.__name__}."):
+        if blueprint := getattr(import_module(module.name), "blueprint", None):
+            blueprint.enable_openapi = False  # APIFlask asks even a plain blueprint for this
+            app.register_blueprint(blueprint)
     app.add_url_rule("/healthz", view_func=app.doc(hide=True)(healthz))
     return app
 

@@ -1,6 +1,7 @@
 """Every error, as JSON with a `message` for programs and as a page for people."""
 
 import logging
+from collections.abc import Iterator
 from http import HTTPStatus
 from typing import Any
 from urllib.parse import urlencode
@@ -64,12 +65,16 @@ def _http_error(error: HTTPException) -> ResponseReturnValue:
 def _invalid_input(error: HTTPError) -> Any:
     """APIFlask lists what is wrong by place and field. Say it in the message."""
     places = error.detail.values() if isinstance(error.detail, dict) else []
-    problems = [
-        f"{field}: {' '.join(map(str, texts))}"
-        for fields in places
-        for field, texts in (fields if isinstance(fields, dict) else {"body": fields}).items()
-    ]
+    problems = [problem for place in places for problem in _problems(place)]
     return _respond(error.status_code, " ".join(problems) or str(error.message), error.headers)
+
+
+def _problems(detail: Any, *path: str) -> Iterator[str]:
+    if isinstance(detail, dict):
+        for field, inner in detail.items():
+            yield from _problems(inner, *path, str(field))
+    else:
+        yield f"{'.'.join(path) or 'body'}: {' '.join(map(str, detail))}"
 
 
 def _not_signed_in(error: NotSignedIn) -> ResponseReturnValue:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from raurau_platform.plurals import counted
+
 
 def whole(number: float) -> str:
     return f"{number:,.0f}"
@@ -27,10 +29,6 @@ def size(count: int) -> str:
     """In the units of the quotas, which count 1024 to the kB."""
     kb = count / 1024
     return f"{kb / 1024:,.1f} MB" if kb >= 1000 else f"{max(kb, 0.1) if count else 0:.1f} kB"
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 FILTERS: dict[str, Callable[..., str]] = {

@@ -18,6 +18,7 @@ from raurau import Rules
 from raurau.cards import RANKS
 from raurau_platform.accounts.users import PASSWORD_LENGTHS
 from raurau_platform.errors import Refused
+from raurau_platform.matches.models import CLOCK_RANGES
 from raurau_platform.storage.columns import MAX_ID
 from raurau_platform.storage.paging import MAX_PAGE
 from raurau_platform.web.errors import TOO_MANY_TRIES
@@ -89,8 +90,8 @@ def new_password(label: str) -> PasswordField:
     )
 
 
-def _seconds(label: str, low: float, high: float, default: float, hint: str) -> FloatField:
-    checks = [InputRequired(), NumberRange(low, high)]
+def _seconds(name: str, label: str, hint: str) -> FloatField:
+    checks, default = [InputRequired(), NumberRange(*CLOCK_RANGES[name])], getattr(Clock, name)
     return FloatField(label, checks, description=hint, default=default, widget=NumberInput("any"))
 
 
@@ -120,9 +121,9 @@ class RulesFields(wtforms.Form):
 class ClockFields(wtforms.Form):
     """Use it as `clock = FormField(ClockFields)`."""
 
-    per_game = _seconds("Seconds a game", 0.01, 600, Clock.per_game, "CPU time for each game.")
-    per_decision = _seconds("Seconds a decision", 0, 60, Clock.per_decision, "Added at each one.")
-    start = _seconds("Seconds to start", 1, 120, Clock.start, "For imports and set-up.")
+    per_game = _seconds("per_game", "Seconds a game", "CPU time for each game.")
+    per_decision = _seconds("per_decision", "Seconds a decision", "Added at each one.")
+    start = _seconds("start", "Seconds to start", "For imports and set-up.")
 
     def to_clock(self) -> Clock:
         return replace(Clock(), **self.data)

@@ -15,8 +15,9 @@ from raurau.loader import load_class, own_traceback, seed_generators
 from raurau_platform.errors import Refused
 from raurau_platform.workbench.positions import describe_view
 from raurau_platform.workbench.reruns import Choice, Rerun
-from raurau_platform.workbench.terminal import Progress, harmless, notice, one_line, say
+from raurau_platform.workbench.terminal import Progress, notice, one_line, say
 from raurau_sandbox import Bundle
+from raurau_sandbox.reports import printable
 
 
 @dataclass
@@ -81,7 +82,7 @@ class _Harmless:
         self._stream = stream
 
     def write(self, text: str) -> int:
-        return self._stream.write(harmless(text))
+        return self._stream.write(printable(text))
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 from raurau import GameRecord, Replay
 from raurau_platform.errors import Refused
-from raurau_platform.workbench.terminal import counted, one_line
+from raurau_platform.plurals import counted
+from raurau_platform.workbench.terminal import one_line
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Output for people. Results go to standard output, and all else to standard error.
 
-Every text passes through `harmless`, since names, logs and messages come from bots, replays and
+Every text passes through `printable`, since names, logs and messages come from bots, replays and
 servers. Colour is added afterwards, to whole lines.
 """
 
@@ -8,7 +8,6 @@ import codecs
 import io
 import json
 import os
-import re
 import shlex
 import shutil
 import subprocess
@@ -20,17 +19,13 @@ from typing import Self
 
 import click
 
-# Control characters, lone surrogates, and the marks that turn round the text after them.
-_OBEYED = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from raurau_sandbox.reports import printable
+
 _PLAIN = dict(zip("♣♦♥♠“”’é", 'CDHS""\'e', strict=True))
 
 
-def harmless(text: str) -> str:
-    return _OBEYED.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
-
-
 def one_line(text: object) -> str:
-    return harmless(" ".join(str(text).split()))
+    return printable(" ".join(str(text).split()))
 
 
 def _spell_plainly(error: UnicodeError) -> tuple[str, int]:
@@ -50,7 +45,7 @@ def allow_any_encoding() -> None:
 def say(
     text: str = "", colour: str | None = None, *, bold: bool = False, err: bool = False
 ) -> None:
-    text = harmless(text)
+    text = printable(text)
     if (colour or bold) and not os.environ.get("NO_COLOR"):
         text = click.style(text, fg=colour, bold=bold or None)
     click.echo(text, err=err)
@@ -85,10 +80,6 @@ def say_table(head: Sequence[str], rows: Iterable[Sequence[object]], left: Conta
 def _width(text: str) -> int:
     letters = (character for character in text if not unicodedata.combining(character))
     return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in letters)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def command_line(*arguments: object) -> str:

@@ -11,15 +11,15 @@ from raurau_platform.web.api import (
     bots,
     ladders,
     matches,
+    organising,
     tournaments,
-    tournaments_organising,
 )
 from raurau_platform.web.api.common import ERROR_SCHEMA
 from raurau_platform.web.context import NotSignedIn, db
 
 _BLUEPRINTS: list[APIBlueprint] = [
     module.blueprint
-    for module in (accounts, arena, bots, ladders, matches, tournaments, tournaments_organising)
+    for module in (accounts, arena, bots, ladders, matches, tournaments, organising)
 ]
 
 

@@ -12,6 +12,7 @@ from apiflask.validators import Range
 from flask import Response, send_file
 
 from raurau_platform.errors import Refused
+from raurau_platform.matches.models import CLOCK_RANGES
 from raurau_platform.storage.columns import MAX_ID
 from raurau_platform.storage.paging import MAX_PAGE
 from raurau_platform.web.context import member
@@ -102,9 +103,9 @@ class Rules(Schema):
 
 
 class Clock(Schema):
-    per_game = Float()
-    per_decision = Float()
-    start = Float()
+    per_game = Float(validate=Range(*CLOCK_RANGES["per_game"]))
+    per_decision = Float(validate=Range(*CLOCK_RANGES["per_decision"]))
+    start = Float(validate=Range(*CLOCK_RANGES["start"]))
 
 
 class Terms(Schema):

@@ -1,4 +1,4 @@
-"""Reading tournaments and entering them. tournaments_organising.py has the organiser's routes."""
+"""Reading tournaments and entering them. organising.py has the organiser's routes."""
 
 import json
 from collections.abc import Callable

@@ -1,1 +1,1 @@
-"""The pages, one blueprint for each subject."""
+"""The site's pages. A module here that defines `blueprint` is registered by itself."""

@@ -1,7 +1,5 @@
 """Uploading a version, and its page: the verdict, the log and the code."""
 
-from pathlib import PurePosixPath
-
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.file import FileField, FileRequired
@@ -14,7 +12,7 @@ from raurau_platform.bots.browsing import read_source
 from raurau_platform.bots.code import delete_code, source_zip
 from raurau_platform.bots.listing import bots_of
 from raurau_platform.bots.models import Version
-from raurau_platform.bots.uploads import add_version, checks_ahead, pack_upload
+from raurau_platform.bots.uploads import add_version, checks_ahead, name_from_file, pack_upload
 from raurau_platform.ladders.leaderboard import standings_of
 from raurau_platform.ladders.manage import ladder_named
 from raurau_platform.names import NAME_LENGTH
@@ -44,7 +42,7 @@ def upload() -> ResponseReturnValue:
     if form.validate_on_submit():
         with form.refusals(), limits.uploads:
             file = form.file.data
-            name = form.name.data or PurePosixPath(file.filename).stem[:NAME_LENGTH]
+            name = form.name.data or name_from_file(file.filename)
             packed = pack_upload(file.filename, file.read(), settings().upload_limits)
             with transaction() as session:
                 added = add_version(session, user, name, packed)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import PurePosixPath
 
 from flask import Blueprint, flash, redirect, request
 from flask.typing import ResponseReturnValue
@@ -10,9 +9,8 @@ from wtforms import StringField
 from wtforms.validators import InputRequired
 
 from raurau_platform.accounts.users import add_user, hash_password
-from raurau_platform.bots.uploads import add_version, pack_upload
+from raurau_platform.bots.uploads import add_version, name_from_file, pack_upload
 from raurau_platform.errors import Refused
-from raurau_platform.names import NAME_LENGTH
 from raurau_platform.storage.database import fetch
 from raurau_platform.tournaments.entries import enter, entry_of, leave
 from raurau_platform.tournaments.invitations import accept, find_invitation
@@ -20,8 +18,8 @@ from raurau_platform.tournaments.models import Tournament
 from raurau_platform.web import limits
 from raurau_platform.web.context import db, member, settings, transaction, visitor
 from raurau_platform.web.forms import Form, done, new_password
+from raurau_platform.web.pages.tournaments.common import path_of
 from raurau_platform.web.security import start_session
-from raurau_platform.web.tournament_pages import path_of
 
 blueprint = Blueprint("tournaments_entering", __name__, url_prefix="/tournaments")
 
@@ -69,7 +67,7 @@ def upload(tournament_id: int) -> ResponseReturnValue:
         file, entry = request.files.get("file"), entry_of(tournament, user)
         if not (file and file.filename):
             raise Refused("Choose a .py or .zip file.")
-        name = entry.bot.name if entry else PurePosixPath(file.filename).stem[:NAME_LENGTH]
+        name = entry.bot.name if entry else name_from_file(file.filename)
         packed = pack_upload(file.filename, file.read(), settings().upload_limits)
         with transaction() as session:
             bot_id = add_version(session, user, name, packed).bot_id

@@ -5,6 +5,7 @@ from datetime import timedelta
 from flask import Blueprint, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
+from raurau_platform.plurals import counted
 from raurau_platform.storage.columns import now
 from raurau_platform.storage.database import fetch
 from raurau_platform.tournaments.advancing import match_slots
@@ -21,10 +22,9 @@ from raurau_platform.tournaments.organising import (
 )
 from raurau_platform.tournaments.planning import Plan, propose
 from raurau_platform.web.context import absolute_url, db, member, transaction
-from raurau_platform.web.filters import counted
 from raurau_platform.web.forms import Form, done
-from raurau_platform.web.tournament_forms import ClassListForm, TimesForm, TournamentForm
-from raurau_platform.web.tournament_pages import page_context, path_of
+from raurau_platform.web.pages.tournaments.common import page_context, path_of
+from raurau_platform.web.pages.tournaments.forms import ClassListForm, TimesForm, TournamentForm
 
 blueprint = Blueprint("tournaments_organising", __name__, url_prefix="/tournaments")
 

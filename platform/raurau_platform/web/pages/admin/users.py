@@ -14,9 +14,9 @@ from raurau_platform.bots.listing import bots_of
 from raurau_platform.bots.models import Bot
 from raurau_platform.bots.uploads import stored_bytes
 from raurau_platform.storage.database import fetch
-from raurau_platform.web.admins import admin_action, admin_blueprint
 from raurau_platform.web.context import absolute_url, db, member
 from raurau_platform.web.forms import Form, page_number
+from raurau_platform.web.pages.admin.common import admin_action, admin_blueprint
 
 blueprint = admin_blueprint("admin_users")
 

@@ -15,7 +15,7 @@ from raurau_platform.tournaments.models import Tournament
 from raurau_platform.tournaments.reading import list_tournaments, load_uploads
 from raurau_platform.web.context import absolute_url, db, visitor
 from raurau_platform.web.forms import page_number
-from raurau_platform.web.tournament_pages import page_context
+from raurau_platform.web.pages.tournaments.common import page_context
 
 blueprint = Blueprint("tournaments", __name__, url_prefix="/tournaments")
 

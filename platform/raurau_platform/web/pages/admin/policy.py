@@ -6,9 +6,9 @@ from wtforms import RadioField, SelectChoice, StringField
 
 from raurau_platform.arena.models import SIGN_UP_MODES
 from raurau_platform.arena.policy import admin_actions, set_sign_up, the_arena
-from raurau_platform.web.admins import admin_action, admin_blueprint
 from raurau_platform.web.context import absolute_url, db
 from raurau_platform.web.forms import Form, page_number, whole_number
+from raurau_platform.web.pages.admin.common import admin_action, admin_blueprint
 
 blueprint = admin_blueprint("admin")
 
