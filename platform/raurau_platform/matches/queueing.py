@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy import ColumnElement, delete, func, select
 from sqlalchemy.orm import Session
 
 from raurau.seeds import make_key
 from raurau_platform.bots.models import Version
 from raurau_platform.jobs.models import Job
 from raurau_platform.matches.models import Match, Participant, Terms
+from raurau_platform.storage.columns import MAX_ID
 
-# Lower goes first.
-_PRIORITIES = {"tournament": 0, "challenge": 1, "ladder": 2}
+# Lower goes first. A challenge adds one for each that its author has in the queue already.
+_PRIORITIES = {"tournament": 0, "challenge": 1, "ladder": MAX_ID}
 
 
 def queue_match(
@@ -43,6 +44,9 @@ def queue_job(session: Session, match: Match) -> None:
     match.status, match.failure = "queued", ""
     trusted = all(participant.version.bot.is_house for participant in match.participants)
     priority = _PRIORITIES[match.kind]
+    if match.challenger_id:
+        queued = select(func.count(Job.id)).join(Match).filter_by(challenger_id=match.challenger_id)
+        priority += session.execute(queued).scalar_one()
     session.add(Job(lane="match", match_id=match.id, priority=priority, trusted=trusted))
 
 

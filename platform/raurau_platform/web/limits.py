@@ -26,7 +26,7 @@ def _address_and_name() -> str:
     """By address too, or anyone could lock a rival out by guessing badly."""
     body = request.get_json(silent=True) if request.is_json else request.form
     name = body.get("name") if isinstance(body, dict) else ""
-    return f"{get_remote_address()} {name_key(str(name)[:100])!a}"
+    return f"{get_remote_address()} {name_key(str(name))[:100]!a}"
 
 
 def _was_refused(response: Response) -> bool:
