@@ -31,7 +31,7 @@ from raurau_platform.ladders.fitting import refit
 from raurau_platform.ladders.manage import ladder_named
 from raurau_platform.ladders.models import Pair
 from raurau_platform.matches.models import Match, Participant
-from raurau_platform.matches.queueing import drop_queued_ladder_matches, queue_match
+from raurau_platform.matches.queueing import queue_match
 from raurau_platform.matches.results import Outcome, store_result
 from raurau_platform.settings import Settings
 from raurau_platform.storage.columns import now
@@ -40,6 +40,7 @@ from raurau_sandbox import Entrant, MatchSpec, open_sandbox, play_match, read_bo
 
 SIZES = ((100, 10_000), (1000, 100_000))
 ROUNDS = 40
+SLOTS = 100
 
 
 class Arena:
@@ -51,7 +52,7 @@ class Arena:
         with self.database.write() as session:
             self.versions = self._add_bots(session, bots)
             self._add_matches(session, matches)
-            for number in range(2):
+            for number in range(SLOTS):
                 slot = {"lane": "match", "sandbox": "jail", "description": "", "problem": ""}
                 until = now() + timedelta(days=1)
                 session.add(Slot(name=str(number), busy=False, alive_until=until, **slot))
@@ -104,12 +105,13 @@ class Arena:
         with self.database.read() as session:
             refit(session, ladder_named(session, "duel"), self.settings)
 
-    def time_a_job(self):
-        """The seconds to queue two matches, and to claim one and store its result."""
+    def fill(self):
         with self.database.read() as session:
-            fill = timed(fill_ladders, session, Random(1))
+            fill_ladders(session, Random(1))
+
+    def time_a_job(self):
+        """The seconds to claim a match, and to store its result."""
         with self.database.write() as session:
-            drop_queued_ladder_matches(session, Match.id > 0)
             duel = ladder_named(session, "duel")
             versions = [session.get(Version, version.id) for version in self.versions[:2]]
             queue_match(session, "ladder", duel, versions, ladder_id=duel.id)
@@ -121,7 +123,7 @@ class Arena:
             job = queue.held_job(session, lease)
             session.delete(job)
             store_result(session, job.match, self.outcome)
-        return fill, claimed - start, time.perf_counter() - claimed
+        return claimed - start, time.perf_counter() - claimed
 
     def measure(self):
         pages = {
@@ -130,8 +132,8 @@ class Arena:
             "match list": "/matches",
         }
         times = {name: timed(self.get, path) for name, path in pages.items()}
-        fill, times["claiming a job"], times["storing a result"] = self.time_a_job()
-        return times | {"queueing two matches": fill}
+        times["claiming a job"], times["storing a result"] = self.time_a_job()
+        return times
 
 
 def timed(function, *arguments):
@@ -158,6 +160,7 @@ def main(*urls):
         rounds = [[arena.measure() for arena in arenas] for _ in range(ROUNDS)]
         rows = {name: [median(r[i][name] for r in rounds) for i in (0, 1)] for name in rounds[0][0]}
         rows["the fit, read and stored"] = [timed(arena.fit) for arena in arenas]
+        rows[f"queueing {SLOTS} matches"] = [timed(arena.fill) for arena in arenas]
     print(f"{'median ms':26}{'100 bots':>10}{'1,000':>10}   (target for the first four: 1.5×)")
     for name, (small, large) in rows.items():
         print(f"{name:26}{small * 1000:10.1f}{large * 1000:10.1f}{large / small:7.2f}×")
