@@ -252,3 +252,10 @@ def test_the_api_takes_no_clock_that_the_form_would_refuse(arena):
     refused = client.post("/api/v1/tournaments", json=body)
     assert refused.status_code == 400
     assert "clock.per_game: " in refused.json["message"] and "600" in refused.json["message"]
+
+
+def test_only_a_tournaments_own_match_can_be_played_again(arena):
+    cup = Cup(arena)
+    for match in ("", arena.queue("house:greedy", "house:random"), 10**30):
+        refused = cup.client.post(f"{cup.page}/acts", data={"kind": "replay", "match": match})
+        assert refused.status_code == 404

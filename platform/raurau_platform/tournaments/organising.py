@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from raurau import Rules
 from raurau_platform.accounts.models import User
 from raurau_platform.errors import Conflict, Forbidden, NotFound, Refused
+from raurau_platform.matches.models import Match
 from raurau_platform.matches.queueing import queue_job
 from raurau_platform.names import clean_name
 from raurau_platform.storage.columns import now
+from raurau_platform.storage.database import fetch
 from raurau_platform.tournaments.advancing import (
     advance,
     drop_unfinished,
@@ -21,7 +22,8 @@ from raurau_platform.tournaments.advancing import (
 )
 from raurau_platform.tournaments.entries import locked
 from raurau_platform.tournaments.formats import Format
-from raurau_platform.tournaments.models import Act, Booking, Tournament
+from raurau_platform.tournaments.models import Act, Tournament
+from raurau_platform.tournaments.reading import booking_of
 from raurau_sandbox import Clock
 
 NAME_LENGTH = 80
@@ -170,9 +172,8 @@ def _disqualify(session: Session, tournament: Tournament, entry_id: int | None, 
 
 
 def _replay(session: Session, tournament: Tournament, match_id: int | None, act: Act) -> None:
-    booked = select(Booking).filter_by(tournament_id=tournament.id, match_id=match_id)
-    booking = session.scalar(booked)
-    if booking is None:
+    booking = booking_of(session, fetch(session, Match, match_id)) if match_id else None
+    if booking is None or booking.tournament_id != tournament.id:
         raise NotFound("This tournament has no such match.")
     if booking.match.status != "failed":
         raise Conflict("Only a match that failed can be played again. A result always stands.")
