@@ -6,7 +6,10 @@ import pytest
 from sqlalchemy import select
 
 from raurau import Rules
+from raurau_platform.accounts.moderation import delete_account
+from raurau_platform.accounts.users import user_named
 from raurau_platform.arena.models import AdminAction
+from raurau_platform.arena.policy import with_names
 from raurau_platform.ladders.manage import ladder_named
 from raurau_sandbox import Clock
 from support.arena import PASSWORD
@@ -24,7 +27,8 @@ def admin(town):
 
 def record(town):
     with town.read() as session:
-        return list(session.scalars(select(AdminAction.text).order_by(AdminAction.id)))
+        texts = session.scalars(select(AdminAction.text).order_by(AdminAction.id)).all()
+        return [with_names(session, text) for text in texts]
 
 
 def test_quotas_take_effect(town, admin):
@@ -96,4 +100,15 @@ def test_suspending_a_user_or_a_bot_stops_it(town, admin):
         "Suspended the user owner.",
         "Suspended the bot other/magpie.",
         "Lifted the suspension of the bot other/magpie.",
+    ]
+
+
+def test_a_deleted_account_leaves_no_name_in_the_record(town, admin):
+    admin.post(f"/admin/users/{town.owner.id}/link")
+    admin.post(f"/admin/bots/{town.bot}/suspension", data={"suspended": "y"})
+    with town.write() as session:
+        delete_account(session, user_named(session, "owner"))
+    assert record(town) == [
+        f"Issued a password link for deleted user {town.owner.id}.",
+        f"Suspended the bot deleted user {town.owner.id}/deleted bot {town.bot}.",
     ]

@@ -107,7 +107,9 @@ def test_admin_commands(arena, tmp_path):
     def admin(*arguments, data=arena.settings.data):
         return CliRunner().invoke(main, ["admin", *arguments, "--data", str(data)])
 
-    link = admin("add-user", "ada").stdout.split()[-1]
+    added = admin("add-user", "ada").stdout
+    assert "put its address in the link" in added
+    link = added.split()[-1]
     assert arena.client().get(link).status_code == 200
     token = admin("token", "ada").stdout.splitlines()[-1]
     me = arena.client().get("/api/v1/me", headers={"Authorization": f"Bearer {token}"})

@@ -1,10 +1,13 @@
 """Who may sign up, the quotas, and the record of what admins did."""
 
+import re
+
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from raurau_platform.accounts.models import User
 from raurau_platform.arena.models import SIGN_UP_MODES, AdminAction, Arena
+from raurau_platform.bots.models import Bot
 from raurau_platform.errors import Refused
 from raurau_platform.names import clean_name
 from raurau_platform.storage.paging import Page, page_of
@@ -20,6 +23,23 @@ def set_sign_up(session: Session, mode: str, code: str = "") -> None:
     arena = the_arena(session)
     arena.sign_up = mode
     arena.sign_up_code = clean_name(code, "The sign-up code") if mode == "code" else ""
+
+
+def mention(subject: User | Bot) -> str:
+    """What stands for a name in the record, so that a deleted account leaves none there."""
+    return f"<{'user' if isinstance(subject, User) else 'bot'} {subject.id}>"
+
+
+def with_names(session: Session, text: str) -> str:
+    """The text with today's name for each mention."""
+
+    def name(found: re.Match[str]) -> str:
+        if found[1] == "user":
+            return session.get_one(User, int(found[2])).name
+        bot = session.get_one(Bot, int(found[2]))
+        return f"{bot.owner_name}/{bot.name}"
+
+    return re.sub(r"<(user|bot) (\d+)>", name, text)
 
 
 def record_action(session: Session, actor: User | None, text: str) -> None:

@@ -6,7 +6,7 @@ from raurau_platform.accounts.links import LINK_DAYS, make_link
 from raurau_platform.accounts.models import ROLES
 from raurau_platform.accounts.tokens import make_token
 from raurau_platform.accounts.users import add_user, user_named
-from raurau_platform.arena.policy import record_action
+from raurau_platform.arena.policy import mention, record_action
 from raurau_platform.arena.setup import open_arena
 from raurau_platform.cli.hosting import DATABASE, with_settings
 from raurau_platform.ladders.fitting import refit
@@ -32,7 +32,7 @@ def add_user_command(settings: Settings, name: str, role: str) -> None:
     """Add a user, and print a one-time link to set the password."""
     with open_arena(settings).write() as session:
         user = add_user(session, name, None, role)
-        record_action(session, None, f"Added the {role} {user.name}.")
+        record_action(session, None, f"Added the {role} {mention(user)}.")
         link = make_link(session, user)
     _print_link(settings, user.name, link)
 
@@ -44,12 +44,14 @@ def reset_password(settings: Settings, name: str) -> None:
     """Print a one-time link to set a new password."""
     with open_arena(settings).write() as session:
         user = user_named(session, name)
-        record_action(session, None, f"Issued a password link for {user.name}.")
+        record_action(session, None, f"Issued a password link for {mention(user)}.")
         link = make_link(session, user)
     _print_link(settings, user.name, link)
 
 
 def _print_link(settings: Settings, name: str, link: str) -> None:
+    if settings.site_url == Settings().site_url:
+        click.echo(f"If the arena is not at {settings.site_url}, put its address in the link.")
     click.echo(f"This link sets the password of {name}. It works once, within {LINK_DAYS} days:")
     click.echo(settings.site_url + link)
 
@@ -61,7 +63,7 @@ def token(settings: Settings, name: str) -> None:
     """Print a new API token for a user."""
     with open_arena(settings).write() as session:
         user = user_named(session, name)
-        record_action(session, None, f"Made an API token for {user.name}.")
+        record_action(session, None, f"Made an API token for {mention(user)}.")
         secret = make_token(session, user, "Made by an admin")
     click.echo(secret)
 

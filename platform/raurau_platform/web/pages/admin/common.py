@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from flask import Blueprint, flash
 from sqlalchemy.orm import Session
 
-from raurau_platform.arena.policy import record_action
+from raurau_platform.arena.policy import record_action, with_names
 from raurau_platform.errors import Forbidden
 from raurau_platform.web.context import member, transaction
 
@@ -23,8 +23,12 @@ def admin_action(text: str) -> Iterator[Session]:
     """A transaction that, if it succeeds, is recorded and then confirmed on the next page."""
     with transaction() as session:
         yield session
-        record_action(session, member(), text)
-    flash(text, "success")
+        confirm_action(session, text)
+
+
+def confirm_action(session: Session, text: str) -> None:
+    record_action(session, member(), text)
+    flash(with_names(session, text), "success")
 
 
 def _admins_only() -> None:

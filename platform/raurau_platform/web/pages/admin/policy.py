@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 from wtforms import RadioField, SelectChoice, StringField
 
 from raurau_platform.arena.models import SIGN_UP_MODES
-from raurau_platform.arena.policy import admin_actions, set_sign_up, the_arena
+from raurau_platform.arena.policy import admin_actions, set_sign_up, the_arena, with_names
 from raurau_platform.web.context import absolute_url, db
 from raurau_platform.web.forms import Form, page_number, whole_number
 from raurau_platform.web.pages.admin.common import admin_action, admin_blueprint
@@ -56,7 +56,9 @@ def change_quotas() -> ResponseReturnValue:
 
 @blueprint.get("/record")
 def record() -> str:
-    return render_template("admin/record.html", page=admin_actions(db(), page_number()))
+    page = admin_actions(db(), page_number())
+    texts = [with_names(db(), action.text) for action in page.items]
+    return render_template("admin/record.html", page=page, texts=texts)
 
 
 def _page(**forms: Form) -> str:

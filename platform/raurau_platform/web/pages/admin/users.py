@@ -9,14 +9,15 @@ from raurau_platform.accounts.links import LINK_DAYS, make_link
 from raurau_platform.accounts.models import ROLES, User
 from raurau_platform.accounts.moderation import set_role, suspend_user
 from raurau_platform.accounts.users import add_user, list_users, living_user
+from raurau_platform.arena.policy import mention
 from raurau_platform.bots.lifecycle import suspend_bot
 from raurau_platform.bots.listing import bots_of
 from raurau_platform.bots.models import Bot
 from raurau_platform.bots.uploads import stored_bytes
 from raurau_platform.storage.database import fetch
-from raurau_platform.web.context import absolute_url, db, member
+from raurau_platform.web.context import absolute_url, db, member, transaction
 from raurau_platform.web.forms import Form, page_number
-from raurau_platform.web.pages.admin.common import admin_action, admin_blueprint
+from raurau_platform.web.pages.admin.common import admin_action, admin_blueprint, confirm_action
 
 blueprint = admin_blueprint("admin_users")
 
@@ -32,9 +33,10 @@ def users() -> ResponseReturnValue:
     if form.validate_on_submit():
         name, role = form.name.data, form.role.data
         with form.refusals():
-            with admin_action(f"Added the {role} {name}.") as session:
+            with transaction() as session:
                 added = add_user(session, name, None, role)
                 path = make_link(session, added)
+                confirm_action(session, f"Added the {role} {mention(added)}.")
             return _with_link(added, path)
     search = request.args.get("search", "")
     return form.page("admin/users.html", page=list_users(db(), page_number(), search))
@@ -48,7 +50,7 @@ def user(user_id: int) -> str:
 @blueprint.post("/users/<int:user_id>/role")
 def change_role(user_id: int) -> ResponseReturnValue:
     found, role = living_user(db(), user_id), request.form.get("role", "")
-    with admin_action(f"Made {found.name} an {role}.") as session:
+    with admin_action(f"Made {mention(found)} an {role}.") as session:
         set_role(session, found, role)
     return redirect(f"/admin/users/{user_id}" if member().is_admin else "/me", 303)
 
@@ -56,7 +58,7 @@ def change_role(user_id: int) -> ResponseReturnValue:
 @blueprint.post("/users/<int:user_id>/suspension")
 def user_suspension(user_id: int) -> ResponseReturnValue:
     found, suspended = living_user(db(), user_id), bool(request.form.get("suspended"))
-    with admin_action(f"{_verb(suspended)} the user {found.name}.") as session:
+    with admin_action(f"{_verb(suspended)} the user {mention(found)}.") as session:
         suspend_user(session, found, suspended)
     return redirect(f"/admin/users/{user_id}", 303)
 
@@ -64,7 +66,7 @@ def user_suspension(user_id: int) -> ResponseReturnValue:
 @blueprint.post("/users/<int:user_id>/link")
 def password_link(user_id: int) -> ResponseReturnValue:
     found = living_user(db(), user_id)
-    with admin_action(f"Issued a password link for {found.name}.") as session:
+    with admin_action(f"Issued a password link for {mention(found)}.") as session:
         path = make_link(session, found)
     return _with_link(found, path)
 
@@ -72,7 +74,7 @@ def password_link(user_id: int) -> ResponseReturnValue:
 @blueprint.post("/bots/<int:bot_id>/suspension")
 def bot_suspension(bot_id: int) -> ResponseReturnValue:
     bot, suspended = fetch(db(), Bot, bot_id), bool(request.form.get("suspended"))
-    with admin_action(f"{_verb(suspended)} the bot {bot.owner_name}/{bot.name}.") as session:
+    with admin_action(f"{_verb(suspended)} the bot {mention(bot)}.") as session:
         suspend_bot(session, bot, suspended)
     return redirect(f"/bots/{bot_id}", 303)
 
