@@ -44,3 +44,4 @@ def test_a_game_that_cannot_be_shown_says_why(arena):
     with arena.write() as session:
         prune_recordings(session, 0)
     assert_refused(f"/matches/{played}/games/1", 410, "pruned")
+    assert f'href="/matches/{played}"' in arena.client().get(f"/matches/{played}/games/1").text
