@@ -4,12 +4,14 @@ import json
 import stat
 import threading
 from contextlib import contextmanager
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from raurau_platform.errors import Refused
 from raurau_platform.workbench.logins import logins_file, origin_of
+from raurau_sandbox import UploadLimits
 from support.arena import PASSWORD, site_of
 from support.commands import raurau, refusal, write_bot
 from support.processes import free_port
@@ -137,6 +139,17 @@ def test_a_rejected_version_leaves_the_active_one(ada, desk):
     assert "ZeroDivisionError" in raurau("logs").stdout
     assert "reserved" in refusal("submit", "house:greedy")
     assert "Uploaded shark v3" in raurau("submit", "shark", "--no-wait").stderr
+
+
+def test_submit_goes_by_the_limits_of_the_arena(arena, desk):
+    raurau("new", "hoarder")
+    for number in range(UploadLimits().files):
+        (desk / "hoarder" / f"{number}.txt").touch()
+    assert "2,000 files" in refusal("check", "hoarder")
+    arena.settings = replace(arena.settings, upload_files=3000)
+    with site_of(arena) as url:
+        raurau("login", url, "--token", arena.token(arena.user("ada")))
+        assert "Uploaded hoarder v1" in raurau("submit", "hoarder", "--no-wait").stderr
 
 
 def test_submit_says_why_it_has_to_wait(arena, ada, desk, monkeypatch):

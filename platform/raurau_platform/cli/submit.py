@@ -8,6 +8,7 @@ from raurau_platform.errors import Refused
 from raurau_platform.workbench.bots import read_entrants
 from raurau_platform.workbench.client import Arena, Unreachable, signed_in
 from raurau_platform.workbench.terminal import Progress, notice, one_line, say, say_log
+from raurau_sandbox import UploadLimits
 
 _PATIENCE = 60  # seconds for which an arena may be away, as it is during a restart
 
@@ -21,7 +22,9 @@ def submit(bot: str, name: str | None, wait: bool) -> None:
 
     The same name again adds a version. The exit code is 1 if the bot is rejected.
     """
-    (entrant,) = read_entrants([bot])
+    with signed_in() as arena:
+        limits = UploadLimits(**arena.get("/me")["upload_limits"])
+    (entrant,) = read_entrants([bot], limits)
     name = entrant.name if name is None else name
     with signed_in() as arena:
         with Progress(f"Uploading {name}"):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from raurau_platform.workbench.terminal import one_line
-from raurau_sandbox import BundleError, Entrant, read_bot
+from raurau_sandbox import BundleError, Entrant, UploadLimits, read_bot
 
 
 def bot_name(source: str) -> str:
@@ -17,14 +17,14 @@ def bot_name(source: str) -> str:
     return one_line(path.name if path.is_dir() else path.stem) or "bot"
 
 
-def read_entrants(sources: Sequence[str]) -> list[Entrant]:
+def read_entrants(sources: Sequence[str], limits: UploadLimits | None = None) -> list[Entrant]:
     """Each gets a name of its own, also when one bot is given twice."""
     entrants: dict[str, Entrant] = {}
     for number, source in enumerate(sources, start=1):
         if not source:
             raise BundleError("A bot's path is empty. For the current folder, write a dot.")
         try:
-            bundle = read_bot(source)
+            bundle = read_bot(source, limits or UploadLimits())
         except BundleError as error:
             is_named = Path(source).name.removeprefix("house:") in str(error)
             raise BundleError(str(error) if is_named else f"{source}: {error}") from None

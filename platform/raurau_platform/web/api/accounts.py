@@ -12,7 +12,7 @@ from raurau_platform.matches.challenges import challenges_left
 from raurau_platform.web import limits
 from raurau_platform.web.api.bots import OwnBot
 from raurau_platform.web.api.common import route
-from raurau_platform.web.context import db, member, transaction
+from raurau_platform.web.context import db, member, settings, transaction
 
 blueprint = APIBlueprint("api_accounts", __name__, tag="Accounts")
 
@@ -23,6 +23,12 @@ class Quotas(Schema):
     challenges_per_day = Integer()
 
 
+class UploadLimitsOut(Schema):
+    sent = Integer(metadata={"description": "In bytes."})
+    unpacked = Integer(metadata={"description": "In bytes."})
+    files = Integer()
+
+
 class Me(Schema):
     name = String()
     role = String()
@@ -30,6 +36,7 @@ class Me(Schema):
     stored_bytes = Integer()
     challenges_left = Integer()
     quotas = Nested(Quotas)
+    upload_limits = Nested(UploadLimitsOut)
 
 
 class Credentials(Schema):
@@ -54,6 +61,7 @@ def me() -> Any:
         "stored_bytes": stored_bytes(db(), user),
         "challenges_left": challenges_left(db(), user),
         "quotas": the_arena(db()),
+        "upload_limits": settings().upload_limits,
     }
 
 
