@@ -35,15 +35,16 @@ def test_any_name_gives_a_bot_that_plays(name):
         assert play([bot_class(), RandomBot()], games=4, seed=1).scores()[0] > 0.5
 
 
-def test_the_folder_passes_its_own_tests_and_the_check():
+def test_folders_side_by_side_pass_their_own_tests_and_the_check():
+    raurau("new", "shark")
     assert "raurau play 'random bot' house:greedy" in raurau("new", "random bot").stdout
     tested = subprocess.run(
-        [sys.executable, "-m", "pytest", "-q", "random bot"],
+        [sys.executable, "-m", "pytest", "-q"],
         capture_output=True,
         text=True,
         env=os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
     )
-    assert "2 passed" in tested.stdout
+    assert "4 passed" in tested.stdout
     assert "Passed" in raurau("check", "random bot").stdout
 
 

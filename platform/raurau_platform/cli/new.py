@@ -12,11 +12,11 @@ from raurau_platform.workbench.terminal import command_line, say, shell_line
 @click.command(cls=AuthorCommand)
 @click.argument("name")
 def new(name: str) -> None:
-    """Start a bot in the folder NAME, with a test. Nothing is overwritten."""
+    """Start a bot in the folder NAME, with tests. Nothing is overwritten."""
     folder = Path(name)
     if clean_name(name and folder.resolve().name, "A bot's name").lower().startswith("house:"):
         raise Refused("Names that start with house: are taken. Choose another.")
-    bot, test = make_bot_folder(folder)
+    bot, _, test = make_bot_folder(folder)
     path = f"./{folder}" if str(folder).startswith("-") else folder
     steps = {
         "Play it": command_line("play", path, "house:greedy"),
@@ -26,6 +26,6 @@ def new(name: str) -> None:
         ),
         "Sign in to an arena, and enter it": f"raurau login URL\n  {command_line('submit', path)}",
     }
-    say(f"Made {bot} and {test}.", bold=True)
+    say(f"Made {bot}, with tests in {test}.", bold=True)
     for what, command in steps.items():
         say(f"\n{what}:\n  {command}")
