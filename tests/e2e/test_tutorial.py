@@ -45,8 +45,8 @@ class Reader:
 
     def follow(self, command):
         match command:
-            case ["pip", "install", url, "pytest"]:
-                self.wheel_url = url  # test_install.py installs it
+            case ["pip", "install", _, "pytest"]:
+                pass  # test_install.py installs it
             case ["write", name, code]:
                 (self.desk / name).write_text(code, "utf-8")
             case ["cp", old, new]:
@@ -89,6 +89,8 @@ def test_the_tutorial_leads_to_a_ranked_bot(desk, arena):
 
         board = requests.get(f"{reader.url}/api/v1/ladders/duel/leaderboard", timeout=60).json()
         assert ("ada", "shark") in [(entry["owner"], entry["bot"]) for entry in board["entries"]]
-        assert reader.wheel_url == f"{ARENA}/sdk/{wheel_name()}"
-        wheel = requests.get(reader.wheel_url.replace(ARENA, reader.url), timeout=60)
+        page = requests.get(f"{reader.url}/docs/tutorial", timeout=60).text
+        wheel_url = f"{reader.url}/sdk/{wheel_name()}"
+        assert wheel_url in page and ARENA not in page
+        wheel = requests.get(wheel_url, timeout=60)
         assert "raurau/bot.py" in zipfile.ZipFile(io.BytesIO(wheel.content)).namelist()

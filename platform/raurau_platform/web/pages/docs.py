@@ -8,6 +8,7 @@ from flask import Blueprint, Response, abort, render_template, send_from_directo
 from raurau_platform.distribution import build_wheel, shipped_folder, wheel_name
 from raurau_platform.web import manual
 from raurau_platform.web.api.common import download
+from raurau_platform.web.context import absolute_url
 
 blueprint = Blueprint("docs", __name__)
 
@@ -19,7 +20,12 @@ def contents() -> str:
 
 @blueprint.get("/docs/<name>")
 def page(name: str) -> str:
-    return render_template("docs.html", parts=manual.contents(), document=manual.document(name))
+    document = manual.document(name)
+    html = document.html
+    if name == "tutorial":  # so that its commands can be run as they stand
+        html = html.replace("https://arena.example.org", absolute_url(""))
+        html = html.replace("raurau-VERSION-py3-none-any.whl", wheel_name())
+    return render_template("docs.html", parts=manual.contents(), document=document, html=html)
 
 
 @blueprint.get("/docs/images/<name>")

@@ -11,7 +11,7 @@ export function enhance(root) {
   }
   for (const pre of root.querySelectorAll(":is(.prose pre, pre.copy):not(.code > pre)")) {
     const button = element("button", { type: "button", class: "button small" }, "Copy");
-    button.addEventListener("click", () => copy(pre.textContent.trimEnd(), button));
+    button.addEventListener("click", () => copy(textToCopy(pre), button));
     const frame = element("div", { class: "code" });
     pre.replaceWith(frame);
     frame.append(pre, button);
@@ -20,6 +20,12 @@ export function enhance(root) {
   for (const box of root.querySelectorAll("pre, .table-wrap, .prose table")) {
     if (box.scrollWidth > box.clientWidth) box.tabIndex = 0;
   }
+}
+
+/** Of a terminal session, only the commands: its prompts and output would not run. */
+function textToCopy(pre) {
+  const text = pre.textContent.trimEnd();
+  return pre.querySelector(".language-console") ? text.match(/(?<=^\$ ).*/gm).join("\n") : text;
 }
 
 function closeMenus(except) {
