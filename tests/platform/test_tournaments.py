@@ -109,7 +109,7 @@ def test_a_knockout_is_seeded_from_the_ladder(arena, tmp_path):
     cup.act("start")
     assert [cup.entry(name)["number"] for name in ("strong", "weak", "unrated")] == [1, 2, 3]
     cup.play()
-    assert cup.get("/standings.json")["standings"][-1]["author"] == "weak"
+    assert cup.get("/standings.json")["standings"][-1]["owner"] == "weak"
     assert verifies(cup, tmp_path)
 
 

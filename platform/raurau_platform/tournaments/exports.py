@@ -37,7 +37,7 @@ def standings_for(
             students[each.entry.number] = student
         else:
             user = each.invitation.user
-            absent.append({"rank": None, **student, "author": user.name if user else ""})
+            absent.append({"rank": None, **student, "owner": user.name if user else ""})
     nobody = asdict(Student())
     return [{"rank": r["rank"], **students.get(r["entry"], nobody), **r} for r in records] + absent
 

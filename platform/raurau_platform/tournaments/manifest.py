@@ -84,9 +84,9 @@ def _read(data: dict[str, Any]) -> Manifest:
     whole_number("the number of entries", len(entries), 2, MAX_ENTRIES)
     names, out = {}, {}
     for number, value in enumerate(entries, start=1):
-        entry = json_object("an entry", value, {"bot", "author", "version", "out_in_round"})
-        bot, author = (json_text(f"an entry's {key}", entry.get(key)) for key in ("bot", "author"))
-        names[number] = Name(bot, author, entry.get("version"))
+        entry = json_object("an entry", value, {"bot", "owner", "version", "out_in_round"})
+        bot, owner = (json_text(f"an entry's {key}", entry.get(key)) for key in ("bot", "owner"))
+        names[number] = Name(bot, owner, entry.get("version"))
         if entry.get("out_in_round") is not None:
             out[number] = whole_number("out_in_round", entry["out_in_round"], 1, MAX_ENTRIES)
     matches, results = {}, {}

@@ -31,7 +31,7 @@ class _Links:
 
 def records(sheet: Sheet, failures: dict[str, Verdict]) -> list[dict[str, Any]]:
     """The standings, and a line for each bot that did not play."""
-    unused = ("author", "version")
+    unused = ("owner", "version")
     played = [{k: v for k, v in record.items() if k not in unused} for record in sheet.records()]
     return played + [{"rank": None, "bot": n, "failure": v.message} for n, v in failures.items()]
 

@@ -20,7 +20,7 @@ class Name:
     """An entry's public names. Offline, only `bot` is set."""
 
     bot: str
-    author: str = ""
+    owner: str = ""
     version: int | None = None
 
 
