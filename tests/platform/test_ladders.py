@@ -9,8 +9,8 @@ import pytest
 from sqlalchemy import select
 
 from raurau_platform.bots.models import Version
-from raurau_platform.jobs import meters
-from raurau_platform.jobs.models import Slot
+from raurau_platform.jobs import meters, queue
+from raurau_platform.jobs.models import Job, Slot
 from raurau_platform.ladders.filling import fill_ladders
 from raurau_platform.ladders.fitting import is_stale, refit
 from raurau_platform.ladders.leaderboard import (
@@ -44,6 +44,13 @@ def owners(match):
 def test_both_ladders_fill_on_a_fresh_arena_and_most_goes_to_duels(either_arena):
     assert Counter(len(match.participants) for match in fill(either_arena, 10)) == {2: 8, 4: 2}
     assert len(fill(either_arena, 10)) == 10
+
+
+def test_a_match_that_is_backing_off_leaves_no_slot_idle(arena):
+    arena.queue("house:careful", "house:greedy")
+    with arena.write() as session:
+        queue.release(session.scalar(select(Job)), wait_seconds=600)
+    assert len(fill(arena, 1)) == 2
 
 
 def test_shares_go_by_time_and_a_paused_ladder_gets_none(arena):

@@ -28,6 +28,12 @@ def count_jobs(session: Session, lane: str, running: bool) -> int:
     return session.execute(select(func.count()).where(Job.lane == lane, leased)).scalar_one()
 
 
+def count_due(session: Session, lane: str, most: int, trusted_only: bool = False) -> int:
+    """How many jobs a slot could claim now, up to `most`. One that is backing off is not due."""
+    due = due_jobs(lane, trusted_only).limit(most).subquery()
+    return session.execute(select(func.count()).select_from(due)).scalar_one()
+
+
 def claim(session: Session, lane: str, seconds: float, trusted_only: bool = False) -> Job | None:
     job = session.scalar(due_jobs(lane, trusted_only).limit(1).with_for_update(skip_locked=True))
     if job:

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from celery import Celery
 from celery.signals import worker_ready
 from kombu.exceptions import OperationalError
-from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from raurau_platform.jobs import queue
@@ -67,8 +66,7 @@ def _messages_wanted(session: Session, lane: str, nudge: bool) -> int:
     idle = slots - queue.count_jobs(session, lane, running=True)
     if nudge:
         return idle
-    due = select(func.count()).select_from(queue.due_jobs(lane).limit(slots).subquery())
-    return min(session.execute(due).scalar_one(), idle)
+    return min(queue.count_due(session, lane, slots), idle)
 
 
 def consume(redis_url: str, runner: Runner, on_ready: Callable[[], None]) -> None:

@@ -5,13 +5,14 @@ from collections import Counter
 from dataclasses import replace
 from random import Random
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from raurau_platform.bots.models import Bot, Tally, Version
 from raurau_platform.bots.tallies import ladder_games
 from raurau_platform.jobs import meters
 from raurau_platform.jobs.models import Job
+from raurau_platform.jobs.queue import count_due
 from raurau_platform.jobs.slots import live_slots
 from raurau_platform.ladders.manage import all_ladders
 from raurau_platform.ladders.matchmaker import Candidate, choose_lineup
@@ -48,10 +49,7 @@ def _room(session: Session) -> tuple[int, bool]:
     """How many matches to add, and whether only house bots can play for want of a sandbox."""
     slots = live_slots(session, "match")
     house_only = not any(slot.sandbox for slot in slots)
-    waiting = select(func.count()).where(Job.lane == "match", Job.lease.is_(None))
-    if house_only:
-        waiting = waiting.where(Job.trusted)
-    return len(slots) - session.execute(waiting).scalar_one(), house_only
+    return len(slots) - count_due(session, "match", len(slots), house_only), house_only
 
 
 def _choose(
