@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from raurau_platform.errors import Refused
 from raurau_sandbox import KINDS, MB, SandboxOptions, UploadLimits
 
 _UPLOAD, _SANDBOX = UploadLimits(), SandboxOptions()
@@ -46,6 +47,15 @@ class Settings:
     @property
     def sqlite_file(self) -> Path:
         return self.data / "arena.sqlite3"
+
+    @property
+    def lacks_arena(self) -> bool:
+        return not self.database_url and not self.sqlite_file.exists()
+
+    def require_arena(self) -> None:
+        """For commands that, run in the wrong folder, would start an empty arena there."""
+        if self.lacks_arena:
+            raise Refused(f"There is no arena in {self.data}. Name its folder with --data.")
 
     def make_data_folder(self) -> None:
         if not self.database_url:

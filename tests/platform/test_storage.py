@@ -119,10 +119,14 @@ def test_admin_commands(arena, tmp_path):
         (["add-user", "ADA"], arena.settings.data, "is taken"),
         (["token", "bob"], arena.settings.data, "no user named"),
         (["backup", str(tmp_path / "backup")], tmp_path / "absent", "There is no arena in"),
+        (["token", "ada"], tmp_path / "absent", "There is no arena in"),
+        (["reset-password", "ada"], tmp_path / "absent", "There is no arena in"),
+        (["refit"], tmp_path / "absent", "There is no arena in"),
         (["migrate", "--database-url", "mysql://x"], tmp_path, "postgresql://"),
     ):
         result = admin(*arguments, data=data)
         assert (result.exit_code, cause in result.stderr) == (1, True), result.stderr
+    assert "Making a new arena" in admin("add-user", "ada", data=tmp_path / "absent").stderr
 
 
 def test_greedy_games_are_stored_in_under_400_bytes(arena):

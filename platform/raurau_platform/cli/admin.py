@@ -21,15 +21,24 @@ _LINKS = ("host", "port", "public_url")
 
 @click.group()
 def admin() -> None:
-    """Manage users, backups and the database. These work while the arena runs."""
+    """Manage users, backups and the database. All but restore work while the arena runs."""
 
 
 @admin.command("add-user")
 @click.argument("name")
-@click.option("--role", type=click.Choice(ROLES), default="author", show_default=True)
+@click.option(
+    "--role",
+    type=click.Choice(ROLES),
+    default="author",
+    show_default=True,
+    help="An organiser can create tournaments.",
+)
 @with_settings(*DATABASE, *_LINKS)
 def add_user_command(settings: Settings, name: str, role: str) -> None:
     """Add a user, and print a one-time link to set the password."""
+    if settings.lacks_arena:
+        notice = f"Making a new arena in {settings.data}. For another, name its folder with --data."
+        click.echo(notice, err=True)
     with open_arena(settings).write() as session:
         user = add_user(session, name, None, role)
         record_action(session, None, f"Added the {role} {mention(user)}.")
@@ -42,6 +51,7 @@ def add_user_command(settings: Settings, name: str, role: str) -> None:
 @with_settings(*DATABASE, *_LINKS)
 def reset_password(settings: Settings, name: str) -> None:
     """Print a one-time link to set a new password."""
+    settings.require_arena()
     with open_arena(settings).write() as session:
         user = user_named(session, name)
         record_action(session, None, f"Issued a password link for {mention(user)}.")
@@ -61,6 +71,7 @@ def _print_link(settings: Settings, name: str, link: str) -> None:
 @with_settings(*DATABASE)
 def token(settings: Settings, name: str) -> None:
     """Print a new API token for a user."""
+    settings.require_arena()
     with open_arena(settings).write() as session:
         user = user_named(session, name)
         record_action(session, None, f"Made an API token for {mention(user)}.")
@@ -98,6 +109,7 @@ def restore(settings: Settings, file: Path) -> None:
 @with_settings(*DATABASE, "rest_error", "rest_games")
 def refit_command(settings: Settings) -> None:
     """Work all ratings out again from the places of every deal."""
+    settings.require_arena()
     with open_arena(settings).read() as session:
         for ladder in all_ladders(session):
             with writing(session):

@@ -20,11 +20,9 @@ _LARGE_ROWS = {"code": 4, "recordings": 50, "reports": 50}
 
 def back_up(settings: Settings, path: Path) -> None:
     """Copy one consistent moment of a live arena. The file appears whole or not at all."""
-    if not settings.database_url:
-        if not settings.sqlite_file.exists():
-            raise Refused(f"There is no arena in {settings.data}. Name its folder with --data.")
-        if path.resolve() == settings.sqlite_file.resolve():
-            raise Refused("That file is the arena's database itself. Choose another name.")
+    settings.require_arena()
+    if not settings.database_url and path.resolve() == settings.sqlite_file.resolve():
+        raise Refused("That file is the arena's database itself. Choose another name.")
     if not path.parent.is_dir():
         raise Refused(f"There is no folder {path.parent}.")
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".raurau-") as folder:
