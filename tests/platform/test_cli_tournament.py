@@ -159,7 +159,8 @@ def test_verify_says_where_an_archive_is_wrong(results, tmp_path, change, findin
 @pytest.mark.filterwarnings("ignore:Duplicate name")
 def test_verify_refuses_another_hash_and_what_is_no_sound_zip(results, tmp_path):
     good, bad = results / "archive.zip", tmp_path / "bad.zip"
-    assert "published hash is 00" in raurau("verify", good, "--seed-hash", "00", code=1).stdout
+    assert "published hash is 00" in raurau("verify", good, "--seed-hash", "0" * 64, code=1).stdout
+    assert "Copy all of it" in raurau("verify", good, "--seed-hash", "00", code=2).stderr
     assert "No such file" in refusal("verify", bad)
     bad.write_bytes(good.read_bytes()[:-40])
     assert "cut off" in refusal("verify", bad)

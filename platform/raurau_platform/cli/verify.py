@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from itertools import islice
 from pathlib import Path
@@ -15,7 +16,9 @@ _MOST_PROBLEMS = 20
 
 @click.command(cls=AuthorCommand)
 @click.argument("archive", type=click.Path(path_type=Path))
-@click.option("--seed-hash", help="The hash that you noted before the tournament began.")
+@click.option(
+    "--seed-hash", metavar="HASH", help="The hash that you noted before the tournament began."
+)
 @json_option
 def verify(archive: Path, seed_hash: str | None, as_json: bool) -> None:
     """Check a tournament's archive, offline and without running any bot.
@@ -23,6 +26,8 @@ def verify(archive: Path, seed_hash: str | None, as_json: bool) -> None:
     Every shuffle must come from the seed, every move must be legal, and the pairings and
     standings must follow from the results. The exit code is 1 if anything does not.
     """
+    if seed_hash is not None and not re.fullmatch(r"\s*[0-9a-fA-F]{64}\s*", seed_hash):
+        raise click.UsageError("A seed's hash has 64 digits, 0 to 9 and a to f. Copy all of it.")
     totals = Counter[str](matches=0, games=0, moves=0, forfeits=0)
 
     def count(replay: Replay) -> None:
