@@ -153,6 +153,7 @@ def test_check_gives_the_verdict_and_the_cause(desk):
     result = raurau("check", write_bot(desk / "bad.py", "import pandas"), code=1)
     assert 'File "bad.py", line 5' in result.stderr
     assert "No module named 'pandas'" in result.stderr.splitlines()[-1]
+    assert result.stderr.count("The bot crashed") == 1
 
 
 @pytest.mark.parametrize("how", ["ctrl-c", "kill"])

@@ -25,6 +25,7 @@ from raurau_platform.workbench.terminal import notice, say, say_json
     "--elo",
     "gain",
     type=click.IntRange(1, 100),
+    metavar="N",
     default=GAIN,
     show_default=True,
     help="The gain to look for. Half the gain takes four times the games.",
@@ -32,6 +33,7 @@ from raurau_platform.workbench.terminal import notice, say, say_json
 @click.option(
     "--max-games",
     type=click.IntRange(GAMES_PER_ROUND, 1_000_000),
+    metavar="N",
     default=MOST_GAMES,
     show_default=True,
     help="When to give up.",

@@ -23,9 +23,7 @@ _SHOWN_OF_A_MATCH = 10
 @click.command(cls=PlayingCommand)
 @click.argument("bot")
 @click.argument("place", metavar="FILE|URL")
-@click.option(
-    "--game", type=click.IntRange(min=1), metavar="N", show_default="all", help="One game."
-)
+@click.option("--game", type=click.IntRange(min=1), metavar="N", help="One game, in place of all.")
 @click.option("--player", metavar="NAME|N", help="Whose seat to take, if that is not clear.")
 @click.option("--pdb", "post_mortem", is_flag=True, help="Open the debugger at a crash.")
 @click.option("--alone", is_flag=True, help="Do not first feed it the games before that one.")

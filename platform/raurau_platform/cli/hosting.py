@@ -61,6 +61,7 @@ def _option(field: Field[Any]) -> Callable[[Command], Command]:
     return click.option(
         "--" + field.name.replace("_", "-"),
         type=_option_type(field),
+        metavar="N" if field.type is int else None,
         is_flag=field.type is bool,
         default=field.default,
         envvar=f"RAURAU_{field.name.upper()}",

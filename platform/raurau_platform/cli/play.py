@@ -31,7 +31,7 @@ from raurau_platform.workbench.terminal import command_line, notice, say, say_js
     default=100,
     show_default=True,
     metavar="N",
-    help="How many.",
+    help="How many games.",
 )
 @click.option("--replay", "file", type=Path, metavar="FILE", help="Save the games, with notes.")
 @click.option("--log", "show_log", is_flag=True, help="Show what the bots print.")

@@ -51,8 +51,7 @@ cores_option = click.option(
     type=click.IntRange(min=1),
     metavar="N",
     default=all_cores,
-    show_default="all",
-    help="How many blocks to play at once. The games do not depend on it.",
+    help="How many cores to use, if not all. The games do not depend on it.",
 )
 
 
@@ -61,7 +60,7 @@ def terms_options(command: Command) -> Command:
     rules, clock = Rules(), Clock()
     options = [
         click.option("--seed", help="Any text or number. The same seed gives the same games."),
-        click.option("--decks", type=int, show_default="as few as will do", help="1 to 4."),
+        click.option("--decks", type=int, help="1 to 4. By default, as few as will do."),
         _option("--hand-size", rules.hand_size, "7 to 10 cards."),
         *(
             _option(

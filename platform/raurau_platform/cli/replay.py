@@ -19,7 +19,7 @@ _LOSSES_LISTED = 12
 @click.command(cls=AuthorCommand)
 @click.argument("place", metavar="FILE|URL")
 @click.option(
-    "--game", type=click.IntRange(min=1), metavar="N", show_default="1", help="Which game."
+    "--game", type=click.IntRange(min=1), metavar="N", help="Which game, if not the first."
 )
 @click.option("--web", is_flag=True, help="Open the viewer in your browser.")
 @click.option(

@@ -15,7 +15,7 @@ _PATIENCE = 60  # seconds for which an arena may be away, as it is during a rest
 
 @click.command(cls=PlayingCommand)
 @click.argument("bot")
-@click.option("--name", show_default="the file's or folder's", help="The bot's name in the arena.")
+@click.option("--name", help="The bot's name in the arena, if not that of its file or folder.")
 @click.option("--wait/--no-wait", default=True, show_default=True, help="Wait for the check.")
 def submit(bot: str, name: str | None, wait: bool) -> None:
     """Upload BOT, a .py file, a folder or a .zip, and wait for its check.

@@ -29,7 +29,9 @@ _GAPS = {"real": "real", "luck": "within luck", "": ""}
 def _number(name: str, low: int, high: int, help: str) -> Callable[[Command], Command]:
     flag, default = f"--{name.replace('_', '-')}", getattr(Format, name)
     limits = click.IntRange(low, high)
-    return click.option(flag, type=limits, default=default, show_default=True, help=help)
+    return click.option(
+        flag, type=limits, metavar="N", default=default, show_default=True, help=help
+    )
 
 
 @click.command(cls=PlayingCommand)
@@ -37,8 +39,7 @@ def _number(name: str, low: int, high: int, help: str) -> Callable[[Command], Co
 @click.option(
     "--out",
     type=click.Path(path_type=Path, file_okay=False),
-    show_default="DIR-results",
-    help="The folder for the results.",
+    help="The folder for the results, if not DIR-results.",
 )
 @click.option(
     "--format", type=click.Choice(list(formats.TITLES)), default=Format.kind, show_default=True

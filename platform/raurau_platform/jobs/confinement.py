@@ -60,7 +60,7 @@ class Confinement:
             sandbox.close()
             raise
         self.sandbox, self.problem = sandbox, ""
-        log.log(min(self._level, logging.INFO), "Sandbox: %s", sandbox.description)
+        log.log(min(self._level, logging.INFO), "Sandbox %s", sandbox.description)
 
 
 def require_proof(sandbox: Sandbox) -> None:

@@ -158,7 +158,8 @@ def _read_state(path: Path) -> dict[str, Any]:
 
 def _require_the_same(run: Run, stored: dict[str, Any]) -> None:
     state = _state(run)
-    changed = [key for key in ("seed", "format", "rules", "clock") if state[key] != stored.get(key)]
+    terms = {"seed": "seed", "format": "format or length", "rules": "rules", "clock": "clock"}
+    changed = [words for key, words in terms.items() if state[key] != stored.get(key)]
     changed += sorted({name for name, _ in state["bots"].items() ^ stored["bots"].items()})
     if changed:
         raise Refused(

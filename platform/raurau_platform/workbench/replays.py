@@ -27,6 +27,9 @@ def open_replay(place: str) -> Source:
             source = Source(Replay.load(place))
     except ValueError as error:
         raise Refused(f"{place}: {error}.") from None
+    except OSError as error:
+        cure = "`raurau play BOT BOT --replay FILE` saves a replay."
+        raise Refused(f"{place}: {error.strerror}. {cure}") from None
     players = tuple(replace(p, name=one_line(p.name)) for p in source.replay.players)
     return replace(source, replay=replace(source.replay, players=players))
 

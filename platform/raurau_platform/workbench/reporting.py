@@ -47,7 +47,7 @@ def say_scores(bots: Sequence[BotSummary], games: int) -> None:
         for bot in bots
     ]
     say_table(head, rows, left={0, 5})
-    if all(bot.low <= 0.5 <= bot.high for bot in bots):
+    if all(bot.low <= 0.5 <= bot.high and not bot.forfeits for bot in bots):
         say("\nEvery interval holds 50%, so luck alone could explain these scores.")
 
 
