@@ -56,6 +56,15 @@ def test_every_page_is_accessible_and_fits_a_phone(browser, town, site):
             assert_fits_the_window(page)
 
 
+def test_a_long_name_leaves_the_header_as_it_is_on_a_phone(page, town, site):
+    name = town.user("Augusta Ada King of Lovelace").name
+    page.set_viewport_size(PHONE)
+    page.goto(f"{site}/status")
+    height = page.locator(".site-header").bounding_box()["height"]
+    sign_in(page, site, name)
+    assert page.locator(".site-header").bounding_box()["height"] == height
+
+
 def test_a_dropped_file_names_the_bot_and_its_verdict_comes_without_a_reload(page, town, site):
     sign_in(page, site, "owner", "/upload")
     page.evaluate(DROP, ["huge.zip", "x", 20 * 2**20 + 1])

@@ -122,6 +122,8 @@ def _site_link(href: str) -> str:
 
 
 def _highlight(code: str, language: str, attributes: str) -> str:
+    if language == "console":  # Pygments would take the % of a score for a prompt
+        return re.sub(r"(?m)^(?!\$ ).+", r'<span class="go">\g<0></span>', str(escape(code)))
     try:
         return str(coloured(code, language or "text"))
     except ClassNotFound:
