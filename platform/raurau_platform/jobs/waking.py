@@ -2,9 +2,11 @@
 
 import logging
 import time
+import warnings
 from collections.abc import Callable
 
 from celery import Celery
+from celery.exceptions import SecurityWarning
 from celery.signals import worker_ready
 from kombu.exceptions import OperationalError
 from sqlalchemy.orm import Session
@@ -77,6 +79,8 @@ def consume(redis_url: str, runner: Runner, on_ready: Callable[[], None]) -> Non
         while runner.run_one():
             pass
 
+    # Under Compose a worker is root for the Docker socket. Its one task takes no arguments.
+    warnings.filterwarnings("ignore", category=SecurityWarning)
     celery.task(work, name=TASK)
     worker_ready.connect(lambda **_: on_ready(), weak=False)
     celery.Worker(
