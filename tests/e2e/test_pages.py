@@ -54,15 +54,10 @@ def test_every_page_is_accessible_and_fits_a_phone(browser, town, site):
             assert_accessible(page)
             page.set_viewport_size(PHONE)
             assert_fits_the_window(page)
-
-
-def test_a_long_name_leaves_the_header_as_it_is_on_a_phone(page, town, site):
-    name = town.user("Augusta Ada King of Lovelace").name
-    page.set_viewport_size(PHONE)
-    page.goto(f"{site}/status")
-    height = page.locator(".site-header").bounding_box()["height"]
-    sign_in(page, site, name)
-    assert page.locator(".site-header").bounding_box()["height"] == height
+        height = page.locator(".site-header").bounding_box()["height"]
+        page.context.clear_cookies()
+        sign_in(page, site, "W" * 40)
+        assert page.locator(".site-header").bounding_box()["height"] == height
 
 
 def test_a_dropped_file_names_the_bot_and_its_verdict_comes_without_a_reload(page, town, site):
