@@ -198,7 +198,7 @@ def test_a_missing_import_is_named_with_what_there_is(opened, kind):
         ({"bot.py": bot("exit()")}, "before its first move.*SystemExit"),
         ({"bot.py": bot("input()")}, "EOFError"),
         ({"bot.py": "from raurau import Bot\nclass A(Bot): pass"}, "has no method choose"),
-        ({"bot.py": BOT.replace("[0]", "[0] if view.seat < 2 else None")}, "game of 4.*None"),
+        ({"bot.py": BOT.replace("[0]", "[0] if view.seat < 2 else None")}, "at 4 seats.*None"),
     ],
 )
 def test_the_check_finds_what_reading_cannot(jail, files, message):
