@@ -50,6 +50,7 @@ class Runner:
         self._lease: str | None = None
         self._lost_lease: str | None = None
         self._stopping = threading.Event()
+        self._beating = threading.Lock()  # or an older beat could overwrite a newer one
         self._heart = threading.Thread(target=self._beat_until_stopped, daemon=True)
 
     def __enter__(self) -> "Runner":
@@ -59,6 +60,8 @@ class Runner:
             self._confinement.maintain()
         self._heart.start()
         self._confinement.maintain()
+        with self._watch:
+            self._beat()
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -149,8 +152,8 @@ class Runner:
             self._stopping.wait(min(self._lease_seconds / 4, 2))
 
     def _beat(self) -> None:
-        lease, sandbox = self._lease, self._confinement.sandbox
-        with self._database.write() as session:
+        with self._beating, self._database.write() as session:
+            lease, sandbox = self._lease, self._confinement.sandbox
             if lease and not queue.renew(session, lease, self._lease_seconds):
                 self._lost_lease = lease
             slot = Slot(
