@@ -3,7 +3,8 @@ BIN := .venv/bin
 # A sandbox cannot write bytecode, and without any it would compile the SDK at every start.
 COMPILE := $(BIN)/python -m compileall -q sdk sandbox platform
 # Many tests wait on other processes, so a worker more than there are cores finishes sooner.
-PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile
+# In the folders' own order the long tests start first.
+PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 COMPOSE ?= $(shell docker compose version >/dev/null 2>&1 && echo docker compose || echo docker-compose)
 
 .PHONY: run test test-slow lint install dev up down
