@@ -16,7 +16,7 @@ from unittest.mock import patch
 
 from raurau import Rules
 from raurau_sandbox import Entrant, MatchSpec, SandboxOptions, open_sandbox, play_match, read_bot
-from raurau_sandbox.line import Line
+from raurau_sandbox.referee.connection import Connection
 
 GREEDY = read_bot("house:greedy")
 SPEC = MatchSpec(Rules(), [Entrant("a", GREEDY), Entrant("b", GREEDY)], deals=50, seed=b"benchmark")
@@ -45,14 +45,14 @@ def echoing(sandbox):
 
 def record_requests(sandbox):
     """For each block of the match, its requests in order, each with its seat."""
-    seats, blocks, send = {}, [[], []], Line.send
+    seats, blocks, send = {}, [[], []], Connection.send
 
     def spy(line, request, *attachment):
         block, seat = divmod(seats.setdefault(line, len(seats)), 2)
         blocks[block].append((seat, request))
         send(line, request, *attachment)
 
-    with patch.object(Line, "send", spy):
+    with patch.object(Connection, "send", spy):
         time_match(sandbox)
     return blocks
 

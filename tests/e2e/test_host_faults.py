@@ -12,7 +12,7 @@ from sqlalchemy import text
 
 from raurau_platform.bots.models import Version
 from raurau_sandbox import SandboxUnavailable, open_sandbox
-from raurau_sandbox.image import BotImage
+from raurau_sandbox.isolation.image import BotImage
 from support.arena import EXAMPLE, LocalArena
 from support.cluster import Cluster, assert_all_end
 from support.processes import wait_for

@@ -107,7 +107,7 @@ def test_a_built_wheel_plays_and_hosts_and_passes_itself_on(source, tmp_path):
     expected = files_of_checkout(source)
     installed = Installation(tmp_path / "venv", source / "dist" / wheel_name())
     installed.assert_holds(expected)
-    assert "raurau_sandbox/inside/Dockerfile" in expected
+    assert "raurau_sandbox/isolation/inside/Dockerfile" in expected
     shutil.rmtree(source)
 
     run(installed.raurau, "new", "mine")

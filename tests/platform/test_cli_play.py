@@ -142,7 +142,9 @@ def test_auto_names_its_sandbox_and_falls_back_only_for_own_bots(monkeypatch, tm
     assert raurau("check", HOUSE[0], "--sandbox", "auto").stderr.startswith("Sandbox ")
     assert "No Docker engine" in refusal("check", HOUSE[0], "--sandbox", "docker")
 
-    monkeypatch.setattr("raurau_sandbox.jail.sys", type("System", (), {"platform": "darwin"}))
+    monkeypatch.setattr(
+        "raurau_sandbox.isolation.jail.sys", type("System", (), {"platform": "darwin"})
+    )
     assert "unconfined" in raurau("check", HOUSE[0], "--sandbox", "auto").stderr
     with pytest.raises(SandboxUnavailable):
         sandboxes.choose_sandbox("auto", own_bots=False)

@@ -89,7 +89,9 @@ def test_what_cannot_be_run_is_refused(desk):
 
 def test_hand_ins_never_run_unconfined_unasked(desk, monkeypatch):
     monkeypatch.setenv("DOCKER_HOST", f"unix://{desk}/no.sock")
-    monkeypatch.setattr("raurau_sandbox.jail.sys", type("System", (), {"platform": "darwin"}))
+    monkeypatch.setattr(
+        "raurau_sandbox.isolation.jail.sys", type("System", (), {"platform": "darwin"})
+    )
     assert "Docker" in refusal("tournament", desk, "--house-bots", "--sandbox", "auto")
     assert not desk.with_name("desk-results").exists()
 

@@ -9,8 +9,8 @@ import psutil
 import pytest
 
 from raurau_sandbox import Clock, plan_blocks
-from raurau_sandbox.cgroup import CpuCounter
-from raurau_sandbox.referee import Referee
+from raurau_sandbox.isolation.cgroup import CpuCounter
+from raurau_sandbox.referee.block import Referee
 from support.sandboxes import (
     GREEDY,
     bad_bot,

@@ -13,7 +13,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from raurau_sandbox import play_match, prove
-from raurau_sandbox.reports import TEXT_PER_GAME
+from raurau_sandbox.referee.reports import TEXT_PER_GAME
 from support.sandboxes import (
     BAD_BOTS,
     GREEDY,

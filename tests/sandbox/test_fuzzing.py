@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 from raurau import Replay, Rules, wire
 from raurau_sandbox import BotReport, Bundle, BundleError, Sandbox, SandboxOptions, read_upload
-from raurau_sandbox.base import Process, exit_fault
-from raurau_sandbox.reports import printable
+from raurau_sandbox.isolation.base import Process, exit_fault
+from raurau_sandbox.referee.reports import printable
 from support.fuzzing import VALUES, seeded
 from support.sandboxes import GREEDY, log_of, play_first_block, spec_of, zipped
 

@@ -23,8 +23,8 @@ from raurau_sandbox import (
     play_match,
     read_bot,
 )
-from raurau_sandbox.line import Line
-from raurau_sandbox.reports import TEXT_PER_GAME, TEXT_PER_MATCH
+from raurau_sandbox.referee.connection import Connection
+from raurau_sandbox.referee.reports import TEXT_PER_GAME, TEXT_PER_MATCH
 from support.sandboxes import (
     GREEDY,
     bad_bot,
@@ -167,9 +167,11 @@ def test_a_game_is_stored_in_under_400_bytes(plain):
 
 
 def test_a_seat_is_sent_no_hidden_card_and_no_seed(sandbox, monkeypatch):
-    sent, flush = {}, Line.flush
+    sent, flush = {}, Connection.flush
     monkeypatch.setattr(
-        Line, "flush", lambda line: (sent.setdefault(line, []).append(line._unsent), flush(line))
+        Connection,
+        "flush",
+        lambda line: (sent.setdefault(line, []).append(line._unsent), flush(line)),
     )
     spec = spec_of(GREEDY, GREEDY, GREEDY, seed=b"sixteen byte key")
     [game] = play_first_block(sandbox, spec).replay.games

@@ -16,9 +16,9 @@ from click.testing import CliRunner
 
 from raurau_platform.cli import main
 from raurau_sandbox import Outage, SandboxOptions, SandboxUnavailable, open_sandbox, play_match
-from raurau_sandbox.base import bridge
-from raurau_sandbox.cgroup import CpuCounter
-from raurau_sandbox.image import BotImage
+from raurau_sandbox.isolation.base import bridge
+from raurau_sandbox.isolation.cgroup import CpuCounter
+from raurau_sandbox.isolation.image import BotImage
 from support.processes import wait_for
 from support.sandboxes import (
     GREEDY,
@@ -96,7 +96,7 @@ def test_a_sweep_removes_only_this_arenas_abandoned_containers(opened, monkeypat
     try:
         ours.sweep()
         assert running_bots(ours) == [abandoned]  # its worker may be about to start it
-        monkeypatch.setattr("raurau_sandbox.container._ABANDONED_AFTER", -5)
+        monkeypatch.setattr("raurau_sandbox.isolation.docker._ABANDONED_AFTER", -5)
         ours.sweep()
         assert (running_bots(ours), running_bots(theirs)) == ([], [foreign])
     finally:
@@ -174,7 +174,7 @@ def test_a_missing_image_is_built_again():
 
 
 def test_the_image_tag_follows_the_sdk(monkeypatch, tmp_path):
-    monkeypatch.setattr("raurau_sandbox.image.package_folder", lambda _: tmp_path)
+    monkeypatch.setattr("raurau_sandbox.isolation.image.package_folder", lambda _: tmp_path)
     tags = set()
     for source, base in (("old", "a"), ("new", "a"), ("new", "b"), ("old", "a")):
         (tmp_path / "game.py").write_text(source)

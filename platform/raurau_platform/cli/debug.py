@@ -15,7 +15,7 @@ from raurau_platform.workbench.replays import game_numbered, open_replay
 from raurau_platform.workbench.reruns import Rerun, find_player, lives
 from raurau_platform.workbench.terminal import say
 from raurau_sandbox import Clock
-from raurau_sandbox.base import ENVIRONMENT
+from raurau_sandbox.isolation.base import ENVIRONMENT
 
 _SHOWN_OF_A_MATCH = 10
 

@@ -7,7 +7,7 @@ from raurau_platform.elo import ELO_PER_LOG_ODDS, Z_95, share_won
 from raurau_platform.errors import Refused
 from raurau_platform.tournaments.formats import KNOCKOUT, MAX_DEALS, ROUND_ROBIN, Format
 from raurau_sandbox import Clock
-from raurau_sandbox.spec import DEALS_PER_BLOCK
+from raurau_sandbox.referee.spec import DEALS_PER_BLOCK
 
 # Between two sensible bots. The other two are generous guesses at the referee's own time.
 _DECISIONS_PER_GAME = 46

@@ -17,7 +17,7 @@ from raurau_platform.workbench.positions import describe_view
 from raurau_platform.workbench.reruns import Choice, Rerun
 from raurau_platform.workbench.terminal import Progress, notice, one_line, say
 from raurau_sandbox import Bundle
-from raurau_sandbox.reports import printable
+from raurau_sandbox.referee.reports import printable
 
 
 @dataclass

@@ -21,7 +21,7 @@ from raurau_sandbox import (
     merge_blocks,
     plan_blocks,
 )
-from raurau_sandbox.spec import MOST_FAULTS, PlayedGame
+from raurau_sandbox.referee.spec import MOST_FAULTS, PlayedGame
 
 
 @dataclass(frozen=True)

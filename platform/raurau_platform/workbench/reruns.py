@@ -11,7 +11,7 @@ from raurau.seeds import bot_seed
 from raurau_platform.errors import Refused
 from raurau_platform.workbench.positions import positions
 from raurau_platform.workbench.replays import game_numbered
-from raurau_sandbox.spec import BENCHED, DEALS_PER_BLOCK
+from raurau_sandbox.referee.spec import BENCHED, DEALS_PER_BLOCK
 
 
 def find_player(replay: Replay, wanted: str | None, bot_name: str) -> int:

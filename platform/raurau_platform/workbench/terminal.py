@@ -19,7 +19,7 @@ from typing import Self
 
 import click
 
-from raurau_sandbox.reports import printable
+from raurau_sandbox.referee.reports import printable
 
 _PLAIN = dict(zip("♣♦♥♠“”’é", 'CDHS""\'e', strict=True))
 

@@ -16,7 +16,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from raurau.loader import PACKAGES
-from raurau_sandbox.base import (
+from raurau_sandbox.errors import Fault, Outage
+from raurau_sandbox.isolation.base import (
     CHUNK,
     ENVIRONMENT,
     INSIDE,
@@ -27,8 +28,7 @@ from raurau_sandbox.base import (
     bridge,
     exit_fault,
 )
-from raurau_sandbox.bundle import Bundle
-from raurau_sandbox.errors import Fault, Outage
+from raurau_sandbox.uploads.bundle import Bundle
 
 # Python itself may not start without these. Nothing else of the worker's environment is passed on.
 _INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH")

@@ -8,10 +8,16 @@ import sysconfig
 from pathlib import Path
 
 from raurau.loader import PACKAGES
-from raurau_sandbox.base import INSIDE, MOST_OPEN_FILES, MOST_THREADS, Process, SandboxOptions
-from raurau_sandbox.bundle import MB, Bundle
-from raurau_sandbox.child import Child, ChildSandbox, package_folder
 from raurau_sandbox.errors import Fault, Outage, SandboxUnavailable
+from raurau_sandbox.isolation.base import (
+    INSIDE,
+    MOST_OPEN_FILES,
+    MOST_THREADS,
+    Process,
+    SandboxOptions,
+)
+from raurau_sandbox.isolation.child import Child, ChildSandbox, package_folder
+from raurau_sandbox.uploads.bundle import MB, Bundle
 
 
 class Jail(ChildSandbox):
@@ -64,7 +70,7 @@ def _check_landlock() -> None:
 
 def _compile_filter() -> bytes:
     try:
-        from raurau_sandbox.syscalls import compile_filter
+        from raurau_sandbox.isolation.syscalls import compile_filter
     except (RuntimeError, OSError) as error:
         raise SandboxUnavailable(
             f"The jail needs libseccomp ({error}). Install the package libseccomp2, or use Docker."

@@ -14,7 +14,8 @@ import urllib3
 from docker.errors import APIError, DockerException, ImageNotFound, NotFound
 from docker.types import LogConfig, Ulimit
 
-from raurau_sandbox.base import (
+from raurau_sandbox.errors import Fault, Outage, SandboxUnavailable
+from raurau_sandbox.isolation.base import (
     CHUNK,
     ENVIRONMENT,
     MOST_OPEN_FILES,
@@ -26,11 +27,10 @@ from raurau_sandbox.base import (
     bridge,
     exit_fault,
 )
-from raurau_sandbox.bundle import MB, Bundle
-from raurau_sandbox.cgroup import CpuCounter
-from raurau_sandbox.errors import Fault, Outage, SandboxUnavailable
-from raurau_sandbox.image import BotImage
-from raurau_sandbox.inside.contained import WORKER_GONE
+from raurau_sandbox.isolation.cgroup import CpuCounter
+from raurau_sandbox.isolation.image import BotImage
+from raurau_sandbox.isolation.inside.contained import WORKER_GONE
+from raurau_sandbox.uploads.bundle import MB, Bundle
 
 ARENA_LABEL = "raurau.arena"
 _NOBODY = 65534

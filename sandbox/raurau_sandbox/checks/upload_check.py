@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from raurau import Rules
-from raurau_sandbox.base import Sandbox
-from raurau_sandbox.bundle import Bundle
-from raurau_sandbox.clock import Clock
-from raurau_sandbox.referee import Referee
-from raurau_sandbox.reports import TEXT_PER_GAME
-from raurau_sandbox.spec import Block, Entrant, MatchSpec
+from raurau_sandbox.isolation.base import Sandbox
+from raurau_sandbox.referee.block import Referee
+from raurau_sandbox.referee.clock import Clock
+from raurau_sandbox.referee.reports import TEXT_PER_GAME
+from raurau_sandbox.referee.spec import Block, Entrant, MatchSpec
+from raurau_sandbox.uploads.bundle import Bundle
 
 _SEED = b"check"
 _DEALS = 3

@@ -7,15 +7,15 @@ from selectors import EVENT_READ, EVENT_WRITE, BaseSelector
 
 from raurau import wire
 from raurau.wire import Message
-from raurau_sandbox.base import Process
 from raurau_sandbox.errors import Fault
+from raurau_sandbox.isolation.base import Process
 
 TICK = 0.05
 _MOST_LOG_HELD = 64 * 1024
 
 
 def listen(selector: BaseSelector) -> float:
-    """Serve every line of a table for a moment, and return how long that took.
+    """Serve every connection of a table for a moment, and return how long that took.
 
     The answer is capped: if this worker was frozen meanwhile, no bot is to blame.
     """
@@ -32,7 +32,7 @@ def _protocol_fault(error: str) -> Fault:
     return Fault("protocol", "broke the protocol", error)
 
 
-class Line:
+class Connection:
     """The wire and the log of one started process."""
 
     def __init__(self, process: Process, selector: BaseSelector) -> None:

@@ -10,8 +10,8 @@ from pathlib import Path
 from signal import Signals
 from typing import Self
 
-from raurau_sandbox.bundle import Bundle
 from raurau_sandbox.errors import Fault
+from raurau_sandbox.uploads.bundle import Bundle
 
 MOST_THREADS = 64
 MOST_OPEN_FILES = 128

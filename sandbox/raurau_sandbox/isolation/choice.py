@@ -1,7 +1,7 @@
 """Opens a sandbox by name."""
 
-from raurau_sandbox.base import Sandbox, SandboxOptions
 from raurau_sandbox.errors import SandboxUnavailable
+from raurau_sandbox.isolation.base import Sandbox, SandboxOptions
 
 KINDS = ("auto", "docker", "jail", "none")
 _DEFAULT_OPTIONS = SandboxOptions()
@@ -13,15 +13,15 @@ def open_sandbox(kind: str, options: SandboxOptions = _DEFAULT_OPTIONS) -> Sandb
         case "auto":
             return _open_best(options)
         case "docker":
-            from raurau_sandbox.container import DockerSandbox
+            from raurau_sandbox.isolation.docker import DockerSandbox
 
             return DockerSandbox(options)
         case "jail":
-            from raurau_sandbox.jail import Jail
+            from raurau_sandbox.isolation.jail import Jail
 
             return Jail(options)
         case "none":
-            from raurau_sandbox.child import ChildSandbox
+            from raurau_sandbox.isolation.child import ChildSandbox
 
             return ChildSandbox(options)
     raise ValueError(f"the sandbox must be one of {', '.join(KINDS)}, not {kind!r}")

@@ -14,11 +14,11 @@ from pathlib import Path
 
 from raurau import Game, Rules
 from raurau.loader import EntryPoint
-from raurau_sandbox.base import INSIDE, Sandbox
-from raurau_sandbox.bundle import MB, Bundle
-from raurau_sandbox.clock import Clock
 from raurau_sandbox.errors import Fault
-from raurau_sandbox.referee import bring_up, seated
+from raurau_sandbox.isolation.base import INSIDE, Sandbox
+from raurau_sandbox.referee.block import bring_up, seated
+from raurau_sandbox.referee.clock import Clock
+from raurau_sandbox.uploads.bundle import MB, Bundle
 
 _THINKING = 0.05
 _THREADS = 2000

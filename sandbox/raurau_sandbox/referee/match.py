@@ -9,10 +9,10 @@ from raurau.record import Forfeit, Recorder
 from raurau.replay import Player, Replay
 from raurau.seeds import player_key
 from raurau.turns import rank_order
-from raurau_sandbox.base import Sandbox
-from raurau_sandbox.referee import Referee
-from raurau_sandbox.reports import BotReport, GameReport
-from raurau_sandbox.spec import (
+from raurau_sandbox.isolation.base import Sandbox
+from raurau_sandbox.referee.block import Referee
+from raurau_sandbox.referee.reports import BotReport, GameReport
+from raurau_sandbox.referee.spec import (
     BENCHED,
     MOST_FAULTS,
     Block,

@@ -5,8 +5,8 @@ import sys
 from dataclasses import dataclass, fields
 from pathlib import Path
 
-from raurau_sandbox.base import Process
 from raurau_sandbox.errors import Fault
+from raurau_sandbox.isolation.base import Process
 
 # A request's way there and back is not the bot's doing.
 _TRAVEL_TIME = 0.005
@@ -47,7 +47,7 @@ def crowding() -> float:
     return max(1.0, running / len(os.sched_getaffinity(0)))
 
 
-class Meter:
+class Stopwatch:
     """Times one process, and raises a `Fault` when it has overrun."""
 
     def __init__(self, process: Process, clock: Clock) -> None:

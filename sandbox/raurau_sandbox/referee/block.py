@@ -9,13 +9,20 @@ from raurau.driver import Driver
 from raurau.house import GreedyBot
 from raurau.record import Recorder
 from raurau.seeds import bot_seed, player_key
-from raurau_sandbox.base import Sandbox
-from raurau_sandbox.bundle import Bundle
-from raurau_sandbox.clock import Clock
 from raurau_sandbox.errors import Fault
-from raurau_sandbox.reports import GameReport
-from raurau_sandbox.seat import Seat
-from raurau_sandbox.spec import BENCHED, MOST_FAULTS, Block, BlockResult, MatchSpec, PlayedGame
+from raurau_sandbox.isolation.base import Sandbox
+from raurau_sandbox.referee.clock import Clock
+from raurau_sandbox.referee.reports import GameReport
+from raurau_sandbox.referee.seat import Seat
+from raurau_sandbox.referee.spec import (
+    BENCHED,
+    MOST_FAULTS,
+    Block,
+    BlockResult,
+    MatchSpec,
+    PlayedGame,
+)
+from raurau_sandbox.uploads.bundle import Bundle
 
 
 def play_block(

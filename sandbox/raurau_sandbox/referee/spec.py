@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from raurau import GameRecord, Rules
 from raurau.seeds import make_key, seatings
-from raurau_sandbox.bundle import Bundle
-from raurau_sandbox.clock import Clock
-from raurau_sandbox.reports import GameReport
+from raurau_sandbox.referee.clock import Clock
+from raurau_sandbox.referee.reports import GameReport
+from raurau_sandbox.uploads.bundle import Bundle
 
 DEALS_PER_BLOCK = 50
 MOST_FAULTS = 3

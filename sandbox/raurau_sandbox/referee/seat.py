@@ -5,12 +5,12 @@ from selectors import BaseSelector
 
 from raurau import Game, Move, Rules, wire
 from raurau.wire import Message
-from raurau_sandbox.base import Process, Sandbox
-from raurau_sandbox.bundle import Bundle
-from raurau_sandbox.clock import Clock, Meter
 from raurau_sandbox.errors import Fault, Outage
-from raurau_sandbox.line import TICK, Line, listen
-from raurau_sandbox.reports import Journal
+from raurau_sandbox.isolation.base import Process, Sandbox
+from raurau_sandbox.referee.clock import Clock, Stopwatch
+from raurau_sandbox.referee.connection import TICK, Connection, listen
+from raurau_sandbox.referee.reports import Journal
+from raurau_sandbox.uploads.bundle import Bundle
 
 # How long our own code may take to come up in a sandbox, before any of the bot's has run.
 _STARTUP_LIMIT = 60.0
@@ -27,12 +27,12 @@ class Seat:
         self._sandbox, self._bundle, self._clock, self._selector = sandbox, bundle, clock, selector
         self._process: Process | None = None
         self._stopping: list[Process] = []
-        self._line: Line | None = None
+        self._connection: Connection | None = None
         self.journal = Journal()
 
     @property
     def is_ready(self) -> bool:
-        return self._line is not None
+        return self._connection is not None
 
     def launch(self) -> None:
         if not self._process:
@@ -42,41 +42,41 @@ class Seat:
     def send_files(self) -> None:
         assert self._process
         self._process.wait_started()
-        self._line = Line(self._process, self._selector)
+        self._connection = Connection(self._process, self._selector)
         files = self._bundle.files
         sizes = [[name, len(data)] for name, data in files.items()]
         request = {"do": "unpack", "files": sizes, "numpy": self._bundle.uses_numpy}
-        self._line.send(request, b"".join(files.values()))
+        self._connection.send(request, b"".join(files.values()))
 
     def wait_confined(self) -> None:
         """None of the bot's code has run before this returns, so any failure is ours."""
-        assert self._process and self._line
+        assert self._process and self._connection
         waited = 0.0
         try:
-            while self._line.reply() is None:
+            while self._connection.reply() is None:
                 waited += listen(self._selector)
                 if waited > _STARTUP_LIMIT:
                     raise Outage(f"a sandbox did not start within {_STARTUP_LIMIT:.0f} s")
         except Fault as fault:
-            said = self._line.take_log().strip().rpartition("\n")[2]
+            said = self._connection.take_log().strip().rpartition("\n")[2]
             raise Outage(f"a sandbox failed to start: {said or fault.error}") from None
-        self._meter = Meter(self._process, self._clock)
+        self._stopwatch = Stopwatch(self._process, self._clock)
 
     def ask_to_load(self, rules: Rules, seed: int) -> None:
-        self._meter.reset(self._clock.start)
+        self._stopwatch.reset(self._clock.start)
         self._ask(
             {"do": "load", "entry": self._bundle.entry, "rules": rules.to_dict(), "seed": seed}
         )
 
     def ask_to_start(self, game: Game, seat: int, seed: int) -> None:
-        self._meter.reset(self._clock.per_game)
+        self._stopwatch.reset(self._clock.per_game)
         self._views = wire.ViewWriter()
         view = game.view(seat, self._clock.per_game)
         self._ask({"do": "start", "view": self._views.write(view), "seed": seed})
 
     def ask_to_choose(self, game: Game, seat: int) -> None:
         self.journal.decisions += 1
-        view = game.view(seat, self._meter.grant_decision())
+        view = game.view(seat, self._stopwatch.grant_decision())
         row = self._views.write(view)
         self._offered = row[0], view.legal_moves
         self._ask({"do": "choose", "view": row})
@@ -90,31 +90,33 @@ class Seat:
         self._ask({"do": "end", "view": self._views.write(game.view(seat, 0)), "places": places})
 
     def _ask(self, request: Message) -> None:
-        assert self._line
-        self._meter.asked()
-        self._line.send(request)
+        assert self._connection
+        self._stopwatch.asked()
+        self._connection.send(request)
 
     def answer(self, move: int) -> Message:
         """Wait for the reply, and put what came with it in the journal under this move."""
-        assert self._line
-        before, note = self._meter.reading, ""
+        assert self._connection
+        before, note = self._stopwatch.reading, ""
         try:
-            reply = self._wait(self._line)
+            reply = self._wait(self._connection)
             note = _text(reply, "note", wire.LONGEST_NOTE) if "note" in reply else ""
         finally:
-            self.journal.add(move, self._meter.reading - before, note, self._line.take_log())
+            self.journal.add(
+                move, self._stopwatch.reading - before, note, self._connection.take_log()
+            )
         if "fault" in reply:
             raise _reported_fault(reply)
         return reply
 
-    def _wait(self, line: Line) -> Message:
+    def _wait(self, connection: Connection) -> Message:
         waited = 0.0
-        while (reply := line.reply()) is None:
+        while (reply := connection.reply()) is None:
             if waited >= TICK:
                 try:
                     self._check_time(waited)
                 except Fault as fault:
-                    fault.traceback = self._whereabouts(line)
+                    fault.traceback = self._whereabouts(connection)
                     raise
                 waited = 0.0
             waited += listen(self._selector)
@@ -123,8 +125,8 @@ class Seat:
         return reply
 
     def _check_time(self, waited: float) -> None:
-        self._meter.waited(waited)
-        if self._meter.overslept:
+        self._stopwatch.waited(waited)
+        if self._stopwatch.overslept:
             assert self._process
             self._process.check_healthy()
             raise Fault(
@@ -133,25 +135,25 @@ class Seat:
                 f"It kept the referee waiting for over {self._clock.idle:g} s without computing.",
             )
 
-    def _whereabouts(self, line: Line) -> str:
+    def _whereabouts(self, connection: Connection) -> str:
         """The traceback of a bot that has lost on time, if it gives one at once."""
         assert self._process
         self._process.interrupt()
         waited = 0.0
         with suppress(Fault, Outage):  # the verdict stands, whatever happens now
             while waited < _LAST_WORDS_LIMIT:
-                if reply := line.reply():
+                if reply := connection.reply():
                     return _text(reply, "traceback", wire.LONGEST_TRACEBACK)
                 waited += listen(self._selector)
         return ""
 
     def stop(self) -> None:
-        if self._line:
-            self._line.close()
+        if self._connection:
+            self._connection.close()
         if self._process:
             self._process.stop()
             self._stopping.append(self._process)
-        self._process = self._line = None
+        self._process = self._connection = None
 
     def wait_stopped(self) -> None:
         while self._stopping:

@@ -1,0 +1,1 @@
+"""An upload's check, and a sandbox's self-test."""

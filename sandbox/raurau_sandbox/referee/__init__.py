@@ -1,0 +1,1 @@
+"""Plays matches between sandboxed bots: seats, clocks, blocks and benching."""

@@ -1,0 +1,1 @@
+"""From an uploaded file to a bundle: archives, sources, and finding the bot. It runs no code."""
