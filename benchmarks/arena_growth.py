@@ -20,22 +20,23 @@ from sqlalchemy import insert, select, text
 
 from raurau import Rules
 from raurau_platform.accounts.models import User
-from raurau_platform.arena.setup import open_arena
 from raurau_platform.bots.house import ANCHOR, house_version
 from raurau_platform.bots.models import Bot, Tally, Version
 from raurau_platform.bots.tallies import ladder_games
-from raurau_platform.jobs import queue
-from raurau_platform.jobs.models import Slot
-from raurau_platform.ladders.filling import fill_ladders
+from raurau_platform.core.settings import Settings
 from raurau_platform.ladders.fitting import refit
 from raurau_platform.ladders.manage import ladder_named
 from raurau_platform.ladders.models import Pair
+from raurau_platform.ladders.queueing import fill_ladders
 from raurau_platform.matches.models import Match, Participant
 from raurau_platform.matches.queueing import queue_match
-from raurau_platform.matches.results import Outcome, store_result
-from raurau_platform.settings import Settings
+from raurau_platform.queue import jobs
+from raurau_platform.queue.models import Slot
+from raurau_platform.services.results import Outcome, store_result
+from raurau_platform.services.setup import open_arena
 from raurau_platform.storage.columns import now
 from raurau_platform.web.app import create_app
+from raurau_platform.worker import claims
 from raurau_sandbox import Entrant, MatchSpec, open_sandbox, play_match, read_bot
 
 SIZES = ((100, 10_000), (1000, 100_000))
@@ -117,12 +118,12 @@ class Arena:
             queue_match(session, "ladder", duel, versions, ladder_id=duel.id)
         start = time.perf_counter()
         with self.database.write() as session:
-            lease = queue.claim(session, "match", 60).lease
+            lease = claims.claim(session, "match", 60).lease
         claimed = time.perf_counter()
         with self.database.write() as session:
-            job = queue.held_job(session, lease)
+            job = jobs.held_job(session, lease)
             session.delete(job)
-            store_result(session, job.match, self.outcome)
+            store_result(session, session.get_one(Match, job.match_id), self.outcome)
         return claimed - start, time.perf_counter() - claimed
 
     def measure(self):

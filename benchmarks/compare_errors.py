@@ -12,8 +12,8 @@ import statistics
 import sys
 from collections import Counter
 
-from raurau_platform.workbench.scores import Score
-from raurau_platform.workbench.sequential import GAIN, GAMES_PER_ROUND, MOST_GAMES, Finding, judge
+from raurau_platform.stats.scores import Score
+from raurau_platform.stats.sprt import GAIN, GAMES_PER_ROUND, MOST_GAMES, Finding, judge
 
 WON, SPLIT, LOST = (1.0, 1.0), (1.0, 0.0), (0.0, 0.0)
 # The share of deals in which each bot wins one game. Coin flips give a half, unrelated bots a

@@ -13,7 +13,7 @@ import numpy as np
 from simulation import LADDERS, Ladder, rms
 
 from raurau_platform.ladders.matchmaker import GAMES_PER_MATCH, choose_lineup
-from raurau_platform.ladders.rating import ANCHOR_ELO, is_provisional
+from raurau_platform.stats.rating import ANCHOR_ELO, is_provisional
 
 AUTHORS = 40
 SEEDS = 5

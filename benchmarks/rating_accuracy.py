@@ -13,9 +13,9 @@ from unittest.mock import patch
 import numpy as np
 from simulation import ANCHOR, LADDERS, Ladder, rms
 
-from raurau_platform.ladders import bradley_terry
 from raurau_platform.ladders.matchmaker import GAMES_PER_MATCH, choose_lineup
-from raurau_platform.ladders.rating import ANCHOR_ELO, fit
+from raurau_platform.stats import bradley_terry
+from raurau_platform.stats.rating import ANCHOR_ELO, fit
 
 FIELDS = 300
 BOTS = 12

@@ -8,14 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from raurau_platform.ladders.matchmaker import GAMES_PER_MATCH, Candidate
-from raurau_platform.ladders.rating import (
-    ANCHOR_ELO,
-    ELO_PER_LOG_ODDS,
-    PairTotal,
-    Rating,
-    fit,
-    tally,
-)
+from raurau_platform.stats.rating import ANCHOR_ELO, ELO_PER_LOG_ODDS, PairTotal, Rating, fit, tally
 
 LADDERS = {"duel": 2, "table": 4}
 ANCHOR = 0

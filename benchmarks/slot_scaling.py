@@ -12,13 +12,13 @@ from pathlib import Path
 from sqlalchemy import func, select
 
 from raurau_platform.accounts.users import add_user
-from raurau_platform.arena.setup import open_arena
 from raurau_platform.bots.uploads import add_version, pack_upload
-from raurau_platform.jobs.models import Job
+from raurau_platform.core.settings import Settings
 from raurau_platform.ladders.manage import ladder_named
 from raurau_platform.matches.models import Match, Participant
 from raurau_platform.matches.queueing import queue_match
-from raurau_platform.settings import Settings
+from raurau_platform.queue.models import Job
+from raurau_platform.services.setup import open_arena
 
 MATCHES = 6
 

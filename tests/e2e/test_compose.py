@@ -11,7 +11,7 @@ from secrets import token_hex
 
 import pytest
 
-from raurau_platform.settings import Settings
+from raurau_platform.core.settings import Settings
 from support.arena import EXAMPLE, ROOT
 from support.processes import free_port
 from support.services import missing

@@ -10,8 +10,8 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from raurau_platform.arena.policy import set_sign_up
-from raurau_platform.jobs.queue import count_jobs
+from raurau_platform.policy.arena import set_sign_up
+from raurau_platform.queue.jobs import count_jobs
 from raurau_platform.tournaments.models import Tournament
 from support.arena import EXAMPLE, PASSWORD, site_of
 from support.browser import PHONE, assert_accessible, assert_fits_the_window, open_page

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from raurau_platform.distribution import build_wheel, wheel_name
+from raurau_platform.core.distribution import build_wheel, wheel_name
 from support.arena import ROOT
 from support.processes import serving
 from support.services import missing

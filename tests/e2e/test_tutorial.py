@@ -12,7 +12,7 @@ from contextlib import ExitStack
 
 import requests
 
-from raurau_platform.distribution import wheel_name
+from raurau_platform.core.distribution import wheel_name
 from raurau_platform.ladders.manage import ladder_named
 from support.arena import PASSWORD, ROOT
 from support.commands import raurau, raurau_process

@@ -7,9 +7,9 @@ import pytest
 from sqlalchemy import func, select
 
 from raurau_platform.bots.models import Version
-from raurau_platform.jobs.models import Job
-from raurau_platform.jobs.waking import TASK, make_celery
 from raurau_platform.matches.models import Match
+from raurau_platform.queue.models import Job
+from raurau_platform.worker.celery import TASK, make_celery
 from support.arena import LocalArena
 from support.cluster import LEASE_SECONDS, Cluster, assert_all_end
 from support.processes import wait_for

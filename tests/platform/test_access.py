@@ -7,7 +7,7 @@ import pytest
 from raurau_platform.accounts.links import make_link
 from raurau_platform.accounts.models import User
 from raurau_platform.accounts.tokens import tokens_of
-from raurau_platform.distribution import wheel_name
+from raurau_platform.core.distribution import wheel_name
 from raurau_platform.web.app import create_app
 from support.arena import PASSWORD
 from support.contests import FORM, TOMORROW, tournaments_in

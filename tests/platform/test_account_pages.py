@@ -7,10 +7,10 @@ import pytest
 
 from raurau_platform.accounts.links import make_link
 from raurau_platform.accounts.models import User
-from raurau_platform.arena.policy import set_sign_up
-from raurau_platform.arena.setup import first_admin_link
-from raurau_platform.web import limits
+from raurau_platform.policy.arena import set_sign_up
+from raurau_platform.services.setup import first_admin_link
 from raurau_platform.web.app import create_app
+from raurau_platform.web.common import limits
 from support.arena import PASSWORD, LocalArena
 from support.site import file_field, text_of
 

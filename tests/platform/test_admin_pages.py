@@ -6,11 +6,11 @@ import pytest
 from sqlalchemy import select
 
 from raurau import Rules
-from raurau_platform.accounts.moderation import delete_account
+from raurau_platform.accounts.models import AdminAction
 from raurau_platform.accounts.users import user_named
-from raurau_platform.arena.models import AdminAction
-from raurau_platform.arena.policy import with_names
 from raurau_platform.ladders.manage import ladder_named
+from raurau_platform.services.admin_log import with_names
+from raurau_platform.services.moderation import delete_account
 from raurau_sandbox import Clock
 from support.arena import PASSWORD
 from support.site import file_field, text_of

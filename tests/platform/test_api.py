@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from schemathesis import GenerationMode, checks
 from schemathesis.specs.openapi import checks as openapi
 
-from raurau_platform.distribution import shipped_folder
+from raurau_platform.core.distribution import shipped_folder
 from raurau_platform.web.app import create_app
 from support.contests import tournaments_in
 from support.site import file_field

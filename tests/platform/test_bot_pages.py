@@ -8,13 +8,13 @@ from types import SimpleNamespace
 import pytest
 from sqlalchemy import event
 
-from raurau_platform.bots.browsing import MOST_BYTES, MOST_LINES
 from raurau_platform.bots.house import house_version
 from raurau_platform.bots.models import Bot, Version
+from raurau_platform.bots.source_view import MOST_BYTES, MOST_LINES
 from raurau_platform.ladders import leaderboard
 from raurau_platform.ladders.manage import ladder_named
 from raurau_platform.ladders.models import Pair, Standing
-from raurau_platform.web.charts import Scale, rating_chart
+from raurau_platform.web.common.charts import Scale, rating_chart
 from raurau_sandbox import MB
 from support.arena import CRASHING_BOT, EXAMPLE
 from support.site import file_field, text_of

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from raurau_platform.errors import Refused
+from raurau_platform.core.errors import Refused
 from raurau_platform.workbench.logins import logins_file, origin_of
 from raurau_sandbox import UploadLimits
 from support.arena import PASSWORD, site_of

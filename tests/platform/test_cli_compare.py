@@ -5,8 +5,8 @@ import shlex
 
 import pytest
 
-from raurau_platform.workbench.scores import Score
-from raurau_platform.workbench.sequential import Finding, judge
+from raurau_platform.stats.scores import Score
+from raurau_platform.stats.sprt import Finding, judge
 from support.commands import raurau, raurau_process, write_bot
 
 pytestmark = pytest.mark.usefixtures("desk")

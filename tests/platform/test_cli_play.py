@@ -12,7 +12,7 @@ from raurau import Replay, Rules, play
 from raurau.house import CarefulBot, GreedyBot
 from raurau_platform.cli import SECTIONS
 from raurau_platform.workbench import sandboxes
-from raurau_platform.workbench.matches import Terms, play_locally
+from raurau_platform.workbench.matches import PlayOptions, play_locally
 from raurau_sandbox import Clock, SandboxUnavailable, open_sandbox, play_match
 from support.commands import raurau, raurau_process, refusal, write_bot
 from support.processes import RAURAU, is_running, wait_for
@@ -82,7 +82,7 @@ def test_a_crash_shows_traceback_position_and_commands_that_reproduce_it(desk):
 
 
 def test_a_benched_bot_ends_the_playing_but_not_the_match(desk):
-    terms = Terms(Rules(), Clock(), "1")
+    terms = PlayOptions(Rules(), Clock(), "1")
     spec = terms.spec([write_bot(desk / "broken.py", "1 / 0"), HOUSE[1]], 400)
     with open_sandbox("none") as sandbox:
         short = play_locally(sandbox, spec, 400, cores=1).replay

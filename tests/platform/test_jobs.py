@@ -7,16 +7,17 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import select, text, update
 
-from raurau_platform.arena.status import why_uploads_wait
 from raurau_platform.bots.models import Code, Version
 from raurau_platform.bots.uploads import checks_ahead
-from raurau_platform.jobs import queue
-from raurau_platform.jobs.models import Job
-from raurau_platform.jobs.runner import Runner
-from raurau_platform.jobs.slots import slots_that_fit
 from raurau_platform.matches.models import Match
+from raurau_platform.queue import jobs
+from raurau_platform.queue.models import Job
+from raurau_platform.services.status import why_uploads_wait
 from raurau_platform.storage.columns import now
 from raurau_platform.storage.database import UNAVAILABLE
+from raurau_platform.worker import claims
+from raurau_platform.worker.capacity import slots_that_fit
+from raurau_platform.worker.runner import Runner
 from support.arena import LocalArena
 from support.processes import wait_for
 
@@ -25,12 +26,12 @@ DUEL = ("house:careful", "house:greedy")
 
 def claim(arena, lane="match", seconds=60):
     with arena.write() as session:
-        return queue.claim(session, lane, seconds)
+        return claims.claim(session, lane, seconds)
 
 
 def expired(arena):
     with arena.read() as session:
-        return session.scalar(queue.expired_jobs())
+        return session.scalar(jobs.expired_jobs())
 
 
 def make_due(arena):
@@ -50,15 +51,15 @@ def test_only_the_current_lease_holds_a_job(either_arena):
     arena.queue(*DUEL)
     stale = claim(arena, seconds=-1).lease
     with arena.write() as session:
-        assert queue.take_back_expired(session) == 1
+        assert claims.take_back_expired(session) == 1
     make_due(arena)
     current = claim(arena).lease
     with arena.write() as session:
-        assert queue.take_back_expired(session) == 0
-        assert queue.held_job(session, stale) is None
-        assert not queue.renew(session, stale, 60)
-        assert queue.renew(session, current, 60)
-        assert queue.held_job(session, current).match.attempt == 2
+        assert claims.take_back_expired(session) == 0
+        assert jobs.held_job(session, stale) is None
+        assert not jobs.renew(session, stale, 60)
+        assert jobs.renew(session, current, 60)
+        assert session.get(Match, jobs.held_job(session, current).match_id).attempt == 2
 
 
 def test_a_match_that_cannot_succeed_fails_after_three_tries(either_arena):
@@ -82,7 +83,7 @@ def test_a_check_that_kills_three_workers_is_rejected_with_the_reason(arena):
         make_due(arena)
         claim(arena, "check", seconds=-1)
         with arena.write() as session:
-            queue.take_back_expired(session)
+            claims.take_back_expired(session)
     version = arena.get(Version, version)
     assert version.status == "rejected"
     assert "Its worker died" in version.message
@@ -134,12 +135,12 @@ def test_outages_back_off_and_use_no_try_until_the_job_is_their_cause(arena):
     waits = []
     with arena.write() as session:
         job = session.scalar(select(Job))
-        for _ in range(queue.MAX_OUTAGES):
-            queue.note_outage(session, job, "The engine is gone.")
+        for _ in range(claims.MAX_OUTAGES):
+            claims.note_outage(session, job, "The engine is gone.")
             waits.append(round((job.run_after - now()).total_seconds()))
         assert (job.tries, waits[:7]) == (0, [1, 2, 4, 8, 16, 30, 30])
-        assert queue.claim(session, "match", 60) is None
-        queue.note_outage(session, job, "The engine is gone.")
+        assert claims.claim(session, "match", 60) is None
+        claims.note_outage(session, job, "The engine is gone.")
         assert job.tries == 1
 
 

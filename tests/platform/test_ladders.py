@@ -9,9 +9,6 @@ import pytest
 from sqlalchemy import select
 
 from raurau_platform.bots.models import Version
-from raurau_platform.jobs import meters, queue
-from raurau_platform.jobs.models import Job, Slot
-from raurau_platform.ladders.filling import fill_ladders
 from raurau_platform.ladders.fitting import is_stale, refit
 from raurau_platform.ladders.leaderboard import (
     leaderboard,
@@ -20,9 +17,13 @@ from raurau_platform.ladders.leaderboard import (
     standings_of,
 )
 from raurau_platform.ladders.manage import ladder_named, pause_ladder
+from raurau_platform.ladders.queueing import fill_ladders
 from raurau_platform.ladders.totals import read_totals, rebuild_totals
 from raurau_platform.matches.models import Match
+from raurau_platform.queue import usage
+from raurau_platform.queue.models import Job, Slot
 from raurau_platform.storage.columns import now
+from raurau_platform.worker import claims
 
 
 def fill(arena, slots, sandbox="jail"):
@@ -49,13 +50,13 @@ def test_both_ladders_fill_on_a_fresh_arena_and_most_goes_to_duels(either_arena)
 def test_a_match_that_is_backing_off_leaves_no_slot_idle(arena):
     arena.queue("house:careful", "house:greedy")
     with arena.write() as session:
-        queue.release(session.scalar(select(Job)), wait_seconds=600)
+        claims.release(session, session.scalar(select(Job)), wait_seconds=600)
     assert len(fill(arena, 1)) == 2
 
 
 def test_shares_go_by_time_and_a_paused_ladder_gets_none(arena):
     with arena.write() as session:
-        meters.add(session, {f"{meters.LADDER}{ladder_named(session, 'duel').id}": 100})
+        usage.add(session, {f"{usage.LADDER}{ladder_named(session, 'duel').id}": 100})
     assert [len(match.participants) for match in fill(arena, 3)] == [4, 4, 4]
     with arena.write() as session:
         pause_ladder(session, ladder_named(session, "table"), True)
@@ -120,4 +121,4 @@ def test_results_reach_the_leaderboard_and_can_be_recomputed(either_arena):
         running = {pair: astuple(total) for pair, total in read_totals(session, duel).items()}
         rebuild_totals(session, duel)
         assert {p: astuple(t) for p, t in read_totals(session, duel).items()} == running
-        assert list(meters.by_id(session, meters.USER, 60)) == [ada.id]
+        assert list(usage.by_id(session, usage.USER, 60)) == [ada.id]

@@ -5,11 +5,11 @@ import re
 import pytest
 
 from raurau import Rules
-from raurau_platform.jobs.runner import Runner
 from raurau_platform.ladders.manage import add_ladder
-from raurau_platform.matches.deals import Result, deals_of, judge_deal
+from raurau_platform.matches.deals import GameResult, deals_of, judge_deal
 from raurau_platform.matches.models import Match
 from raurau_platform.matches.recordings import load_replay, prune_recordings
+from raurau_platform.worker.runner import Runner
 from raurau_sandbox import Clock
 from support.arena import CRASHING_BOT
 from support.site import text_of
@@ -30,7 +30,7 @@ from support.site import text_of
 def test_what_decided_a_deal(games, decided_by, winner):
     places = [list(map(int, game)) for game in games.split()]
     seats = range(len(places))
-    results = [Result(n, (*seats[n:], *seats[:n]), places[n]) for n in seats]
+    results = [GameResult(n, (*seats[n:], *seats[:n]), places[n]) for n in seats]
     deal = judge_deal(1, results)
     assert (deal.decided_by, deal.winner) == (decided_by, winner)
 

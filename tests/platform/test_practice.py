@@ -10,7 +10,7 @@ from raurau.events import Caught, Played, Skipped, WentOut
 from raurau_platform.practice import coach
 from raurau_platform.practice.opponents import LEVELS, Level
 from raurau_platform.practice.screen import screen
-from raurau_platform.practice.sitting import Sitting
+from raurau_platform.practice.table import PracticeTable
 
 SEED = bytes(16)
 
@@ -26,12 +26,12 @@ def position(*hands, **more):
 
 
 def sit(*hands, level="medium", moves=(), **more):
-    return Sitting(position(*hands, **more), SEED, 0, level, moves)
+    return PracticeTable(position(*hands, **more), SEED, 0, level, moves)
 
 
-def play(sitting, move, call=False):
-    sitting.play(Move.parse(move), call)
-    return screen(sitting)
+def play(table, move, call=False):
+    table.play(Move.parse(move), call)
+    return screen(table)
 
 
 def log(shown):
@@ -48,13 +48,13 @@ def after_a_missed_call(*others):
 @pytest.mark.parametrize("players", [2, 4])
 def test_a_game_can_be_played_from_its_stored_moves_and_offered_moves_alone(level, players):
     start, moves, rng = Game(Rules(players=players), 5).position(), [], random.Random(1)
-    shown = screen(Sitting(start, SEED, 0, level))
+    shown = screen(PracticeTable(start, SEED, 0, level))
     while not shown["verdict"]:
-        sitting = Sitting(start, SEED, 0, level, moves)
+        table = PracticeTable(start, SEED, 0, level, moves)
         best = max(shown["moves"], key=lambda move: len(move["cards"]), default=None)
-        shown = play(sitting, best["move"] if best else "ignore", call=rng.random() < 0.5)
-        moves = json.loads(json.dumps(sitting.moves))
-    assert shown["moments"][-1]["scene"]["places"] == sitting.game.places()
+        shown = play(table, best["move"] if best else "ignore", call=rng.random() < 0.5)
+        moves = json.loads(json.dumps(table.moves))
+    assert shown["moments"][-1]["scene"]["places"] == table.game.places()
 
 
 def test_the_screen_is_the_same_whatever_cards_are_hidden():
@@ -110,10 +110,10 @@ def test_another_bot_may_catch_what_the_visitor_let_go():
 
 
 def test_an_illegal_move_keeps_the_chance_to_catch():
-    sitting = after_a_missed_call()
+    table = after_a_missed_call()
     with pytest.raises(IllegalMove):
-        play(sitting, "play 5C")
-    assert sitting.is_asked
+        play(table, "play 5C")
+    assert table.is_asked
 
 
 @pytest.mark.parametrize(("call", "caught"), [(True, False), (False, True)])
@@ -125,9 +125,9 @@ def test_the_visitor_is_caught_without_a_call(call, caught):
 def test_the_easy_bot_sometimes_forgets_to_call():
     forgot = set()
     for seed in range(12):
-        sitting = Sitting(position("4C 5C", "8H 2C", turn=1), bytes([seed]) * 16, 0, "easy")
-        sitting.let_bots_play()
-        forgot.add(sitting.is_asked)
+        table = PracticeTable(position("4C 5C", "8H 2C", turn=1), bytes([seed]) * 16, 0, "easy")
+        table.let_bots_play()
+        forgot.add(table.is_asked)
     assert forgot == {True, False}
 
 

@@ -7,8 +7,8 @@ import choix
 import numpy as np
 import pytest
 
-from raurau_platform.ladders import bradley_terry
-from raurau_platform.ladders.rating import MAX_ERROR, PairTotal, fit, is_provisional, tally
+from raurau_platform.stats import bradley_terry
+from raurau_platform.stats.rating import MAX_ERROR, PairTotal, fit, is_provisional, tally
 
 ELO = 400 / math.log(10)
 WON, LOST = [1, 2], [2, 1]

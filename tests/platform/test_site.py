@@ -6,8 +6,8 @@ from urllib.parse import urldefrag, urljoin
 
 import pytest
 
-from raurau_platform.distribution import shipped_folder
-from raurau_platform.web import filters, manual
+from raurau_platform.core.distribution import shipped_folder
+from raurau_platform.web.common import filters, manual
 from raurau_sandbox import read_upload
 from support.site import TALKATIVE_BOT, text_of
 

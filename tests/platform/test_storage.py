@@ -14,14 +14,15 @@ from raurau import Replay
 from raurau_platform.accounts.users import authenticate
 from raurau_platform.bots.models import Version
 from raurau_platform.cli import main
-from raurau_platform.errors import Gone, Refused
+from raurau_platform.core.errors import Gone, Refused
+from raurau_platform.core.settings import Settings
 from raurau_platform.ladders.leaderboard import leaderboard
 from raurau_platform.ladders.manage import ladder_named
 from raurau_platform.matches.models import Match, Recording
 from raurau_platform.matches.recordings import load_replay, load_reports, prune_recordings
-from raurau_platform.settings import Settings
-from raurau_platform.storage.backup import back_up, restore_backup
-from raurau_platform.storage.schema import metadata, migrate
+from raurau_platform.services.backup import back_up, restore_backup
+from raurau_platform.services.models import metadata
+from raurau_platform.storage.schema import migrate
 from support.arena import PASSWORD, LocalArena
 
 # One folder for each released format. Never change these files.

@@ -12,15 +12,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from raurau_platform.errors import Refused
-from raurau_platform.names import clean_name
-from raurau_platform.tournaments import pairing
+from raurau_platform.brackets import pairing
+from raurau_platform.brackets.formats import KNOCKOUT, ROUND_ROBIN, SWISS, Fixture, Format
+from raurau_platform.brackets.planning import Plan, propose
+from raurau_platform.brackets.schedule import Contest, schedule_of
+from raurau_platform.brackets.sheet import Student, to_csv
+from raurau_platform.brackets.standings import standings
+from raurau_platform.core.errors import Refused
+from raurau_platform.core.names import clean_name
 from raurau_platform.tournaments.class_lists import read_class_list
-from raurau_platform.tournaments.draw import Contest, draw
-from raurau_platform.tournaments.formats import KNOCKOUT, ROUND_ROBIN, SWISS, Fixture, Format
-from raurau_platform.tournaments.planning import Plan, propose
-from raurau_platform.tournaments.sheet import Student, to_csv
-from raurau_platform.tournaments.standings import standings
 from raurau_sandbox import Clock
 from support.fuzzing import seeded
 
@@ -31,12 +31,12 @@ def play_out(format, entries, result, withdrawals=0, rng=None):
     """The final draw. On the way, nothing that was played may ever be paired otherwise."""
     results, out = {}, {}
     contest = Contest(format, entries, results, out)
-    while due := (state := draw(contest)).due:
+    while due := (state := schedule_of(contest)).due:
         assert sorted(state.played) == sorted(results)
         assert not {entry for fixture in due for entry in fixture[1:3]} & set(out)
         if len(out) < withdrawals and rng.random() < 0.4:
             results.update({f: result(f) for f in due[: rng.randrange(len(due))]})
-            out[rng.choice([e for e in range(1, entries + 1) if e not in out])] = draw(
+            out[rng.choice([e for e in range(1, entries + 1) if e not in out])] = schedule_of(
                 contest
             ).round
         else:
@@ -71,7 +71,7 @@ def test_every_field_ends_in_a_full_table_whoever_withdraws(kind):
 def test_a_round_robin_has_every_pair_once():
     for entries in FIELDS:
         format = Format(ROUND_ROBIN)
-        state = draw(Contest(format, entries))
+        state = schedule_of(Contest(format, entries))
         assert sorted(f[1:3] for f in state.due) == list(combinations(range(1, entries + 1), 2))
         assert (len(state.rounds), len(state.due)) == (
             format.round_count(entries),
@@ -138,7 +138,7 @@ def test_a_tied_knockout_plays_on_to_its_limit_and_then_goes_to_the_higher_seed(
 
 def test_a_disqualified_champion_hands_the_title_to_the_runner_up():
     contest = play_out(Format(KNOCKOUT, deals=1), 4, lambda _: 2).contest
-    rows = standings(draw(replace(contest, out={1: 2})))
+    rows = standings(schedule_of(replace(contest, out={1: 2})))
     assert [(row.entry, row.rank) for row in rows] == [(2, 1), (3, 2), (4, 2), (1, None)]
 
 
@@ -149,7 +149,7 @@ def test_round_robin_tie_breaks_and_a_struck_entry():
     assert ranks == [(2, 1), (1, 2), (3, 3), (4, 4)]  # 2 and 1 are level, and 2 won their match
     assert [row.rank for row in table(format, 3, dict.fromkeys(won, 5))] == [1, 1, 1]
     contest = play_out(format, 4, lambda fixture: won[fixture[1:3]]).contest
-    rows = standings(draw(replace(contest, out={2: 3})))
+    rows = standings(schedule_of(replace(contest, out={2: 3})))
     assert [(r.entry, r.games_won) for r in rows] == [(1, 13), (4, 9), (3, 8), (2, 0)]
 
 

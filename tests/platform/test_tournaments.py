@@ -9,15 +9,15 @@ import pytest
 from sqlalchemy import func, select
 
 from raurau_platform.accounts.models import User
-from raurau_platform.accounts.moderation import delete_account
-from raurau_platform.arena.policy import set_sign_up
-from raurau_platform.bots.lifecycle import suspend_bot
 from raurau_platform.bots.models import Version
-from raurau_platform.jobs import queue
-from raurau_platform.jobs.models import Job
+from raurau_platform.brackets.formats import seed_hash
 from raurau_platform.matches.models import Match
-from raurau_platform.tournaments.formats import seed_hash
+from raurau_platform.policy.arena import set_sign_up
+from raurau_platform.queue.models import Job
+from raurau_platform.services.lifecycle import suspend_bot
+from raurau_platform.services.moderation import delete_account
 from raurau_platform.tournaments.models import Tournament
+from raurau_platform.worker import claims
 from support.arena import CRASHING_BOT, EXAMPLE, PASSWORD
 from support.commands import raurau
 from support.contests import FORM, TOMORROW, Cup
@@ -122,7 +122,7 @@ def test_schedulers_side_by_side_book_each_match_once_and_before_the_ladders(eit
             each.result()
     assert (len(cup.get()["entries"]), count(arena, Match)) == (4, 1 + 6)
     with arena.write() as session:
-        assert queue.claim(session, "match", 60).match.kind == "tournament"
+        assert session.get(Match, claims.claim(session, "match", 60).match_id).kind == "tournament"
     assert cup.act("cancel")["seed"]
     assert (count(arena, Match), count(arena, Job)) == (1, 1)
     cup.act("resume", status=409)
@@ -137,9 +137,9 @@ def test_pausing_failing_replaying_and_disqualifying(either_arena, tmp_path):
     assert count(arena, Job) == 0
     cup.act("resume")
     with arena.write() as session:
-        job = queue.claim(session, "match", 60)
-        job.tries = queue.MAX_TRIES
-        queue.note_failure(session, job, "The roof fell in.")
+        job = claims.claim(session, "match", 60)
+        job.tries = claims.MAX_TRIES
+        claims.note_failure(session, job, "The roof fell in.")
     cup.play()
     assert (
         cup.get()["state"] == "running"

@@ -6,21 +6,23 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from raurau_platform.accounts.models import User
-from raurau_platform.accounts.moderation import delete_account, suspend_user
-from raurau_platform.arena.policy import the_arena
-from raurau_platform.bots import lifecycle
-from raurau_platform.bots.code import delete_code
 from raurau_platform.bots.models import Code, Version
+from raurau_platform.bots.ownership import own_version
 from raurau_platform.bots.tallies import style_of
-from raurau_platform.errors import Conflict, Forbidden, Refused
-from raurau_platform.jobs import queue
+from raurau_platform.core.errors import Conflict, Forbidden, Refused
+from raurau_platform.core.names import clean_name, name_key
 from raurau_platform.ladders.leaderboard import leaderboard
 from raurau_platform.ladders.manage import ladder_named
 from raurau_platform.ladders.totals import read_totals
-from raurau_platform.matches.challenges import challenge
 from raurau_platform.matches.models import Match, Report
 from raurau_platform.matches.recordings import load_replay
-from raurau_platform.names import clean_name, name_key
+from raurau_platform.policy.arena import the_arena
+from raurau_platform.queue import jobs
+from raurau_platform.services import lifecycle
+from raurau_platform.services.challenges import challenge
+from raurau_platform.services.deletion import delete_code
+from raurau_platform.services.moderation import delete_account, suspend_user
+from raurau_platform.worker import claims
 from raurau_sandbox import Verdict
 from support.arena import CRASHING_BOT, EXAMPLE, LocalArena
 
@@ -54,7 +56,7 @@ def test_replacing_a_version_drops_its_queued_matches_and_going_back_works(eithe
     assert arena.get(Match, dropped) is None
     assert arena.get(Match, kept).status == "queued"
     with arena.write() as session:
-        lifecycle.activate(session, lifecycle.own_version(session, ada, old))
+        lifecycle.activate(session, own_version(session, ada, old))
     assert statuses(arena, old, new) == ["active", "retired"]
 
 
@@ -129,7 +131,7 @@ def test_challengers_take_turns_ahead_of_the_ladders(either_arena):
         asked = [(ada, bob), (ada, bob), (ada, bob), (bob, ada)]
         ids = [challenge(session, user, bots[user], bots[other]).id for user, other in asked]
     with arena.read() as session:
-        order = [job.match_id for job in session.scalars(queue.due_jobs("match"))]
+        order = [job.match_id for job in session.scalars(jobs.due_jobs("match"))]
     assert order == [ids[0], ids[3], ids[1], ids[2], rated]
 
 
@@ -161,12 +163,14 @@ def test_deleting_an_account_does_not_deadlock_with_its_check(postgres, tmp_path
     ada = arena.user("ada")
     version = arena.upload(ada)
     with arena.write() as slot:
-        lease = queue.claim(slot, "check", 60).lease
+        lease = claims.claim(slot, "check", 60).lease
     with arena.write() as slot:
-        job = queue.held_job(slot, lease)
+        job = jobs.held_job(slot, lease)
         with arena.write() as site:
             delete_account(site, site.get(User, ada.id))
-        lifecycle.record_verdict(slot, job.version, Verdict(True, "Fine.", "a private line"))
+        lifecycle.record_verdict(
+            slot, slot.get(Version, job.version_id), Verdict(True, "Fine.", "a private line")
+        )
     assert statuses(arena, version) == ["rejected"]
     arena.database.close()
 

@@ -12,18 +12,18 @@ from werkzeug.serving import make_server
 
 from raurau_platform.accounts.tokens import make_token
 from raurau_platform.accounts.users import add_user
-from raurau_platform.arena.setup import open_arena
 from raurau_platform.bots.house import house_version
-from raurau_platform.bots.lifecycle import record_verdict
 from raurau_platform.bots.models import Version
 from raurau_platform.bots.uploads import add_version, pack_upload
-from raurau_platform.jobs.models import Job
-from raurau_platform.jobs.runner import Runner
-from raurau_platform.jobs.scheduler import Scheduler
+from raurau_platform.core.settings import Settings
 from raurau_platform.ladders.manage import ladder_named
 from raurau_platform.matches.queueing import queue_match
-from raurau_platform.settings import Settings
+from raurau_platform.queue.models import Job
+from raurau_platform.services.lifecycle import record_verdict
+from raurau_platform.services.setup import open_arena
 from raurau_platform.web.app import create_app
+from raurau_platform.worker.runner import Runner
+from raurau_platform.worker.scheduler import Scheduler
 from raurau_sandbox import Verdict
 
 ROOT = Path(__file__).parents[2]

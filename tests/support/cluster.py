@@ -8,11 +8,11 @@ from sqlalchemy import select
 
 from raurau_platform.bots.models import Tally
 from raurau_platform.bots.tallies import ladder_games
-from raurau_platform.jobs.models import Job
-from raurau_platform.jobs.slots import live_slots
 from raurau_platform.ladders.manage import all_ladders, pause_ladder
 from raurau_platform.ladders.totals import read_totals
 from raurau_platform.matches.models import Match, Recording
+from raurau_platform.queue.models import Job
+from raurau_platform.queue.slots import live_slots
 from support.processes import RAURAU, Service, is_running, wait_for
 
 LEASE_SECONDS = 4

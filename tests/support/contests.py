@@ -3,10 +3,10 @@
 from datetime import timedelta
 
 from raurau_platform.accounts.models import User
-from raurau_platform.jobs.runner import Runner
+from raurau_platform.services.tournaments import advance_tournaments
 from raurau_platform.storage.columns import now
-from raurau_platform.tournaments.advancing import advance_tournaments
 from raurau_platform.tournaments.models import Tournament
+from raurau_platform.worker.runner import Runner
 
 TOMORROW = (now() + timedelta(days=1)).isoformat()
 FORM = {

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from raurau_platform.accounts.models import Link, User
 from raurau_platform.accounts.tokens import digest
 from raurau_platform.accounts.users import add_user, count_admins, set_password
-from raurau_platform.errors import NotFound
+from raurau_platform.core.errors import NotFound
 from raurau_platform.storage.columns import now
 from raurau_platform.storage.database import lock
 

@@ -67,3 +67,16 @@ class Link(Base):
     expires_at: Mapped[datetime]
 
     user: Mapped[User | None] = relationship()
+
+
+class AdminAction(Base):
+    """What an admin did. With no `actor`, it was done on the server's command line."""
+
+    __tablename__ = "admin_actions"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    actor_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    text: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+    actor: Mapped[User | None] = relationship(lazy="joined")

@@ -7,8 +7,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from raurau_platform.accounts.models import Token, User
-from raurau_platform.errors import Conflict, NotFound
-from raurau_platform.names import clean_name
+from raurau_platform.core.errors import Conflict, NotFound
+from raurau_platform.core.names import clean_name
 
 MAX_TOKENS = 50
 

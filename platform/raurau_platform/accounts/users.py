@@ -10,9 +10,9 @@ from werkzeug.security import check_password_hash, generate_password_hash
 
 from raurau.validation import sound_text
 from raurau_platform.accounts.models import User
-from raurau_platform.arena.policy import the_arena
-from raurau_platform.errors import Conflict, Forbidden, Gone, NotFound, Refused
-from raurau_platform.names import clean_name, name_key
+from raurau_platform.core.errors import Conflict, Forbidden, Gone, NotFound, Refused
+from raurau_platform.core.names import clean_name, name_key
+from raurau_platform.policy.arena import the_arena
 from raurau_platform.storage.database import fetch, lock
 from raurau_platform.storage.paging import Page, page_of
 

@@ -1,14 +1,11 @@
 """A version's stored code."""
 
-from sqlalchemy import delete, exists, select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from raurau_platform.accounts.models import User
 from raurau_platform.bots.models import Code, Version
-from raurau_platform.errors import Conflict, Forbidden, Gone
-from raurau_platform.jobs.models import Job
-from raurau_platform.matches.models import Participant
-from raurau_platform.tournaments.entries import holder_of
+from raurau_platform.core.errors import Forbidden, Gone
 from raurau_sandbox import Bundle, read_bot
 
 
@@ -25,20 +22,6 @@ def source_zip(session: Session, version: Version, reader: User | None) -> bytes
     return (
         load_bundle(session, version).pack() if version.bot.is_house else _stored(session, version)
     )
-
-
-def delete_code(session: Session, version: Version) -> None:
-    """Make room in the owner's quota. The version's results stay, but it can never play again."""
-    if version.status in ("checking", "active"):
-        raise Conflict(f"Version {version.number} is {version.status}, so its code is in use.")
-    if tournament := holder_of(session, version):
-        raise Conflict(f"Version {version.number} is entered in {tournament.name}, so it is kept.")
-    waiting = exists().where(
-        Participant.version_id == version.id, Participant.match_id == Job.match_id
-    )
-    if session.scalar(select(waiting)):
-        raise Conflict(f"Version {version.number} still has a match to play. Try again after it.")
-    drop_code(session, version)
 
 
 def drop_code(session: Session, version: Version) -> None:

@@ -6,12 +6,12 @@ from sqlalchemy import func, select, tuple_
 from sqlalchemy.orm import Session
 
 from raurau_platform.accounts.models import User
-from raurau_platform.arena.policy import the_arena
-from raurau_platform.bots.lifecycle import claim_a_place, lock_bots_of
 from raurau_platform.bots.models import Bot, Code, Version
-from raurau_platform.errors import Conflict, Refused
-from raurau_platform.jobs.models import Job
-from raurau_platform.names import NAME_LENGTH, clean_name, name_key
+from raurau_platform.bots.ownership import claim_a_place, lock_bots_of
+from raurau_platform.core.errors import Conflict, Refused
+from raurau_platform.core.names import NAME_LENGTH, clean_name, name_key
+from raurau_platform.policy.arena import the_arena
+from raurau_platform.queue.models import Job
 from raurau_sandbox import MB, BundleError, UploadLimits, read_upload
 
 # So that one author cannot fill the lane for checks.

@@ -6,14 +6,14 @@ from raurau_platform.accounts.links import LINK_DAYS, make_link
 from raurau_platform.accounts.models import ROLES
 from raurau_platform.accounts.tokens import make_token
 from raurau_platform.accounts.users import add_user, user_named
-from raurau_platform.arena.policy import mention, record_action
-from raurau_platform.arena.setup import open_arena
 from raurau_platform.cli.hosting import DATABASE, with_settings
+from raurau_platform.core.settings import Settings
 from raurau_platform.ladders.fitting import refit
 from raurau_platform.ladders.manage import all_ladders
 from raurau_platform.ladders.totals import rebuild_totals
-from raurau_platform.settings import Settings
-from raurau_platform.storage.backup import back_up, restore_backup
+from raurau_platform.services.admin_log import mention, record_action
+from raurau_platform.services.backup import back_up, restore_backup
+from raurau_platform.services.setup import open_arena
 from raurau_platform.storage.database import writing
 
 _LINKS = ("host", "port", "public_url")

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from raurau_platform.errors import Refused
+from raurau_platform.core.errors import Refused
 from raurau_platform.workbench.terminal import allow_any_encoding, one_line
 
 

@@ -1,10 +1,10 @@
 import click
 
 from raurau_platform.cli.playing import PlayingCommand, sandbox_option
-from raurau_platform.errors import Refused
+from raurau_platform.core.errors import Refused
 from raurau_platform.workbench.bots import read_entrants
 from raurau_platform.workbench.sandboxes import choose_sandbox
-from raurau_platform.workbench.terminal import Progress, say, say_log
+from raurau_platform.workbench.terminal import ProgressBar, say, say_log
 from raurau_sandbox import check_bundle
 
 
@@ -17,7 +17,7 @@ def check(bot: str, kind: str) -> None:
     BOT is a .py file, a folder or a .zip. The exit code is 1 if it fails.
     """
     (entrant,) = read_entrants([bot])
-    with choose_sandbox(kind) as sandbox, Progress("Checking"):
+    with choose_sandbox(kind) as sandbox, ProgressBar("Checking"):
         verdict = check_bundle(sandbox, entrant.bundle)
     if not verdict.ok:
         say_log(verdict.log)

@@ -11,10 +11,10 @@ from raurau_platform.cli.playing import (
     sandbox_option,
     terms_options,
 )
+from raurau_platform.stats.sprt import GAIN, GAMES_PER_ROUND, MOST_GAMES
 from raurau_platform.workbench.comparing import in_plain_words, run_comparison
 from raurau_platform.workbench.reporting import explain_faults
 from raurau_platform.workbench.sandboxes import choose_sandbox
-from raurau_platform.workbench.sequential import GAIN, GAMES_PER_ROUND, MOST_GAMES
 from raurau_platform.workbench.terminal import notice, say, say_json
 
 

@@ -7,8 +7,8 @@ import sys
 import click
 
 from raurau_platform.cli.playing import PlayingCommand
-from raurau_platform.errors import Refused
-from raurau_platform.plurals import counted
+from raurau_platform.core.errors import Refused
+from raurau_platform.core.plurals import counted
 from raurau_platform.workbench.bots import read_entrants
 from raurau_platform.workbench.debugger import Debugger
 from raurau_platform.workbench.replays import game_numbered, open_replay

@@ -3,7 +3,7 @@
 import click
 
 from raurau_platform.cli.hosting import with_settings
-from raurau_platform.settings import Settings
+from raurau_platform.core.settings import Settings
 from raurau_sandbox import Outage, SandboxUnavailable, open_sandbox, prove
 
 

@@ -12,12 +12,12 @@ import click
 from sqlalchemy.exc import DBAPIError
 
 from raurau_platform.accounts.links import LINK_DAYS
-from raurau_platform.arena.setup import first_admin_link, open_arena
-from raurau_platform.errors import Refused
-from raurau_platform.jobs.processes import exit_on_signals
-from raurau_platform.logs import start_logging
-from raurau_platform.settings import Settings
+from raurau_platform.core.errors import Refused
+from raurau_platform.core.logs import start_logging
+from raurau_platform.core.settings import Settings
+from raurau_platform.services.setup import first_admin_link, open_arena
 from raurau_platform.storage.database import Database, explain
+from raurau_platform.worker.processes import exit_on_signals
 
 Command = Callable[..., None]
 

@@ -3,8 +3,8 @@ import sys
 import click
 
 from raurau_platform.cli.authoring import AuthorCommand
-from raurau_platform.errors import Refused
-from raurau_platform.workbench.client import Arena
+from raurau_platform.core.errors import Refused
+from raurau_platform.workbench.client import ArenaClient
 from raurau_platform.workbench.logins import (
     is_open_to_listeners,
     logins_file,
@@ -33,13 +33,13 @@ def login(url: str, name: str | None, token: str | None) -> None:
     origin = origin_of(url)
     if is_open_to_listeners(origin):
         notice(f"{origin} has no HTTPS, so others on the network can read what you send.", "yellow")
-    with Arena(origin).understood() as arena:
+    with ArenaClient(origin).understood() as arena:
         arena.get("/ladders")["ladders"]  # before anyone types a password for the wrong address
         if token is None:
             body = {"name": name or _ask("Name"), "password": _ask("Password", secret=True)}
             token = arena.post("/tokens", json=body | {"label": "raurau login"})["token"]
         token = (token or _ask("Token", secret=True)).strip()
-        name = Arena(origin, token).get("/me")["name"]
+        name = ArenaClient(origin, token).get("/me")["name"]
     save_login(origin, token)
     say(f"Signed in to {origin} as {name}. The token is in {logins_file()}.")
 

@@ -3,9 +3,9 @@ from typing import Any
 import click
 
 from raurau_platform.cli.authoring import AuthorCommand
-from raurau_platform.errors import Refused
-from raurau_platform.names import name_key
-from raurau_platform.workbench.client import Arena, signed_in
+from raurau_platform.core.errors import Refused
+from raurau_platform.core.names import name_key
+from raurau_platform.workbench.client import ArenaClient, signed_in
 from raurau_platform.workbench.reporting import log_lines
 from raurau_platform.workbench.terminal import notice, one_line, say
 
@@ -45,7 +45,7 @@ def _find_bot(bots: list[dict[str, Any]], name: str | None) -> dict[str, Any]:
     raise Refused(f"You have no bot {name}, only {', '.join(bot['name'] for bot in bots)}.")
 
 
-def _say_match(arena: Arena, match: dict[str, Any], game: int | None) -> None:
+def _say_match(arena: ArenaClient, match: dict[str, Any], game: int | None) -> None:
     if game and game > match["games"] > 0:
         raise Refused(f"That match has only {match['games']} games.")
     names = [one_line(player["bot"]) for player in match["players"]]

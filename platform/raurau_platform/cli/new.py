@@ -3,8 +3,8 @@ from pathlib import Path
 import click
 
 from raurau_platform.cli.authoring import AuthorCommand
-from raurau_platform.errors import Refused
-from raurau_platform.names import clean_name
+from raurau_platform.core.errors import Refused
+from raurau_platform.core.names import clean_name
 from raurau_platform.workbench.scaffold import make_bot_folder
 from raurau_platform.workbench.terminal import command_line, say, shell_line
 

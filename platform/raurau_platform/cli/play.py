@@ -15,8 +15,8 @@ from raurau_platform.cli.playing import (
     sandbox_option,
     terms_options,
 )
-from raurau_platform.errors import Refused
-from raurau_platform.plurals import counted
+from raurau_platform.core.errors import Refused
+from raurau_platform.core.plurals import counted
 from raurau_platform.workbench.matches import play_locally
 from raurau_platform.workbench.reporting import explain_faults, match_log, say_scores, summarise
 from raurau_platform.workbench.sandboxes import choose_sandbox

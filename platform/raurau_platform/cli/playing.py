@@ -10,7 +10,7 @@ import click
 from raurau import RANKS, Rules
 from raurau.rules import EFFECTS
 from raurau_platform.cli.authoring import AuthorCommand
-from raurau_platform.workbench.matches import Terms
+from raurau_platform.workbench.matches import PlayOptions
 from raurau_platform.workbench.pool import all_cores
 from raurau_platform.workbench.terminal import one_line
 from raurau_sandbox import KINDS, BundleError, Clock, Outage, SandboxUnavailable
@@ -90,7 +90,7 @@ def _option(flag: str, default: object, help: str, **more: Any) -> Callable[[Com
     return click.option(flag, default=default, show_default=True, help=help, **more)
 
 
-def read_terms(players: int, values: dict[str, Any]) -> Terms:
+def read_terms(players: int, values: dict[str, Any]) -> PlayOptions:
     effects = {effect: None if values[effect] == _OFF else values[effect] for effect in EFFECTS}
     decks, hand_size, seed = values["decks"], values["hand_size"], values["seed"]
     if decks is None:
@@ -100,10 +100,10 @@ def read_terms(players: int, values: dict[str, Any]) -> Terms:
         clock = Clock(**{name: values[f"time_{name}"] for name in _CLOCK_HELP})
     except ValueError as error:
         raise click.UsageError(f"{error}.") from None
-    return Terms(rules, clock, str(int.from_bytes(os.urandom(4))) if seed is None else seed)
+    return PlayOptions(rules, clock, str(int.from_bytes(os.urandom(4))) if seed is None else seed)
 
 
-def options_for(terms: Terms, kind: str) -> list[object]:
+def options_for(terms: PlayOptions, kind: str) -> list[object]:
     """The options that give these terms again."""
 
     def values(rules: Rules, clock: Clock) -> dict[str, object]:

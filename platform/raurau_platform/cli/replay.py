@@ -7,10 +7,10 @@ import click
 from raurau import GameRecord, Replay
 from raurau.narration import game_log
 from raurau_platform.cli.authoring import AuthorCommand
-from raurau_platform.errors import Refused
+from raurau_platform.core.errors import Refused
 from raurau_platform.workbench.positions import position_after
 from raurau_platform.workbench.replays import game_numbered, open_replay
-from raurau_platform.workbench.terminal import Progress, notice, one_line, say, say_json
+from raurau_platform.workbench.terminal import ProgressBar, notice, one_line, say, say_json
 
 _GAMES_IN_A_PAGE = 200
 _LOSSES_LISTED = 12
@@ -68,7 +68,7 @@ def _open_viewer(replay: Replay, number: int, move: int | None) -> None:
 
     games, folder = max(number, _GAMES_IN_A_PAGE), Path(tempfile.mkdtemp(prefix="raurau-replay-"))
     try:
-        with Progress("Writing the viewer"):
+        with ProgressBar("Writing the viewer"):
             page = export_site(replay, folder, games=games)
     except ValueError as error:
         raise Refused(f"This replay is damaged: {error}.") from None

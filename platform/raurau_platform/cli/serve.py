@@ -11,9 +11,9 @@ from raurau_platform.cli.hosting import (
     begin,
     with_settings,
 )
-from raurau_platform.jobs.processes import run_scheduler, slot_roles, supervise
-from raurau_platform.settings import Settings
+from raurau_platform.core.settings import Settings
 from raurau_platform.web.server import listen, run_site
+from raurau_platform.worker.processes import run_scheduler, slot_roles, supervise
 
 
 @click.command()

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from raurau_platform.cli.authoring import AuthorCommand, json_option
-from raurau_platform.workbench.client import Arena, signed_in
+from raurau_platform.workbench.client import ArenaClient, signed_in
 from raurau_platform.workbench.terminal import one_line, say, say_json, say_table
 
 
@@ -28,7 +28,7 @@ def status(as_json: bool) -> None:
                 say("\n" + one_line(f"{_label(version)}: {version['message']}"))
 
 
-def _versions_of(arena: Arena, bot: dict[str, Any]) -> list[dict[str, Any]]:
+def _versions_of(arena: ArenaClient, bot: dict[str, Any]) -> list[dict[str, Any]]:
     shown = [v for n, v in enumerate(bot["versions"]) if n == 0 or v["status"] == "active"]
     return [{"bot": bot["name"], **arena.get(f"/versions/{int(v['id'])}")} for v in shown]
 

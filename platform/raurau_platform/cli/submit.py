@@ -4,10 +4,10 @@ from typing import Any
 import click
 
 from raurau_platform.cli.playing import PlayingCommand
-from raurau_platform.errors import Refused
+from raurau_platform.core.errors import Refused
 from raurau_platform.workbench.bots import read_entrants
-from raurau_platform.workbench.client import Arena, Unreachable, signed_in
-from raurau_platform.workbench.terminal import Progress, notice, one_line, say, say_log
+from raurau_platform.workbench.client import ArenaClient, Unreachable, signed_in
+from raurau_platform.workbench.terminal import ProgressBar, notice, one_line, say, say_log
 from raurau_sandbox import UploadLimits
 
 _PATIENCE = 60  # seconds for which an arena may be away, as it is during a restart
@@ -27,7 +27,7 @@ def submit(bot: str, name: str | None, wait: bool) -> None:
     (entrant,) = read_entrants([bot], limits)
     name = entrant.name if name is None else name
     with signed_in() as arena:
-        with Progress(f"Uploading {name}"):
+        with ProgressBar(f"Uploading {name}"):
             upload = {"file": ("bot.zip", entrant.bundle.pack())}
             version = arena.post("/bots", data={"name": name}, files=upload)["version"]
         label = one_line(f"{name} v{version['number']}")
@@ -42,9 +42,9 @@ def submit(bot: str, name: str | None, wait: bool) -> None:
         say(f"Its page is {arena.origin}/bots/{int(version['bot_id'])}")
 
 
-def _await_check(arena: Arena, version: dict[str, Any]) -> dict[str, Any]:
+def _await_check(arena: ArenaClient, version: dict[str, Any]) -> dict[str, Any]:
     heard, pause, problem = time.monotonic(), 0.2, None
-    with Progress("Waiting for the check (Ctrl-C leaves it running)") as progress:
+    with ProgressBar("Waiting for the check (Ctrl-C leaves it running)") as progress:
         while version["status"] == "checking":
             time.sleep(pause := min(1.2 * pause, 3))
             try:

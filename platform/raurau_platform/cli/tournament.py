@@ -4,6 +4,9 @@ from typing import Any
 
 import click
 
+from raurau_platform.brackets import formats
+from raurau_platform.brackets.formats import Format, seed_hash
+from raurau_platform.brackets.sheet import Sheet
 from raurau_platform.cli.authoring import json_option
 from raurau_platform.cli.playing import (
     Command,
@@ -13,15 +16,13 @@ from raurau_platform.cli.playing import (
     sandbox_option,
     terms_options,
 )
-from raurau_platform.jobs.confinement import require_proof
-from raurau_platform.tournaments import formats, offline
-from raurau_platform.tournaments.formats import Format, seed_hash
-from raurau_platform.tournaments.hand_ins import read_hand_ins
-from raurau_platform.tournaments.report import records, write_results
-from raurau_platform.tournaments.sheet import Sheet
 from raurau_platform.workbench.sandboxes import choose_sandbox
 from raurau_platform.workbench.terminal import notice, one_line, say, say_json, say_table
+from raurau_platform.workbench.tournament import offline
+from raurau_platform.workbench.tournament.hand_ins import read_hand_ins
+from raurau_platform.workbench.tournament.report import records, write_results
 from raurau_sandbox import HOUSE_BOTS, read_bot
+from raurau_sandbox.checks.selftest import require_selftest
 
 _GAPS = {"real": "real", "luck": "within luck", "": ""}
 
@@ -71,7 +72,7 @@ def tournament(
         if kind == "none":
             notice("Sandbox none: the bots run unconfined, with your rights.", "yellow")
         else:
-            require_proof(sandbox)
+            require_selftest(sandbox)
         run = offline.Run(one_line(name), out, format, terms.rules, terms.clock, seed, bots)
         run = offline.begin(run)
         notice(f"The seed's hash is {seed_hash(run.seed)}.")

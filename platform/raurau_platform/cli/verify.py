@@ -6,10 +6,10 @@ from pathlib import Path
 import click
 
 from raurau import Replay
+from raurau_platform.brackets.manifest import Manifest, open_archive, read_manifest
+from raurau_platform.brackets.verification import problems
 from raurau_platform.cli.authoring import AuthorCommand, json_option
-from raurau_platform.tournaments.manifest import Manifest, open_archive, read_manifest
-from raurau_platform.tournaments.verifying import problems
-from raurau_platform.workbench.terminal import Progress, one_line, say, say_json
+from raurau_platform.workbench.terminal import ProgressBar, one_line, say, say_json
 
 _MOST_PROBLEMS = 20
 
@@ -38,7 +38,7 @@ def verify(archive: Path, seed_hash: str | None, as_json: bool) -> None:
 
     with open_archive(archive) as file:
         manifest = read_manifest(file)
-        with Progress("Verifying", len(manifest.matches)) as progress:
+        with ProgressBar("Verifying", len(manifest.matches)) as progress:
             found = list(islice(problems(file, manifest, seed_hash, count), _MOST_PROBLEMS))
     if as_json:
         say_json({"ok": not found, "problems": found, "seed_hash": manifest.seed_hash, **totals})

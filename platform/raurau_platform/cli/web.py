@@ -1,7 +1,7 @@
 import click
 
 from raurau_platform.cli.hosting import DATABASE, SITE, announce, begin, with_settings
-from raurau_platform.settings import Settings
+from raurau_platform.core.settings import Settings
 from raurau_platform.web.server import listen, run_site
 
 

@@ -1,8 +1,8 @@
 import click
 
 from raurau_platform.cli.hosting import DATABASE, SLOTS, begin, with_settings
-from raurau_platform.jobs.processes import slot_roles, supervise
-from raurau_platform.settings import Settings
+from raurau_platform.core.settings import Settings
+from raurau_platform.worker.processes import slot_roles, supervise
 
 
 @click.command()

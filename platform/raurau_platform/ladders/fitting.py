@@ -9,10 +9,10 @@ from sqlalchemy.orm import Session
 from raurau_platform.bots.house import ANCHOR, house_version
 from raurau_platform.bots.models import Tally, Version
 from raurau_platform.bots.tallies import ladder_games
+from raurau_platform.core.settings import Settings
 from raurau_platform.ladders.models import Ladder, RatingPoint, Standing
-from raurau_platform.ladders.rating import fit
 from raurau_platform.ladders.totals import read_totals
-from raurau_platform.settings import Settings
+from raurau_platform.stats.rating import fit
 from raurau_platform.storage.database import lock, writing
 
 # A chart gets a point when a version has this many times the games of its last one, or when the

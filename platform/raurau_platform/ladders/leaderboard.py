@@ -1,5 +1,6 @@
 """Reading what the last fit stored."""
 
+import math
 from dataclasses import dataclass
 
 from sqlalchemy import or_, select
@@ -7,8 +8,9 @@ from sqlalchemy.orm import Session, contains_eager
 
 from raurau_platform.accounts.models import User
 from raurau_platform.bots.models import Bot, Version
+from raurau_platform.core.names import name_key
+from raurau_platform.ladders.manage import ladder_named
 from raurau_platform.ladders.models import Ladder, Pair, RatingPoint, Standing
-from raurau_platform.names import name_key
 from raurau_platform.storage.paging import PAGE_SIZE, Page, page_of
 
 MAX_OPPONENTS = 25
@@ -72,3 +74,11 @@ def records_of(session: Session, ladder: Ladder, version: Version, page: int = 1
         points = pair.points if pair.a == version.id else pair.games - pair.points
         records.append(Record(opponents[id], pair.games, points / pair.games))
     return Page(records, page, len(found) > end)
+
+
+def duel_rating(session: Session, version: Version) -> float:
+    """An upload of the last minute has none, and takes its predecessor's."""
+    rated = select(Standing.elo).join(Version).where(Version.bot_id == version.bot_id)
+    rated = rated.where(Standing.ladder_id == ladder_named(session, "duel").id, Standing.games > 0)
+    elo = session.scalar(rated.where(Version.id <= version.id).order_by(Version.id.desc()))
+    return -math.inf if elo is None else elo

@@ -6,7 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from raurau import Rules
-from raurau_platform.errors import Conflict, NotFound, Refused
+from raurau_platform.core.errors import Conflict, NotFound, Refused
 from raurau_platform.ladders.matchmaker import GAMES_PER_MATCH
 from raurau_platform.ladders.models import Ladder
 from raurau_platform.matches.models import Match

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from raurau_platform.ladders.rating import is_provisional
+from raurau_platform.stats.rating import is_provisional
 
 # What a match that is still queued or running is taken to add to a version's games.
 GAMES_PER_MATCH = 100

@@ -1,15 +1,15 @@
 from datetime import datetime
 
 from sqlalchemy import ForeignKey, Index
-from sqlalchemy.orm import Mapped, mapped_column, relationship
+from sqlalchemy.orm import Mapped, WriteOnlyMapped, mapped_column, relationship
 
 from raurau_platform.bots.models import Version
-from raurau_platform.ladders.rating import is_provisional
-from raurau_platform.matches.models import Terms
+from raurau_platform.matches.models import Match, MatchTerms
+from raurau_platform.stats.rating import is_provisional
 from raurau_platform.storage.columns import Base, now
 
 
-class Ladder(Terms, Base):
+class Ladder(MatchTerms, Base):
     """Every active version plays on every ladder. `share` weighs its claim to worker time."""
 
     __tablename__ = "ladders"
@@ -18,6 +18,8 @@ class Ladder(Terms, Base):
     name: Mapped[str] = mapped_column(unique=True)
     share: Mapped[int]
     paused: Mapped[bool] = mapped_column(default=False)
+
+    matches: WriteOnlyMapped[Match] = relationship(backref="ladder")
 
 
 class Pair(Base):

@@ -6,8 +6,8 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from raurau_platform.ladders.models import Ladder, Pair
-from raurau_platform.ladders.rating import PairTotal, tally
 from raurau_platform.matches.models import Match
+from raurau_platform.stats.rating import PairTotal, tally
 from raurau_platform.storage.database import add_up, lock
 
 

@@ -4,12 +4,12 @@ from collections import Counter
 from dataclasses import dataclass
 
 from raurau.seeds import make_key, seatings
-from raurau_platform.matches.attempts import attempt_key
+from raurau_platform.core.attempts import attempt_key
 from raurau_platform.matches.models import Match
 
 
 @dataclass(frozen=True)
-class Result:
+class GameResult:
     """One game. `number` counts from 1 in the replay's order. `places` are by player."""
 
     number: int
@@ -36,7 +36,7 @@ class Deal:
     """
 
     number: int
-    games: list[Result]
+    games: list[GameResult]
     decided_by: str
     winner: int | None
 
@@ -48,11 +48,11 @@ def deals_of(match: Match) -> list[Deal]:
     deals = []
     for deal, places in enumerate(match.places):
         games = enumerate(zip(rotations, places, strict=True), start=deal * players + 1)
-        deals.append(judge_deal(deal + 1, [Result(number, *game) for number, game in games]))
+        deals.append(judge_deal(deal + 1, [GameResult(number, *game) for number, game in games]))
     return deals
 
 
-def judge_deal(number: int, games: list[Result]) -> Deal:
+def judge_deal(number: int, games: list[GameResult]) -> Deal:
     wins = [(game.winner, game.seating) for game in games if game.winner is not None]
     by_player = Counter(winner for winner, _ in wins)
     by_hand = Counter(seating.index(winner) for winner, seating in wins)

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from dataclasses import asdict
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -12,16 +12,13 @@ from raurau_platform.bots.models import Version
 from raurau_platform.storage.columns import Base, now
 from raurau_sandbox import Clock
 
-if TYPE_CHECKING:
-    from raurau_platform.ladders.models import Ladder
-
 MATCH_KINDS = ("ladder", "challenge", "tournament")
 MATCH_STATUSES = ("queued", "running", "finished", "failed")
 # The least and the most seconds that a ladder or a tournament may set.
 CLOCK_RANGES = {"per_game": (0.01, 600), "per_decision": (0, 60), "start": (1, 120)}
 
 
-class Terms:
+class MatchTerms:
     """The columns that say how matches are played, for all tables that set them."""
 
     rules_data: Mapped[dict[str, Any]] = mapped_column("rules")
@@ -40,8 +37,8 @@ class Terms:
         self.rules_data, self.clock_data, self.deals = rules.to_dict(), asdict(clock), deals
 
 
-class Match(Terms, Base):
-    """Only matches of the kind `ladder` are rated."""
+class Match(MatchTerms, Base):
+    """Only matches of the kind `ladder` are rated. `Ladder.matches` gives each its `ladder`."""
 
     __tablename__ = "matches"
     __table_args__ = (
@@ -65,7 +62,6 @@ class Match(Terms, Base):
     # A digit per entrant, a word per game and a line per deal. Kept for ever.
     places_text: Mapped[str] = mapped_column("places", default="")
 
-    ladder: Mapped[Ladder | None] = relationship()
     participants: Mapped[list[Participant]] = relationship(
         back_populates="match", order_by="Participant.position", lazy="selectin"
     )

@@ -7,8 +7,8 @@ from sqlalchemy.orm import Session
 
 from raurau.seeds import make_key
 from raurau_platform.bots.models import Version
-from raurau_platform.jobs.models import Job
-from raurau_platform.matches.models import Match, Participant, Terms
+from raurau_platform.matches.models import Match, MatchTerms, Participant
+from raurau_platform.queue.models import Job
 from raurau_platform.storage.columns import MAX_ID
 
 # Lower goes first. A challenge adds one for each that its author has in the queue already.
@@ -18,7 +18,7 @@ _PRIORITIES = {"tournament": 0, "challenge": 1, "ladder": MAX_ID}
 def queue_match(
     session: Session,
     kind: str,
-    terms: Terms,
+    terms: MatchTerms,
     versions: Sequence[Version],
     *,
     ladder_id: int | None = None,

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from raurau import GameRecord, Replay
 from raurau_platform.accounts.models import User
-from raurau_platform.errors import Conflict, Forbidden, Gone, NotFound
+from raurau_platform.core.errors import Conflict, Forbidden, Gone, NotFound
 from raurau_platform.matches.models import Match, Participant, Recording, Report
 from raurau_sandbox import BotReport, MatchResult
 

@@ -10,12 +10,12 @@ from sqlalchemy.orm import Session
 
 from raurau import Game, GameRecord, Move, Rules
 from raurau.seeds import make_key
-from raurau_platform.errors import Conflict, NotFound, Refused
+from raurau_platform.core.errors import Conflict, NotFound, Refused
 from raurau_platform.practice import coach
 from raurau_platform.practice.models import PracticeGame
 from raurau_platform.practice.opponents import LEVELS
 from raurau_platform.practice.screen import screen
-from raurau_platform.practice.sitting import Sitting
+from raurau_platform.practice.table import PracticeTable
 from raurau_platform.storage.columns import now
 from raurau_platform.storage.database import lock
 
@@ -62,7 +62,7 @@ def unfinished(session: Session, visitor: str) -> PracticeGame | None:
 
 
 def show(game: PracticeGame) -> dict[str, Any]:
-    return {**screen(_sitting(game)), "version": game.version}
+    return {**screen(_table(game)), "version": game.version}
 
 
 def play(
@@ -72,18 +72,18 @@ def play(
     session.refresh(game, with_for_update=True)
     if version != game.version:
         return {**show(game), "refusal": "The game went on in another tab. This is how it stands."}
-    sitting = _sitting(game)
+    table = _table(game)
     try:
-        sitting.play(Move.parse(move), call)
+        table.play(Move.parse(move), call)
     except ValueError as refusal:
         return {**show(game), "refusal": coach.explain(refusal)}
-    game.moves, game.is_over = sitting.moves, sitting.game.is_over
+    game.moves, game.is_over = table.moves, table.game.is_over
     game.version, game.played_at = version + 1, now()
-    return {**screen(sitting), "version": game.version}
+    return {**screen(table), "version": game.version}
 
 
-def _sitting(game: PracticeGame) -> Sitting:
-    return Sitting(game.position, game.seed, game.seat, game.level, game.moves)
+def _table(game: PracticeGame) -> PracticeTable:
+    return PracticeTable(game.position, game.seed, game.seat, game.level, game.moves)
 
 
 def _start(session: Session, visitor: str, start: Game, seat: int, level: str) -> PracticeGame:
@@ -97,9 +97,9 @@ def _start(session: Session, visitor: str, start: Game, seat: int, level: str) -
         seed=make_key(),
         moves=[],
     )
-    sitting = _sitting(game)
-    sitting.let_bots_play()
-    game.moves, game.is_over = sitting.moves, sitting.game.is_over
+    table = _table(game)
+    table.let_bots_play()
+    game.moves, game.is_over = table.moves, table.game.is_over
     session.add(game)
     return game
 

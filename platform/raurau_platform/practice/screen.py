@@ -5,21 +5,21 @@ from typing import Any
 
 from raurau import Event, Ignored, MissedCall, View
 from raurau_platform.practice import coach
-from raurau_platform.practice.sitting import Moment, Sitting
+from raurau_platform.practice.table import Moment, PracticeTable
 from raurau_platform.viewer.motion import motion
 
 
-def screen(sitting: Sitting) -> dict[str, Any]:
+def screen(table: PracticeTable) -> dict[str, Any]:
     """The moments to show in turn, the whole log, and what the visitor can do after them."""
-    names, view = seat_names(sitting), sitting.view
-    outlook = sitting.outlook().view(sitting.seat)
-    moments = [_moment(moment, names) for moment in sitting.moments]
+    names, view = seat_names(table), table.view
+    outlook = table.outlook().view(table.seat)
+    moments = [_moment(moment, names) for moment in table.moments]
     moments[-1]["scene"]["turn"] = outlook.turn
-    places = sitting.game.places() if sitting.game.is_over else None
+    places = table.game.places() if table.game.is_over else None
     moments[-1]["scene"]["places"] = places
     return {
         "names": names,
-        "seat": sitting.seat,
+        "seat": table.seat,
         "moments": moments,
         "log": [
             {"seat": getattr(event, "seat", None), "text": coach.tell(event, names)}
@@ -35,15 +35,15 @@ def screen(sitting: Sitting) -> dict[str, Any]:
         ],
         "tip": coach.tip(outlook) if outlook.legal_moves else "",
         "mid_turn": outlook.maumau_done or outlook.romme_done,
-        "waiting": sitting.is_asked,
+        "waiting": table.is_asked,
         "verdict": coach.verdict(view, places) if places else None,
     }
 
 
-def seat_names(sitting: Sitting) -> list[str]:
-    players, name = sitting.game.rules.players, sitting.level.name
+def seat_names(table: PracticeTable) -> list[str]:
+    players, name = table.game.rules.players, table.level.name
     names = [f"{name} {number}" for number in range(1, players)] if players > 2 else [name]
-    names.insert(sitting.seat, coach.YOU)
+    names.insert(table.seat, coach.YOU)
     return names
 
 

@@ -21,8 +21,8 @@ from sqlalchemy.exc import (
 )
 from sqlalchemy.orm import Session, class_mapper
 
-from raurau_platform.errors import NotFound, Refused
-from raurau_platform.settings import Settings
+from raurau_platform.core.errors import NotFound, Refused
+from raurau_platform.core.settings import Settings
 from raurau_platform.storage.columns import MAX_ID, Base
 
 Row = TypeVar("Row", bound=Base)

@@ -1,6 +1,5 @@
-"""All tables, and bringing a database up to them."""
+"""Bringing a database up to this release's tables."""
 
-from importlib import import_module
 from pathlib import Path
 
 from alembic import command
@@ -9,16 +8,8 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection
 
-from raurau_platform.errors import Refused
-from raurau_platform.storage.columns import Base
+from raurau_platform.core.errors import Refused
 from raurau_platform.storage.database import Database, lock
-
-SUBJECTS = ("accounts", "arena", "bots", "jobs", "ladders", "matches", "practice", "tournaments")
-
-for _subject in SUBJECTS:
-    import_module(f"raurau_platform.{_subject}.models")
-
-metadata = Base.metadata
 
 
 def alembic_config(connection: Connection) -> Config:

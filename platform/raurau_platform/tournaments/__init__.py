@@ -1,1 +1,1 @@
-"""Tournaments. The modules that import no SQLAlchemy serve the offline commands too."""
+"""Stored tournaments: entries, class lists, the organiser's acts, and queueing their matches."""

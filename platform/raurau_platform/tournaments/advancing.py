@@ -1,53 +1,54 @@
 """Starting a tournament and keeping its matches queued. Every step is safe to repeat."""
 
-import math
+from collections.abc import Callable
 
 from sqlalchemy import ColumnElement, delete, func, or_, select
 from sqlalchemy.orm import Session
 
 from raurau_platform.bots.house import house_version
 from raurau_platform.bots.models import Version
-from raurau_platform.jobs.models import Job
-from raurau_platform.jobs.slots import live_slots
-from raurau_platform.ladders.manage import ladder_named
-from raurau_platform.ladders.models import Standing
+from raurau_platform.brackets.formats import Fixture
 from raurau_platform.matches.models import Match
 from raurau_platform.matches.queueing import queue_job, queue_match
+from raurau_platform.queue.models import Job
+from raurau_platform.queue.slots import match_slots
 from raurau_platform.storage.columns import now
 from raurau_platform.storage.database import writing
 from raurau_platform.tournaments.entries import awaits_check, locked, obstacle, version_to_play
-from raurau_platform.tournaments.formats import Fixture
-from raurau_platform.tournaments.models import Act, Booking, Entry, Tournament
-from raurau_platform.tournaments.reading import progress_of
+from raurau_platform.tournaments.models import AuditEntry, Booking, Entry, Tournament
+from raurau_platform.tournaments.queries import progress_of
 from raurau_sandbox import HOUSE_BOTS
+
+# What the entries are seeded by.
+SeedRating = Callable[[Session, Version], float]
 
 # Enough that no slot turns to the ladders, and few enough that two tournaments take turns.
 _QUEUED_PER_SLOT = 8
 
 
-def advance_tournaments(session: Session) -> None:
+def advance_all(session: Session, rating: SeedRating) -> None:
     """The scheduler's duty. It looks before it writes, since mostly there is nothing to do."""
     is_due = (Tournament.status == "waiting") & (Tournament.starts_at <= now())
     live = select(Tournament).where(is_due | (Tournament.status == "running"))
     for tournament_id in [t.id for t in session.scalars(live).all() if _needs_a_step(session, t)]:
         with writing(session):
-            advance(session, locked(session, tournament_id))
+            advance(session, locked(session, tournament_id), rating)
 
 
-def advance(session: Session, tournament: Tournament) -> None:
+def advance(session: Session, tournament: Tournament, rating: SeedRating) -> None:
     if tournament.paused:
         _hold(session, tournament)
         return
     is_due = tournament.status == "waiting" and tournament.starts_at <= now()
     if is_due and not why_it_waits(tournament):
-        _start(session, tournament)
+        _start(session, tournament, rating)
     if tournament.status != "running":
         return
     for entry, why in _unfit(tournament):
         put_out(session, entry)
-        tournament.acts.append(Act(kind="withdraw", entry=entry, note=why))
+        tournament.audit_log.append(AuditEntry(kind="withdraw", entry=entry, note=why))
     progress = progress_of(session, tournament)
-    due = progress.sheet.draw.due
+    due = progress.sheet.schedule.due
     if not due:
         tournament.status, tournament.ended_at = "finished", now()
     unbooked = [fixture for fixture in due if fixture not in progress.booked]
@@ -75,7 +76,7 @@ def put_out(session: Session, entry: Entry) -> None:
     if entry.number:
         plays = or_(Booking.first == entry.number, Booking.second == entry.number)
         drop_unfinished(session, tournament, plays)
-    entry.out_in_round = progress_of(session, tournament).sheet.draw.round
+    entry.out_in_round = progress_of(session, tournament).sheet.schedule.round
 
 
 def drop_unfinished(session: Session, tournament: Tournament, *where: ColumnElement[bool]) -> None:
@@ -109,18 +110,13 @@ def _needs_a_step(session: Session, tournament: Tournament) -> bool:
     if _jobs(session, tournament) > _window(session) // 2:
         return False
     progress = progress_of(session, tournament)
-    due = progress.sheet.draw.due
+    due = progress.sheet.schedule.due
     return not due or any(fixture not in progress.booked for fixture in due)
 
 
 def _jobs(session: Session, tournament: Tournament, *where: ColumnElement[bool]) -> int:
     jobs = select(func.count(Job.id)).join(Booking, Booking.match_id == Job.match_id)
     return session.execute(jobs.where(Booking.tournament_id == tournament.id, *where)).scalar_one()
-
-
-def match_slots(session: Session) -> int:
-    """How many matches the arena can play at once just now, or 1 while no worker runs."""
-    return max(len(live_slots(session, "match")), 1)
 
 
 def _window(session: Session) -> int:
@@ -136,7 +132,7 @@ def _unfit(tournament: Tournament) -> list[tuple[Entry, str]]:
     return [(entry, why) for entry in playing if (why := obstacle(entry))]
 
 
-def _start(session: Session, tournament: Tournament) -> None:
+def _start(session: Session, tournament: Tournament, rating: SeedRating) -> None:
     for name in HOUSE_BOTS if tournament.house_bots else ():
         house = house_version(session, name)
         tournament.entries.append(Entry(bot=house.bot, version=house))
@@ -145,20 +141,12 @@ def _start(session: Session, tournament: Tournament) -> None:
         entry.bot = entry.version.bot if entry.version else entry.bot
         if entry.out_in_round is None and (why := obstacle(entry)):
             entry.out_in_round = 0
-            tournament.acts.append(Act(kind="withdraw", entry=entry, note=why))
+            tournament.audit_log.append(AuditEntry(kind="withdraw", entry=entry, note=why))
     # The sort is stable, so the unrated follow in the order in which they entered.
-    by_rating = sorted(_starters(tournament), key=lambda entry: -_rating(session, entry))
+    by_rating = sorted(_starters(tournament), key=lambda entry: -rating(session, _version(entry)))
     for number, entry in enumerate(by_rating, start=1):
         entry.number = number
     tournament.status = "running"
-
-
-def _rating(session: Session, entry: Entry) -> float:
-    """On the duel ladder. An upload of the last minute has none, and takes its predecessor's."""
-    rated = select(Standing.elo).join(Version).where(Version.bot_id == entry.bot.id)
-    rated = rated.where(Standing.ladder_id == ladder_named(session, "duel").id, Standing.games > 0)
-    elo = session.scalar(rated.where(Version.id <= _version(entry).id).order_by(Version.id.desc()))
-    return -math.inf if elo is None else elo
 
 
 def _book(session: Session, tournament: Tournament, fixture: Fixture) -> None:

@@ -4,9 +4,9 @@ import csv
 import re
 from collections import Counter
 
-from raurau_platform.errors import Refused
-from raurau_platform.names import clean_name, name_key
-from raurau_platform.tournaments.sheet import Student
+from raurau_platform.brackets.sheet import Student
+from raurau_platform.core.errors import Refused
+from raurau_platform.core.names import clean_name, name_key
 
 MAX_STUDENTS = 500
 _LONGEST = 120

@@ -9,9 +9,9 @@ from raurau.house import BOTS
 from raurau_platform.accounts.models import User
 from raurau_platform.accounts.users import same_code
 from raurau_platform.bots.models import Bot, Version
-from raurau_platform.errors import Conflict, Forbidden, Refused
+from raurau_platform.brackets.formats import MAX_ENTRIES
+from raurau_platform.core.errors import Conflict, Forbidden, Refused
 from raurau_platform.storage.database import fetch, lock
-from raurau_platform.tournaments.formats import MAX_ENTRIES
 from raurau_platform.tournaments.models import Entry, Invitation, Tournament
 
 

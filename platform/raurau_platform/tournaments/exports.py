@@ -10,16 +10,16 @@ from sqlalchemy.orm import Session
 from raurau import Replay
 from raurau_platform.accounts.models import User
 from raurau_platform.bots.models import Code
-from raurau_platform.errors import Conflict
+from raurau_platform.brackets.archive import Archive, ArchivedMatch
+from raurau_platform.brackets.formats import Fixture
+from raurau_platform.brackets.sheet import Student
+from raurau_platform.core.errors import Conflict
 from raurau_platform.matches.models import Match
 from raurau_platform.matches.recordings import load_replay
-from raurau_platform.tournaments.archive import Archive, Played
 from raurau_platform.tournaments.entries import version_to_play
-from raurau_platform.tournaments.formats import Fixture
 from raurau_platform.tournaments.invitations import class_list
-from raurau_platform.tournaments.models import Act, Tournament
-from raurau_platform.tournaments.reading import progress_of
-from raurau_platform.tournaments.sheet import Student
+from raurau_platform.tournaments.models import AuditEntry, Tournament
+from raurau_platform.tournaments.queries import progress_of
 
 
 def standings_for(
@@ -49,13 +49,13 @@ def write_archive(session: Session, tournament: Tournament, file: IO[bytes]) -> 
     progress, matches = progress_of(session, tournament), {}
     for fixture, booked in progress.booked.items():
         pair = fixture.first, fixture.second
-        matches[fixture] = Played(booked.attempt, pair[::-1] if booked.position else pair)
+        matches[fixture] = ArchivedMatch(booked.attempt, pair[::-1] if booked.position else pair)
 
     def replay_of(fixture: Fixture) -> Replay:
         return load_replay(session, session.get_one(Match, progress.booked[fixture].match_id))
 
     terms = tournament.name, tournament.secret_seed, tournament.rules, tournament.clock
-    acts = list(map(_act, tournament.acts))
+    acts = list(map(_act, tournament.audit_log))
     Archive(*terms, progress.sheet, matches, acts).write(file, replay_of)
 
 
@@ -78,7 +78,7 @@ def file_name(text: str) -> str:
     return re.sub(r"[^\w ,-]+", "_", text).encode()[:60].decode(errors="ignore").strip(" _") or "x"
 
 
-def _act(act: Act) -> dict[str, Any]:
+def _act(act: AuditEntry) -> dict[str, Any]:
     return {
         "at": act.created_at.isoformat(),
         "by": act.actor and act.actor.name,

@@ -7,7 +7,8 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from raurau_platform.accounts.models import User
-from raurau_platform.errors import Conflict, NotFound, Refused
+from raurau_platform.brackets.sheet import Student
+from raurau_platform.core.errors import Conflict, NotFound, Refused
 from raurau_platform.tournaments.class_lists import MAX_STUDENTS, identity, read_class_list
 from raurau_platform.tournaments.entries import (
     awaits_check,
@@ -16,7 +17,6 @@ from raurau_platform.tournaments.entries import (
     obstacle,
 )
 from raurau_platform.tournaments.models import Entry, Invitation, Tournament
-from raurau_platform.tournaments.sheet import Student
 
 
 @dataclass(frozen=True)

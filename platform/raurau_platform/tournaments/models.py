@@ -7,14 +7,14 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from raurau_platform.accounts.models import User
 from raurau_platform.bots.models import Bot, Version
-from raurau_platform.matches.models import Match, Terms
+from raurau_platform.brackets.formats import Fixture, Format, new_seed, seed_hash
+from raurau_platform.matches.models import Match, MatchTerms
 from raurau_platform.storage.columns import Base, now
-from raurau_platform.tournaments.formats import Fixture, Format, new_seed, seed_hash
 
 STATES = ("open", "closed", "running", "paused", "finished", "cancelled")
 
 
-class Tournament(Terms, Base):
+class Tournament(MatchTerms, Base):
     """`status` goes from waiting to running to finished, or to cancelled."""
 
     __tablename__ = "tournaments"
@@ -41,7 +41,7 @@ class Tournament(Terms, Base):
     entries: Mapped[list[Entry]] = relationship(
         back_populates="tournament", order_by="Entry.id", cascade="all, delete-orphan"
     )
-    acts: Mapped[list[Act]] = relationship(order_by="Act.id")
+    audit_log: Mapped[list[AuditEntry]] = relationship(order_by="AuditEntry.id")
 
     @property
     def format(self) -> Format:
@@ -132,7 +132,7 @@ class Booking(Base):
         return Fixture(self.round, self.first, self.second, self.extra)
 
 
-class Act(Base):
+class AuditEntry(Base):
     """What an organiser did, or with no `actor` the arena. No name is copied into it."""
 
     __tablename__ = "acts"

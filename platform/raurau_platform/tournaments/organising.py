@@ -7,13 +7,15 @@ from sqlalchemy.orm import Session
 
 from raurau import Rules
 from raurau_platform.accounts.models import User
-from raurau_platform.errors import Conflict, Forbidden, NotFound, Refused
+from raurau_platform.brackets.formats import Format
+from raurau_platform.core.errors import Conflict, Forbidden, NotFound, Refused
+from raurau_platform.core.names import clean_name
 from raurau_platform.matches.models import Match
 from raurau_platform.matches.queueing import queue_job
-from raurau_platform.names import clean_name
 from raurau_platform.storage.columns import now
 from raurau_platform.storage.database import fetch
 from raurau_platform.tournaments.advancing import (
+    SeedRating,
     advance,
     drop_unfinished,
     lacks_entries,
@@ -21,9 +23,8 @@ from raurau_platform.tournaments.advancing import (
     release_held,
 )
 from raurau_platform.tournaments.entries import locked
-from raurau_platform.tournaments.formats import Format
-from raurau_platform.tournaments.models import Act, Tournament
-from raurau_platform.tournaments.reading import booking_of
+from raurau_platform.tournaments.models import AuditEntry, Tournament
+from raurau_platform.tournaments.queries import booking_of
 from raurau_sandbox import Clock
 
 NAME_LENGTH = 80
@@ -98,7 +99,9 @@ def require_running_it(tournament: Tournament, user: User) -> Tournament:
     return tournament
 
 
-def carry_out(session: Session, tournament_id: int, user: User, order: Order) -> Tournament:
+def carry_out(
+    session: Session, tournament_id: int, user: User, order: Order, rating: SeedRating
+) -> Tournament:
     tournament = require_running_it(locked(session, tournament_id), user)
     if order.kind not in ORDERS:
         raise Refused(f"The acts are: {', '.join(ORDERS)}.")
@@ -106,7 +109,7 @@ def carry_out(session: Session, tournament_id: int, user: User, order: Order) ->
     if tournament.has_ended and (order.kind, tournament.status) != ("disqualify", "finished"):
         raise Conflict(f"This tournament is {tournament.status}.")
     note = order.note.strip() and clean_name(order.note, "The reason", NOTE_LENGTH)
-    act = Act(actor_id=user.id, kind=order.kind, note=note)
+    act = AuditEntry(actor_id=user.id, kind=order.kind, note=note)
     match order.kind:
         case "reschedule" | "start":
             _reschedule(tournament, order, act)
@@ -119,8 +122,8 @@ def carry_out(session: Session, tournament_id: int, user: User, order: Order) ->
             _disqualify(session, tournament, order.entry_id, act)
         case "replay":
             _replay(session, tournament, order.match_id, act)
-    tournament.acts.append(act)
-    advance(session, tournament)
+    tournament.audit_log.append(act)
+    advance(session, tournament, rating)
     return tournament
 
 
@@ -135,7 +138,7 @@ def _set_times(tournament: Tournament, deadline: datetime, starts_at: datetime) 
     tournament.deadline, tournament.starts_at = deadline, starts_at
 
 
-def _reschedule(tournament: Tournament, order: Order, act: Act) -> None:
+def _reschedule(tournament: Tournament, order: Order, act: AuditEntry) -> None:
     if tournament.status != "waiting":
         raise Conflict("This tournament has started already.")
     if order.kind == "start":
@@ -159,7 +162,9 @@ def _pause(session: Session, tournament: Tournament, paused: bool) -> None:
         release_held(session, tournament)
 
 
-def _disqualify(session: Session, tournament: Tournament, entry_id: int | None, act: Act) -> None:
+def _disqualify(
+    session: Session, tournament: Tournament, entry_id: int | None, act: AuditEntry
+) -> None:
     entry = next((entry for entry in tournament.entries if entry.id == entry_id), None)
     if entry is None:
         raise NotFound("This tournament has no such entry.")
@@ -171,7 +176,9 @@ def _disqualify(session: Session, tournament: Tournament, entry_id: int | None, 
     act.entry_id = entry.id
 
 
-def _replay(session: Session, tournament: Tournament, match_id: int | None, act: Act) -> None:
+def _replay(
+    session: Session, tournament: Tournament, match_id: int | None, act: AuditEntry
+) -> None:
     booking = booking_of(session, fetch(session, Match, match_id)) if match_id else None
     if booking is None or booking.tournament_id != tournament.id:
         raise NotFound("This tournament has no such match.")

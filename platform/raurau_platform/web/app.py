@@ -8,17 +8,17 @@ from sqlalchemy import text
 from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.routing import IntegerConverter, Map
 
-from raurau_platform.arena.policy import the_arena
-from raurau_platform.settings import Settings
+from raurau_platform.core.settings import Settings
+from raurau_platform.policy.arena import the_arena
 from raurau_platform.storage.columns import MAX_ID
 from raurau_platform.storage.database import Database
 from raurau_platform.web import pages
 from raurau_platform.web.api import add_api
-from raurau_platform.web.context import close_db, db
-from raurau_platform.web.errors import handle_errors
-from raurau_platform.web.filters import FILTERS
-from raurau_platform.web.limits import limiter
-from raurau_platform.web.security import secure
+from raurau_platform.web.common.context import close_db, db
+from raurau_platform.web.common.errors import handle_errors
+from raurau_platform.web.common.filters import FILTERS
+from raurau_platform.web.common.limits import limiter
+from raurau_platform.web.common.security import secure
 
 
 def create_app(settings: Settings, database: Database) -> APIFlask:

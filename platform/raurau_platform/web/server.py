@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from waitress.server import create_server
 
-from raurau_platform.errors import Refused
-from raurau_platform.settings import Settings
+from raurau_platform.core.errors import Refused
+from raurau_platform.core.settings import Settings
 from raurau_platform.storage.database import Database
 from raurau_platform.web.app import create_app
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import requests
 
-from raurau_platform.errors import Refused
+from raurau_platform.core.errors import Refused
 from raurau_platform.workbench.logins import current_arena, token_for
 from raurau_sandbox import Remark
 
@@ -19,7 +19,7 @@ class Unreachable(Refused):
     """It may well work a little later."""
 
 
-class Arena:
+class ArenaClient:
     """Every failure is a `Refused` that names the cause."""
 
     def __init__(self, origin: str, token: str = "") -> None:
@@ -81,7 +81,7 @@ class Arena:
             raise Refused(f"{self.origin} did not answer with JSON. {_IS_IT_UP}") from None
 
     @contextmanager
-    def understood(self) -> Iterator["Arena"]:
+    def understood(self) -> Iterator["ArenaClient"]:
         """For code that reads answers, which another kind of server may give in any shape."""
         try:
             yield self
@@ -111,11 +111,11 @@ def fetch(method: str, url: str, **options: Any) -> requests.Response:
 
 
 @contextmanager
-def signed_in() -> Iterator[Arena]:
+def signed_in() -> Iterator[ArenaClient]:
     """The current arena, with its token."""
     if not (origin := current_arena()):
         raise Refused("No arena is set. Run `raurau login URL`, or set RAURAU_ARENA.")
     if not (token := token_for(origin)):
         raise Refused(f"You are not signed in. Run `raurau login {origin}`, or set RAURAU_TOKEN.")
-    with Arena(origin, token).understood() as arena:
+    with ArenaClient(origin, token).understood() as arena:
         yield arena

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from raurau_platform.stats.scores import Points, Score, points_by_deal
+from raurau_platform.stats.sprt import GAMES_PER_ROUND, Finding, judge
 from raurau_platform.workbench.pool import playing
-from raurau_platform.workbench.scores import Points, Score, points_by_deal
-from raurau_platform.workbench.sequential import GAMES_PER_ROUND, Finding, judge
-from raurau_platform.workbench.terminal import Progress
+from raurau_platform.workbench.terminal import ProgressBar
 from raurau_sandbox import MatchResult, MatchSpec, Sandbox, merge_blocks, plan_blocks
 
 
@@ -26,7 +26,7 @@ def run_comparison(sandbox: Sandbox, spec: MatchSpec, gain: float, cores: int) -
     deals: list[Points] = []
     forfeits, first_faults = [0, 0], None
     with (
-        Progress("Games") as progress,
+        ProgressBar("Games") as progress,
         playing(sandbox, tasks, cores, progress.advance) as blocks,
     ):
         for part in _rounds(spec):

@@ -12,10 +12,10 @@ from typing import Any, NoReturn, TextIO, cast
 
 from raurau.driver import Driver
 from raurau.loader import load_class, own_traceback, seed_generators
-from raurau_platform.errors import Refused
+from raurau_platform.core.errors import Refused
 from raurau_platform.workbench.positions import describe_view
 from raurau_platform.workbench.reruns import Choice, Rerun
-from raurau_platform.workbench.terminal import Progress, notice, one_line, say
+from raurau_platform.workbench.terminal import ProgressBar, notice, one_line, say
 from raurau_sandbox import Bundle
 from raurau_sandbox.referee.reports import printable
 
@@ -36,7 +36,7 @@ class Debugger:
                 with _prints_to(_Harmless(sys.stdout), _Harmless(sys.stderr)):
                     seed_generators(game.seed)
                     driver = Driver(load_class(root, self.bundle.entry)())
-                with Progress("Earlier games", unseen) as progress:
+                with ProgressBar("Earlier games", unseen) as progress:
                     for game in games[:unseen]:
                         with _prints_to(io.StringIO(), io.StringIO()), _no_breakpoints():
                             list(game.choices(driver))

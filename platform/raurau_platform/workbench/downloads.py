@@ -6,8 +6,8 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from raurau import Replay
-from raurau_platform.errors import Refused
-from raurau_platform.workbench.client import Arena, fetch
+from raurau_platform.core.errors import Refused
+from raurau_platform.workbench.client import ArenaClient, fetch
 from raurau_platform.workbench.logins import origin_of, token_for
 from raurau_platform.workbench.matches import add_notes
 
@@ -21,10 +21,10 @@ def download(url: str) -> tuple[Replay, int | None, int | None]:
     if not (page := _MATCH_PATH.match(parts.path)):
         return _download_file(url), None, None
     origin, match_id = origin_of(url), int(page[1])
-    replay = Replay.loads(Arena(origin).download(f"/matches/{match_id}/replay"))
+    replay = Replay.loads(ArenaClient(origin).download(f"/matches/{match_id}/replay"))
     with suppress(Refused):  # only an owner gets the notes
         if token := token_for(origin):
-            replay = _with_notes(replay, Arena(origin, token), match_id)
+            replay = _with_notes(replay, ArenaClient(origin, token), match_id)
     move = _MOVE.fullmatch(parts.fragment)
     return replay, int(page[2]) if page[2] else None, int(move[1]) if move else None
 
@@ -38,7 +38,7 @@ def _download_file(url: str) -> Replay:
     return Replay.loads(answer.content)
 
 
-def _with_notes(replay: Replay, arena: Arena, match_id: int) -> Replay:
+def _with_notes(replay: Replay, arena: ArenaClient, match_id: int) -> Replay:
     with arena.understood():
         rows = [row for rows in arena.remarks(match_id).values() for row in rows if row[1].note]
         games = (

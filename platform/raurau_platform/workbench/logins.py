@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 import click
 
-from raurau_platform.errors import Refused
+from raurau_platform.core.errors import Refused
 
 _THIS_MACHINE = r"(localhost|127\.[\d.]+|\[::1\])(:|/|$)"
 _USUAL_PORTS = {"http": 80, "https": 443}

@@ -9,7 +9,7 @@ from raurau import GameRecord, Rules
 from raurau.seeds import make_key
 from raurau_platform.workbench.bots import read_entrants
 from raurau_platform.workbench.pool import playing
-from raurau_platform.workbench.terminal import Progress
+from raurau_platform.workbench.terminal import ProgressBar
 from raurau_sandbox import (
     Block,
     BlockResult,
@@ -25,7 +25,7 @@ from raurau_sandbox.referee.spec import MOST_FAULTS, PlayedGame
 
 
 @dataclass(frozen=True)
-class Terms:
+class PlayOptions:
     """All that decides a match's games, but for the bots."""
 
     rules: Rules
@@ -41,7 +41,7 @@ def play_locally(sandbox: Sandbox, spec: MatchSpec, games: int, cores: int) -> M
     """As the arena would play it, but the replay keeps the bots' notes."""
     tasks = [(spec, block) for block in plan_blocks(spec, games)]
     with (
-        Progress("Playing", games) as progress,
+        ProgressBar("Playing", games) as progress,
         playing(sandbox, tasks, min(cores, len(tasks)), progress.advance) as results,
     ):
         played = [_with_notes(result) for result in _while_contested(results)]

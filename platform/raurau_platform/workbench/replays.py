@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 from raurau import GameRecord, Replay
-from raurau_platform.errors import Refused
-from raurau_platform.plurals import counted
+from raurau_platform.core.errors import Refused
+from raurau_platform.core.plurals import counted
 from raurau_platform.workbench.terminal import one_line
 
 

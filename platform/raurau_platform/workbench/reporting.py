@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from raurau_platform.stats.scores import Score, points_by_deal
 from raurau_platform.workbench.positions import describe_view, position_after
-from raurau_platform.workbench.scores import Score, points_by_deal
 from raurau_platform.workbench.terminal import command_line, notice, say, say_table
 from raurau_sandbox import MatchResult, Remark
 

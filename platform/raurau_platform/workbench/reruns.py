@@ -8,7 +8,7 @@ from raurau import Game, Move, Replay, View
 from raurau.driver import Decision, Driver
 from raurau.loader import seed_generators
 from raurau.seeds import bot_seed
-from raurau_platform.errors import Refused
+from raurau_platform.core.errors import Refused
 from raurau_platform.workbench.positions import positions
 from raurau_platform.workbench.replays import game_numbered
 from raurau_sandbox.referee.spec import BENCHED, DEALS_PER_BLOCK

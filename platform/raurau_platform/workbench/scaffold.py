@@ -6,7 +6,7 @@ from pathlib import Path
 from string import Template
 
 from raurau import house
-from raurau_platform.errors import Refused
+from raurau_platform.core.errors import Refused
 
 _STARTER = Path(__file__).with_name("starter")
 

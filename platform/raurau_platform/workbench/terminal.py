@@ -92,7 +92,7 @@ def shell_line(*arguments: object) -> str:
     return join(list(map(str, arguments)))
 
 
-class Progress:
+class ProgressBar:
     """A line on standard error that rewrites itself. A log file gets a new line now and then."""
 
     def __init__(self, label: str, total: int = 0) -> None:

@@ -14,8 +14,8 @@ from pathlib import Path
 
 from raurau import Game, Rules
 from raurau.loader import EntryPoint
-from raurau_sandbox.errors import Fault
 from raurau_sandbox.isolation.base import INSIDE, Sandbox
+from raurau_sandbox.isolation.errors import Fault, SandboxUnavailable
 from raurau_sandbox.referee.block import bring_up, seated
 from raurau_sandbox.referee.clock import Clock
 from raurau_sandbox.uploads.bundle import MB, Bundle
@@ -98,3 +98,12 @@ def _run_probe(sandbox: Sandbox, aims: dict[str, object]) -> tuple[dict[str, boo
         with suppress(ValueError):
             got_through.update([json.loads(line)])
     return got_through, sum(remark.seconds for remark in remarks if remark.move == 0)
+
+
+def require_selftest(sandbox: Sandbox) -> None:
+    broken = [f"{proof.name} ({proof.detail})" for proof in prove(sandbox) if not proof.holds]
+    if broken:
+        raise SandboxUnavailable(
+            f"These limits of the {sandbox.name} sandbox do not hold: {'; '.join(broken)}. "
+            "Run `raurau doctor` on the worker's machine."
+        )

@@ -10,7 +10,7 @@ from pathlib import Path
 from signal import Signals
 from typing import Self
 
-from raurau_sandbox.errors import Fault
+from raurau_sandbox.isolation.errors import Fault
 from raurau_sandbox.uploads.bundle import Bundle
 
 MOST_THREADS = 64

@@ -16,7 +16,6 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from raurau.loader import PACKAGES
-from raurau_sandbox.errors import Fault, Outage
 from raurau_sandbox.isolation.base import (
     CHUNK,
     ENVIRONMENT,
@@ -28,6 +27,7 @@ from raurau_sandbox.isolation.base import (
     bridge,
     exit_fault,
 )
+from raurau_sandbox.isolation.errors import Fault, Outage
 from raurau_sandbox.uploads.bundle import Bundle
 
 # Python itself may not start without these. Nothing else of the worker's environment is passed on.

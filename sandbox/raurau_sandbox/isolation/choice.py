@@ -1,7 +1,7 @@
 """Opens a sandbox by name."""
 
-from raurau_sandbox.errors import SandboxUnavailable
 from raurau_sandbox.isolation.base import Sandbox, SandboxOptions
+from raurau_sandbox.isolation.errors import SandboxUnavailable
 
 KINDS = ("auto", "docker", "jail", "none")
 _DEFAULT_OPTIONS = SandboxOptions()

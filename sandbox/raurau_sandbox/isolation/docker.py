@@ -14,7 +14,6 @@ import urllib3
 from docker.errors import APIError, DockerException, ImageNotFound, NotFound
 from docker.types import LogConfig, Ulimit
 
-from raurau_sandbox.errors import Fault, Outage, SandboxUnavailable
 from raurau_sandbox.isolation.base import (
     CHUNK,
     ENVIRONMENT,
@@ -28,6 +27,7 @@ from raurau_sandbox.isolation.base import (
     exit_fault,
 )
 from raurau_sandbox.isolation.cgroup import CpuCounter
+from raurau_sandbox.isolation.errors import Fault, Outage, SandboxUnavailable
 from raurau_sandbox.isolation.image import BotImage
 from raurau_sandbox.isolation.inside.contained import WORKER_GONE
 from raurau_sandbox.uploads.bundle import MB, Bundle

@@ -8,9 +8,9 @@ import threading
 import docker
 from docker.errors import BuildError, ImageNotFound
 
-from raurau_sandbox.errors import Outage
 from raurau_sandbox.isolation.base import INSIDE
 from raurau_sandbox.isolation.child import package_folder
+from raurau_sandbox.isolation.errors import Outage
 
 
 class BotImage:

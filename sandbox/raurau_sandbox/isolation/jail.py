@@ -8,7 +8,6 @@ import sysconfig
 from pathlib import Path
 
 from raurau.loader import PACKAGES
-from raurau_sandbox.errors import Fault, Outage, SandboxUnavailable
 from raurau_sandbox.isolation.base import (
     INSIDE,
     MOST_OPEN_FILES,
@@ -17,6 +16,7 @@ from raurau_sandbox.isolation.base import (
     SandboxOptions,
 )
 from raurau_sandbox.isolation.child import Child, ChildSandbox, package_folder
+from raurau_sandbox.isolation.errors import Fault, Outage, SandboxUnavailable
 from raurau_sandbox.uploads.bundle import MB, Bundle
 
 

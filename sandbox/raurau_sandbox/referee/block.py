@@ -9,8 +9,8 @@ from raurau.driver import Driver
 from raurau.house import GreedyBot
 from raurau.record import Recorder
 from raurau.seeds import bot_seed, player_key
-from raurau_sandbox.errors import Fault
 from raurau_sandbox.isolation.base import Sandbox
+from raurau_sandbox.isolation.errors import Fault
 from raurau_sandbox.referee.clock import Clock
 from raurau_sandbox.referee.reports import GameReport
 from raurau_sandbox.referee.seat import Seat

@@ -5,8 +5,8 @@ import sys
 from dataclasses import dataclass, fields
 from pathlib import Path
 
-from raurau_sandbox.errors import Fault
 from raurau_sandbox.isolation.base import Process
+from raurau_sandbox.isolation.errors import Fault
 
 # A request's way there and back is not the bot's doing.
 _TRAVEL_TIME = 0.005

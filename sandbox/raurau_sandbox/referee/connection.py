@@ -7,8 +7,8 @@ from selectors import EVENT_READ, EVENT_WRITE, BaseSelector
 
 from raurau import wire
 from raurau.wire import Message
-from raurau_sandbox.errors import Fault
 from raurau_sandbox.isolation.base import Process
+from raurau_sandbox.isolation.errors import Fault
 
 TICK = 0.05
 _MOST_LOG_HELD = 64 * 1024

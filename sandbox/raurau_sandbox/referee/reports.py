@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass, replace
 
-from raurau_sandbox.errors import Fault
+from raurau_sandbox.isolation.errors import Fault
 
 # Characters of log and notes together. A fault's traceback is kept on top of these.
 TEXT_PER_GAME = 16_000

@@ -5,8 +5,8 @@ from selectors import BaseSelector
 
 from raurau import Game, Move, Rules, wire
 from raurau.wire import Message
-from raurau_sandbox.errors import Fault, Outage
 from raurau_sandbox.isolation.base import Process, Sandbox
+from raurau_sandbox.isolation.errors import Fault, Outage
 from raurau_sandbox.referee.clock import Clock, Stopwatch
 from raurau_sandbox.referee.connection import TICK, Connection, listen
 from raurau_sandbox.referee.reports import Journal

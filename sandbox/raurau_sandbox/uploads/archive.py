@@ -10,8 +10,8 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from raurau_sandbox.errors import BundleError
 from raurau_sandbox.uploads.bundle import MB, UploadLimits
+from raurau_sandbox.uploads.errors import BundleError
 
 _LITTER = {"__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini", "Icon\r"}
 _LONGEST_PATH = 240

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from raurau import house
 from raurau.loader import EntryPoint
-from raurau_sandbox.errors import BundleError
 from raurau_sandbox.uploads.archive import megabytes, show
 from raurau_sandbox.uploads.bundle import MB, Bundle
+from raurau_sandbox.uploads.errors import BundleError
 from raurau_sandbox.uploads.source import Outline, check_syntax, decode, outline
 
 _MOST_SOURCE = 10 * MB

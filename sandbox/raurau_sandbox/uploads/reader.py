@@ -5,10 +5,10 @@ from pathlib import Path, PureWindowsPath
 
 from raurau import house
 from raurau.loader import EntryPoint
-from raurau_sandbox.errors import BundleError
 from raurau_sandbox.uploads.archive import megabytes, read_folder, read_zip, show
 from raurau_sandbox.uploads.bundle import Bundle, UploadLimits
 from raurau_sandbox.uploads.discovery import make_bundle
+from raurau_sandbox.uploads.errors import BundleError
 
 HOUSE_BOTS = tuple(f"house:{name}" for name in house.BOTS)
 _DEFAULT_LIMITS = UploadLimits()

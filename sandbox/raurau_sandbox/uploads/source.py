@@ -14,8 +14,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import accumulate, islice
 
-from raurau_sandbox.errors import BundleError
 from raurau_sandbox.uploads.archive import show
+from raurau_sandbox.uploads.errors import BundleError
 
 _MOST_PARSED = 100_000
 _MOST_STATEMENTS = 5000

@@ -5,7 +5,7 @@ from typing import Literal
 from alembic import context
 from sqlalchemy import TypeDecorator
 
-from raurau_platform.storage.schema import metadata
+from raurau_platform.storage.columns import Base
 
 
 def plain_type(kind: str, item: object, autogenerate: object) -> str | Literal[False]:
@@ -15,7 +15,7 @@ def plain_type(kind: str, item: object, autogenerate: object) -> str | Literal[F
 
 context.configure(
     connection=context.config.attributes["connection"],
-    target_metadata=metadata,
+    target_metadata=Base.metadata,
     render_as_batch=True,
     render_item=plain_type,
 )

@@ -15,7 +15,7 @@ from raurau_platform.web.api import (
     tournaments,
 )
 from raurau_platform.web.api.common import ERROR_SCHEMA
-from raurau_platform.web.context import NotSignedIn, db
+from raurau_platform.web.common.context import NotSignedIn, db
 
 _BLUEPRINTS: list[APIBlueprint] = [
     module.blueprint

@@ -5,14 +5,14 @@ from apiflask.fields import Integer, List, Nested, String
 
 from raurau_platform.accounts.tokens import make_token
 from raurau_platform.accounts.users import authenticate
-from raurau_platform.arena.policy import the_arena
-from raurau_platform.bots.listing import bots_of
+from raurau_platform.bots.queries import bots_of
 from raurau_platform.bots.uploads import stored_bytes
-from raurau_platform.matches.challenges import challenges_left
-from raurau_platform.web import limits
+from raurau_platform.policy.arena import the_arena
+from raurau_platform.services.challenges import challenges_left
 from raurau_platform.web.api.bots import OwnBot
 from raurau_platform.web.api.common import route
-from raurau_platform.web.context import db, member, settings, transaction
+from raurau_platform.web.common import limits
+from raurau_platform.web.common.context import db, member, settings, transaction
 
 blueprint = APIBlueprint("api_accounts", __name__, tag="Accounts")
 

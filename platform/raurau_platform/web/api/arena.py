@@ -3,10 +3,10 @@ from typing import Any
 from apiflask import APIBlueprint, Schema
 from apiflask.fields import Boolean, Float, Integer, List, Nested, String
 
-from raurau_platform.arena.status import arena_status
+from raurau_platform.services.status import arena_status
 from raurau_platform.web.api.common import route
 from raurau_platform.web.api.matches import MatchOut
-from raurau_platform.web.context import db
+from raurau_platform.web.common.context import db
 
 blueprint = APIBlueprint("api_arena", __name__, tag="Arena")
 

@@ -6,17 +6,20 @@ from apiflask.validators import OneOf
 from flask import Response
 from marshmallow import pre_dump
 
-from raurau_platform.bots import lifecycle
-from raurau_platform.bots.code import delete_code, source_zip
+from raurau_platform.bots.code import source_zip
 from raurau_platform.bots.models import VERSION_STATUSES, Bot, Version
+from raurau_platform.bots.ownership import own_bot, own_version
 from raurau_platform.bots.tallies import style_of
 from raurau_platform.bots.uploads import add_version, pack_upload
 from raurau_platform.ladders.leaderboard import standings_of
+from raurau_platform.services import lifecycle
+from raurau_platform.services.deletion import delete_code
 from raurau_platform.storage.database import fetch
-from raurau_platform.web import limits
-from raurau_platform.web.api.common import download, route
+from raurau_platform.web.api.common import route
 from raurau_platform.web.api.ladders import StandingOut
-from raurau_platform.web.context import db, member, settings, transaction, visitor
+from raurau_platform.web.common import limits
+from raurau_platform.web.common.context import db, member, settings, transaction, visitor
+from raurau_platform.web.common.downloads import download
 
 blueprint = APIBlueprint("api_bots", __name__, tag="Bots")
 
@@ -113,7 +116,7 @@ def bot(bot_id: int) -> Any:
 def retire(bot_id: int) -> Any:
     """Take your bot off the ladders"""
     with transaction() as session:
-        found = lifecycle.own_bot(session, member(), bot_id)
+        found = own_bot(session, member(), bot_id)
         lifecycle.retire(session, found)
     return found
 
@@ -130,7 +133,7 @@ def version(version_id: int) -> Any:
 def activate(version_id: int) -> Any:
     """Go back to a retired version"""
     with transaction() as session:
-        found = lifecycle.own_version(session, member(), version_id)
+        found = own_version(session, member(), version_id)
         lifecycle.activate(session, found)
     return found
 
@@ -149,5 +152,5 @@ def code(version_id: int) -> Response:
 def remove_code(version_id: int) -> str:
     """Delete an old version's code, to make room in your quota"""
     with transaction() as session:
-        delete_code(session, lifecycle.own_version(session, member(), version_id))
+        delete_code(session, own_version(session, member(), version_id))
     return ""

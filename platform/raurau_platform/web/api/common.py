@@ -3,19 +3,17 @@
 from collections.abc import Callable
 from functools import wraps
 from http import HTTPStatus
-from io import BytesIO
 from typing import Any
 
 from apiflask import APIBlueprint, Schema
 from apiflask.fields import Boolean, Float, Integer, Nested, String
 from apiflask.validators import Range
-from flask import Response, send_file
 
-from raurau_platform.errors import Refused
+from raurau_platform.core.errors import Refused
 from raurau_platform.matches.models import CLOCK_RANGES
 from raurau_platform.storage.columns import MAX_ID
 from raurau_platform.storage.paging import MAX_PAGE
-from raurau_platform.web.context import member
+from raurau_platform.web.common.context import member
 
 View = Callable[..., Any]
 
@@ -65,10 +63,6 @@ def _response(status: int, media_type: str, schema: object) -> dict[str, Any]:
     return {"description": HTTPStatus(status).phrase, "content": {media_type: {"schema": schema}}}
 
 
-def download(data: bytes, filename: str, media_type: str) -> Response:
-    return send_file(BytesIO(data), media_type, as_attachment=True, download_name=filename)
-
-
 def id_field(**options: Any) -> Integer:
     return Integer(validate=Range(1, MAX_ID), **options)
 
@@ -92,7 +86,7 @@ class OfVersion(Schema):
     version_id = Integer(attribute="version.id")
 
 
-class Rules(Schema):
+class RulesSchema(Schema):
     players = Integer()
     decks = Integer()
     hand_size = Integer()
@@ -102,13 +96,13 @@ class Rules(Schema):
     skip = String(allow_none=True)
 
 
-class Clock(Schema):
+class ClockSchema(Schema):
     per_game = Float(validate=Range(*CLOCK_RANGES["per_game"]))
     per_decision = Float(validate=Range(*CLOCK_RANGES["per_decision"]))
     start = Float(validate=Range(*CLOCK_RANGES["start"]))
 
 
-class Terms(Schema):
-    rules = Nested(Rules)
-    clock = Nested(Clock)
+class TermsOut(Schema):
+    rules = Nested(RulesSchema)
+    clock = Nested(ClockSchema)
     deals = Integer()

@@ -7,13 +7,13 @@ from raurau_platform.bots.models import Bot, Version
 from raurau_platform.ladders.leaderboard import leaderboard, rating_history, records_of
 from raurau_platform.ladders.manage import all_ladders, ladder_named
 from raurau_platform.storage.database import fetch
-from raurau_platform.web.api.common import OfVersion, Paged, PageQuery, Terms, route
-from raurau_platform.web.context import db
+from raurau_platform.web.api.common import OfVersion, Paged, PageQuery, TermsOut, route
+from raurau_platform.web.common.context import db
 
 blueprint = APIBlueprint("api_ladders", __name__, tag="Ladders")
 
 
-class LadderOut(Terms):
+class LadderOut(TermsOut):
     name = String()
     share = Integer()
     paused = Boolean()

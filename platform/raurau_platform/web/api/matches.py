@@ -6,23 +6,16 @@ from apiflask.validators import OneOf
 from flask import Response
 
 from raurau_platform.ladders.manage import ladder_named
-from raurau_platform.matches.challenges import challenge
 from raurau_platform.matches.deals import deals_of
-from raurau_platform.matches.listing import list_matches
 from raurau_platform.matches.models import MATCH_KINDS, MATCH_STATUSES, Match
+from raurau_platform.matches.queries import list_matches
 from raurau_platform.matches.recordings import has_recording, load_replay, require_reports
+from raurau_platform.services.challenges import challenge
 from raurau_platform.storage.database import fetch
-from raurau_platform.web import limits
-from raurau_platform.web.api.common import (
-    OfVersion,
-    Paged,
-    PageQuery,
-    Terms,
-    download,
-    id_field,
-    route,
-)
-from raurau_platform.web.context import db, member, transaction
+from raurau_platform.web.api.common import OfVersion, Paged, PageQuery, TermsOut, id_field, route
+from raurau_platform.web.common import limits
+from raurau_platform.web.common.context import db, member, transaction
+from raurau_platform.web.common.downloads import download
 from raurau_sandbox import BotReport
 
 blueprint = APIBlueprint("api_matches", __name__, tag="Matches")
@@ -46,7 +39,7 @@ class MatchOut(Schema):
     players = List(Nested(ParticipantOut), attribute="participants")
 
 
-class MatchDetail(MatchOut, Terms):
+class MatchDetail(MatchOut, TermsOut):
     places = List(
         List(List(Integer())), metadata={"description": "By deal, then rotation, then player."}
     )

@@ -11,17 +11,19 @@ from flask import Response
 
 import raurau
 import raurau_sandbox
-from raurau_platform.errors import Refused
+from raurau_platform.brackets.formats import TITLES, Format
+from raurau_platform.brackets.sheet import to_csv
+from raurau_platform.core.errors import Refused
+from raurau_platform.services.tournaments import carry_out
 from raurau_platform.storage.database import fetch
 from raurau_platform.tournaments import exports, organising
 from raurau_platform.tournaments.entries import locked
-from raurau_platform.tournaments.formats import TITLES, Format
 from raurau_platform.tournaments.invitations import class_list, invite
 from raurau_platform.tournaments.models import Tournament
-from raurau_platform.tournaments.sheet import to_csv
-from raurau_platform.web.api.common import Clock, Rules, download, id_field, route
+from raurau_platform.web.api.common import ClockSchema, RulesSchema, id_field, route
 from raurau_platform.web.api.tournaments import ONE, TournamentOut, send_zip
-from raurau_platform.web.context import absolute_url, db, member, transaction
+from raurau_platform.web.common.context import absolute_url, db, member, transaction
+from raurau_platform.web.common.downloads import download
 
 blueprint = APIBlueprint("api_organising", __name__, tag="Organising")
 
@@ -36,8 +38,8 @@ class TournamentIn(Schema):
     deals = Integer(load_default=Format.deals, strict=True)
     rounds = Integer(load_default=Format.rounds, strict=True)
     extra_matches = Integer(load_default=Format.extra_matches, strict=True)
-    rules = Nested(Rules)
-    clock = Nested(Clock)
+    rules = Nested(RulesSchema)
+    clock = Nested(ClockSchema)
     deadline = _time(required=True)
     starts_at = _time(required=True)
     join_code = String()
@@ -92,7 +94,7 @@ def create(json_data: dict[str, Any]) -> Any:
 def act(tournament_id: int, json_data: dict[str, Any]) -> Any:
     """Reschedule, start, pause, resume or cancel, disqualify an entry, or replay a failed match"""
     with transaction() as session:
-        return organising.carry_out(session, tournament_id, member(), organising.Order(**json_data))
+        return carry_out(session, tournament_id, member(), organising.Order(**json_data))
 
 
 @route(blueprint, f"GET {ONE}/class-list", 403, token=True)

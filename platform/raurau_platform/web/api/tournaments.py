@@ -12,16 +12,17 @@ from flask import Response, send_file
 from marshmallow import pre_dump
 from sqlalchemy.orm import Session
 
+from raurau_platform.brackets.formats import TITLES
+from raurau_platform.brackets.sheet import to_csv
 from raurau_platform.storage.database import fetch
 from raurau_platform.tournaments import entries, exports
-from raurau_platform.tournaments.formats import TITLES
 from raurau_platform.tournaments.models import STATES, Entry, Tournament
 from raurau_platform.tournaments.organising import ACTS
-from raurau_platform.tournaments.reading import list_tournaments, progress_of
-from raurau_platform.tournaments.sheet import to_csv
-from raurau_platform.web import limits
-from raurau_platform.web.api.common import Paged, PageQuery, Terms, download, id_field, route
-from raurau_platform.web.context import db, member, transaction, visitor
+from raurau_platform.tournaments.queries import list_tournaments, progress_of
+from raurau_platform.web.api.common import Paged, PageQuery, TermsOut, id_field, route
+from raurau_platform.web.common import limits
+from raurau_platform.web.common.context import db, member, transaction, visitor
+from raurau_platform.web.common.downloads import download
 
 blueprint = APIBlueprint("api_tournaments", __name__, tag="Tournaments")
 
@@ -75,7 +76,7 @@ class ActOut(Schema):
     created_at = DateTime()
 
 
-class TournamentOut(TournamentBrief, Terms):
+class TournamentOut(TournamentBrief, TermsOut):
     rounds = Integer()
     extra_matches = Integer()
     house_bots = Boolean()
@@ -83,7 +84,7 @@ class TournamentOut(TournamentBrief, Terms):
     seed_hash = String()
     seed = String(allow_none=True, metadata={"description": "Null until the tournament ends."})
     entries = List(Nested(EntryOut))
-    acts = List(Nested(ActOut))
+    acts = List(Nested(ActOut), attribute="audit_log")
 
 
 class PairingOut(Schema):
@@ -130,7 +131,7 @@ def tournament(tournament_id: int) -> Any:
 def pairings(tournament_id: int) -> Any:
     """Every pairing so far, by round. A knockout's are in the order of its bracket"""
     progress, found = progress_of(db(), fetch(db(), Tournament, tournament_id)), []
-    for pairing in progress.sheet.draw.pairings:
+    for pairing in progress.sheet.schedule.pairings:
         booked = (progress.booked.get(f) for f in (*pairing.played, pairing.due) if f)
         fields = {name: getattr(pairing, name, None) for name in PairingOut._declared_fields}
         found.append(fields | {"match_ids": [each.match_id for each in booked if each]})

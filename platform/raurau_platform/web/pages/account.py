@@ -7,12 +7,12 @@ from wtforms import PasswordField, StringField
 from wtforms.validators import InputRequired
 
 from raurau_platform.accounts import tokens
-from raurau_platform.accounts.moderation import delete_account
 from raurau_platform.accounts.users import confirm_password, hash_password, set_password
-from raurau_platform.web import limits
-from raurau_platform.web.context import db, member, transaction
-from raurau_platform.web.forms import Form, done, new_password
-from raurau_platform.web.security import start_session
+from raurau_platform.services.moderation import delete_account
+from raurau_platform.web.common import limits
+from raurau_platform.web.common.context import db, member, transaction
+from raurau_platform.web.common.forms import Form, done, new_password
+from raurau_platform.web.common.security import start_session
 
 blueprint = Blueprint("account", __name__, url_prefix="/account")
 

@@ -3,13 +3,12 @@
 from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
-from raurau_platform.arena.policy import the_arena
-from raurau_platform.bots import lifecycle
-from raurau_platform.bots.listing import bots_of
 from raurau_platform.bots.models import Bot, Version
+from raurau_platform.bots.ownership import own_bot
+from raurau_platform.bots.queries import bots_of
 from raurau_platform.bots.tallies import style_of
 from raurau_platform.bots.uploads import stored_bytes
-from raurau_platform.errors import NotFound, Refused
+from raurau_platform.core.errors import NotFound, Refused
 from raurau_platform.ladders.leaderboard import (
     leaderboard,
     rating_history,
@@ -17,14 +16,15 @@ from raurau_platform.ladders.leaderboard import (
     standings_of,
 )
 from raurau_platform.ladders.manage import all_ladders, ladder_named
-from raurau_platform.matches import challenges
-from raurau_platform.matches.listing import list_matches
+from raurau_platform.matches.queries import list_matches
+from raurau_platform.policy.arena import the_arena
+from raurau_platform.services import challenges, lifecycle
 from raurau_platform.storage.columns import MAX_ID
 from raurau_platform.storage.database import fetch
-from raurau_platform.web import limits
-from raurau_platform.web.charts import rating_chart
-from raurau_platform.web.context import db, member, transaction, visitor
-from raurau_platform.web.forms import Form, done, page_number, whole_number
+from raurau_platform.web.common import limits
+from raurau_platform.web.common.charts import rating_chart
+from raurau_platform.web.common.context import db, member, transaction, visitor
+from raurau_platform.web.common.forms import Form, done, page_number, whole_number
 
 blueprint = Blueprint("bots", __name__)
 
@@ -77,7 +77,7 @@ def bot(bot_id: int) -> str:
 @blueprint.post("/bots/<int:bot_id>/retire")
 def retire(bot_id: int) -> ResponseReturnValue:
     with transaction() as session:
-        lifecycle.retire(session, lifecycle.own_bot(session, member(), bot_id))
+        lifecycle.retire(session, own_bot(session, member(), bot_id))
     return done("The bot is retired. Go back to any version to have it play.", f"/bots/{bot_id}")
 
 

@@ -5,10 +5,10 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from flask import Blueprint, Response, abort, render_template, send_from_directory
 
-from raurau_platform.distribution import build_wheel, shipped_folder, wheel_name
-from raurau_platform.web import manual
-from raurau_platform.web.api.common import download
-from raurau_platform.web.context import absolute_url
+from raurau_platform.core.distribution import build_wheel, shipped_folder, wheel_name
+from raurau_platform.web.common import manual
+from raurau_platform.web.common.context import absolute_url
+from raurau_platform.web.common.downloads import download
 
 blueprint = Blueprint("docs", __name__)
 

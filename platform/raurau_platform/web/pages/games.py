@@ -10,7 +10,7 @@ from raurau_platform.matches.models import Match
 from raurau_platform.matches.recordings import load_game, load_reports
 from raurau_platform.storage.database import fetch
 from raurau_platform.viewer.frames import game_frames, rotations
-from raurau_platform.web.context import db, visitor
+from raurau_platform.web.common.context import db, visitor
 
 blueprint = Blueprint("games", __name__, url_prefix="/matches/<int:match_id>/games/<int:number>")
 

@@ -4,14 +4,14 @@ import random
 
 from flask import Blueprint, render_template
 
-from raurau_platform.arena.status import arena_status
-from raurau_platform.distribution import wheel_name
+from raurau_platform.core.distribution import wheel_name
 from raurau_platform.ladders.leaderboard import leaderboard
 from raurau_platform.ladders.manage import all_ladders, ladder_named
-from raurau_platform.matches.listing import list_matches
 from raurau_platform.matches.models import Match
+from raurau_platform.matches.queries import list_matches
 from raurau_platform.matches.recordings import has_recording
-from raurau_platform.web.context import absolute_url, db
+from raurau_platform.services.status import arena_status
+from raurau_platform.web.common.context import absolute_url, db
 
 blueprint = Blueprint("home", __name__)
 

@@ -4,9 +4,9 @@ from flask import Blueprint, render_template, request
 
 from raurau_platform.ladders.leaderboard import leaderboard
 from raurau_platform.ladders.manage import all_ladders, ladder_named
-from raurau_platform.web.charts import Scale
-from raurau_platform.web.context import db
-from raurau_platform.web.forms import page_number
+from raurau_platform.web.common.charts import Scale
+from raurau_platform.web.common.context import db
+from raurau_platform.web.common.forms import page_number
 
 blueprint = Blueprint("ladders", __name__)
 

@@ -8,13 +8,13 @@ from raurau.record import Forfeit
 from raurau_platform.bots.models import Bot
 from raurau_platform.ladders.manage import all_ladders, ladder_named
 from raurau_platform.matches.deals import deals_of
-from raurau_platform.matches.listing import list_matches
 from raurau_platform.matches.models import MATCH_STATUSES, Match
+from raurau_platform.matches.queries import list_matches
 from raurau_platform.matches.recordings import has_recording, load_replay, require_reports
 from raurau_platform.storage.database import fetch
-from raurau_platform.tournaments.reading import booking_of
-from raurau_platform.web.context import db, member, visitor
-from raurau_platform.web.forms import page_number
+from raurau_platform.tournaments.queries import booking_of
+from raurau_platform.web.common.context import db, member, visitor
+from raurau_platform.web.common.forms import page_number
 
 blueprint = Blueprint("matches", __name__, url_prefix="/matches")
 

@@ -8,15 +8,15 @@ from flask import session as cookie
 from werkzeug import Response
 
 from raurau import Rules
-from raurau_platform.errors import Refused
+from raurau_platform.core.errors import Refused
 from raurau_platform.matches.models import Match
 from raurau_platform.matches.recordings import load_game
 from raurau_platform.practice import games
 from raurau_platform.practice.models import PracticeGame
 from raurau_platform.practice.opponents import LEVELS
 from raurau_platform.storage.database import fetch
-from raurau_platform.web.context import db, transaction
-from raurau_platform.web.limits import practice_games
+from raurau_platform.web.common.context import db, transaction
+from raurau_platform.web.common.limits import practice_games
 
 blueprint = Blueprint("practice", __name__, url_prefix="/play")
 

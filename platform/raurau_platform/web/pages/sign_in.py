@@ -11,11 +11,11 @@ from wtforms.validators import InputRequired
 
 from raurau_platform.accounts import users
 from raurau_platform.accounts.links import find_link, use_link
-from raurau_platform.arena.policy import the_arena
-from raurau_platform.web import limits
-from raurau_platform.web.context import db, transaction, visitor
-from raurau_platform.web.forms import Form, done, new_password
-from raurau_platform.web.security import start_session
+from raurau_platform.policy.arena import the_arena
+from raurau_platform.web.common import limits
+from raurau_platform.web.common.context import db, transaction, visitor
+from raurau_platform.web.common.forms import Form, done, new_password
+from raurau_platform.web.common.security import start_session
 
 blueprint = Blueprint("sign_in", __name__)
 

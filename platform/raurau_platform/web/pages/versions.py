@@ -5,22 +5,24 @@ from flask.typing import ResponseReturnValue
 from flask_wtf.file import FileField, FileRequired
 from wtforms import StringField
 
-from raurau_platform.arena.policy import the_arena
-from raurau_platform.arena.status import why_uploads_wait
-from raurau_platform.bots import lifecycle
-from raurau_platform.bots.browsing import read_source
-from raurau_platform.bots.code import delete_code, source_zip
-from raurau_platform.bots.listing import bots_of
+from raurau_platform.bots.code import source_zip
 from raurau_platform.bots.models import Version
+from raurau_platform.bots.ownership import own_version
+from raurau_platform.bots.queries import bots_of
+from raurau_platform.bots.source_view import read_source
 from raurau_platform.bots.uploads import add_version, checks_ahead, name_from_file, pack_upload
+from raurau_platform.core.names import NAME_LENGTH
 from raurau_platform.ladders.leaderboard import standings_of
 from raurau_platform.ladders.manage import ladder_named
-from raurau_platform.names import NAME_LENGTH
+from raurau_platform.policy.arena import the_arena
+from raurau_platform.services import lifecycle
+from raurau_platform.services.deletion import delete_code
+from raurau_platform.services.status import why_uploads_wait
 from raurau_platform.storage.database import fetch
-from raurau_platform.web import limits
-from raurau_platform.web.context import db, member, settings, transaction, visitor
-from raurau_platform.web.forms import Form, done
-from raurau_platform.web.highlighting import coloured
+from raurau_platform.web.common import limits
+from raurau_platform.web.common.context import db, member, settings, transaction, visitor
+from raurau_platform.web.common.forms import Form, done
+from raurau_platform.web.common.highlighting import coloured
 
 blueprint = Blueprint("versions", __name__)
 
@@ -81,7 +83,7 @@ def version(version_id: int) -> str:
 @blueprint.post("/versions/<int:version_id>/activate")
 def activate(version_id: int) -> ResponseReturnValue:
     with transaction() as session:
-        found = lifecycle.own_version(session, member(), version_id)
+        found = own_version(session, member(), version_id)
         lifecycle.activate(session, found)
     return done(f"Version {found.number} plays again.", f"/bots/{found.bot_id}")
 
@@ -89,6 +91,6 @@ def activate(version_id: int) -> ResponseReturnValue:
 @blueprint.post("/versions/<int:version_id>/delete-code")
 def remove_code(version_id: int) -> ResponseReturnValue:
     with transaction() as session:
-        found = lifecycle.own_version(session, member(), version_id)
+        found = own_version(session, member(), version_id)
         delete_code(session, found)
     return done(f"The code of version {found.number} is deleted.", f"/bots/{found.bot_id}")

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from flask import Blueprint, flash
 from sqlalchemy.orm import Session
 
-from raurau_platform.arena.policy import record_action, with_names
-from raurau_platform.errors import Forbidden
-from raurau_platform.web.context import member, transaction
+from raurau_platform.core.errors import Forbidden
+from raurau_platform.services.admin_log import record_action, with_names
+from raurau_platform.web.common.context import member, transaction
 
 
 def admin_blueprint(name: str) -> Blueprint:

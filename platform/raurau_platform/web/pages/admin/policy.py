@@ -4,10 +4,11 @@ from flask import redirect, render_template
 from flask.typing import ResponseReturnValue
 from wtforms import RadioField, SelectChoice, StringField
 
-from raurau_platform.arena.models import SIGN_UP_MODES
-from raurau_platform.arena.policy import admin_actions, set_sign_up, the_arena, with_names
-from raurau_platform.web.context import absolute_url, db
-from raurau_platform.web.forms import Form, page_number, whole_number
+from raurau_platform.policy.arena import set_sign_up, the_arena
+from raurau_platform.policy.models import SIGN_UP_MODES
+from raurau_platform.services.admin_log import admin_actions, with_names
+from raurau_platform.web.common.context import absolute_url, db
+from raurau_platform.web.common.forms import Form, page_number, whole_number
 from raurau_platform.web.pages.admin.common import admin_action, admin_blueprint
 
 blueprint = admin_blueprint("admin")
@@ -15,7 +16,7 @@ blueprint = admin_blueprint("admin")
 _MODES = dict(zip(SIGN_UP_MODES, ("Open to all", "By code", "Closed"), strict=True))
 
 
-class SignUpForm(Form):
+class SignUpPolicyForm(Form):
     sign_up = RadioField("Sign-up is", choices=[SelectChoice(*mode) for mode in _MODES.items()])
     sign_up_code = StringField("Code", description="Needed for sign-up by code. Case is ignored.")
 
@@ -33,7 +34,7 @@ def policy() -> str:
 
 @blueprint.post("/sign-up")
 def change_sign_up() -> ResponseReturnValue:
-    form: Form = SignUpForm()
+    form: Form = SignUpPolicyForm()
     if form.validate():
         mode = form.sign_up.data
         with form.refusals():
@@ -63,5 +64,8 @@ def record() -> str:
 
 def _page(**forms: Form) -> str:
     arena = the_arena(db())
-    saved = {"sign_up_form": SignUpForm(None, obj=arena), "quota_form": QuotaForm(None, obj=arena)}
+    saved = {
+        "sign_up_form": SignUpPolicyForm(None, obj=arena),
+        "quota_form": QuotaForm(None, obj=arena),
+    }
     return render_template("admin/policy.html", link=absolute_url("/sign-up"), **saved | forms)

@@ -7,16 +7,16 @@ from wtforms.validators import InputRequired
 
 from raurau_platform.accounts.links import LINK_DAYS, make_link
 from raurau_platform.accounts.models import ROLES, User
-from raurau_platform.accounts.moderation import set_role, suspend_user
 from raurau_platform.accounts.users import add_user, list_users, living_user
-from raurau_platform.arena.policy import mention
-from raurau_platform.bots.lifecycle import suspend_bot
-from raurau_platform.bots.listing import bots_of
 from raurau_platform.bots.models import Bot
+from raurau_platform.bots.queries import bots_of
 from raurau_platform.bots.uploads import stored_bytes
+from raurau_platform.services.admin_log import mention
+from raurau_platform.services.lifecycle import suspend_bot
+from raurau_platform.services.moderation import set_role, suspend_user
 from raurau_platform.storage.database import fetch
-from raurau_platform.web.context import absolute_url, db, member, transaction
-from raurau_platform.web.forms import Form, page_number
+from raurau_platform.web.common.context import absolute_url, db, member, transaction
+from raurau_platform.web.common.forms import Form, page_number
 from raurau_platform.web.pages.admin.common import admin_action, admin_blueprint, confirm_action
 
 blueprint = admin_blueprint("admin_users")

@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from raurau_platform.brackets.formats import Fixture
 from raurau_platform.tournaments import entries
-from raurau_platform.tournaments.formats import Fixture
 from raurau_platform.tournaments.models import Tournament
 from raurau_platform.tournaments.organising import ACTS
-from raurau_platform.tournaments.reading import shared_progress
-from raurau_platform.web.context import db, visitor
+from raurau_platform.tournaments.queries import shared_progress
+from raurau_platform.web.common.context import db, visitor
 
 
 class SiteLinks:

@@ -10,16 +10,16 @@ from wtforms.validators import InputRequired
 
 from raurau_platform.accounts.users import add_user, hash_password
 from raurau_platform.bots.uploads import add_version, name_from_file, pack_upload
-from raurau_platform.errors import Refused
+from raurau_platform.core.errors import Refused
 from raurau_platform.storage.database import fetch
 from raurau_platform.tournaments.entries import enter, entry_of, leave
 from raurau_platform.tournaments.invitations import accept, find_invitation
 from raurau_platform.tournaments.models import Tournament
-from raurau_platform.web import limits
-from raurau_platform.web.context import db, member, settings, transaction, visitor
-from raurau_platform.web.forms import Form, done, new_password
+from raurau_platform.web.common import limits
+from raurau_platform.web.common.context import db, member, settings, transaction, visitor
+from raurau_platform.web.common.forms import Form, done, new_password
+from raurau_platform.web.common.security import start_session
 from raurau_platform.web.pages.tournaments.common import path_of
-from raurau_platform.web.security import start_session
 
 blueprint = Blueprint("tournaments_entering", __name__, url_prefix="/tournaments")
 

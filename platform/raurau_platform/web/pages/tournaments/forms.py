@@ -16,11 +16,11 @@ from wtforms import (
 )
 from wtforms.validators import InputRequired, Optional
 
-from raurau_platform.errors import Refused
-from raurau_platform.tournaments import formats
-from raurau_platform.tournaments.formats import Format
+from raurau_platform.brackets import formats
+from raurau_platform.brackets.formats import Format
+from raurau_platform.core.errors import Refused
 from raurau_platform.tournaments.organising import NAME_LENGTH
-from raurau_platform.web.forms import ClockFields, Form, RulesFields, whole_number
+from raurau_platform.web.common.forms import ClockFields, Form, RulesFields, whole_number
 
 _KINDS = [SelectChoice(*kind) for kind in formats.TITLES.items()]
 _TIME_FORMATS = ["%Y-%m-%dT%H:%M", "%Y-%m-%dT%H:%M:%S"]

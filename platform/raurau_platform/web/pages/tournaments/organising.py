@@ -5,24 +5,24 @@ from datetime import timedelta
 from flask import Blueprint, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
-from raurau_platform.plurals import counted
+from raurau_platform.brackets.planning import Plan, propose
+from raurau_platform.core.plurals import counted
+from raurau_platform.queue.slots import match_slots
+from raurau_platform.services.tournaments import carry_out
 from raurau_platform.storage.columns import now
 from raurau_platform.storage.database import fetch
-from raurau_platform.tournaments.advancing import match_slots
 from raurau_platform.tournaments.entries import locked
 from raurau_platform.tournaments.invitations import class_list, invite, uninvite
 from raurau_platform.tournaments.models import Tournament
 from raurau_platform.tournaments.organising import (
     ACTS,
     Order,
-    carry_out,
     create_tournament,
     require_organiser,
     require_running_it,
 )
-from raurau_platform.tournaments.planning import Plan, propose
-from raurau_platform.web.context import absolute_url, db, member, transaction
-from raurau_platform.web.forms import Form, done
+from raurau_platform.web.common.context import absolute_url, db, member, transaction
+from raurau_platform.web.common.forms import Form, done
 from raurau_platform.web.pages.tournaments.common import page_context, path_of
 from raurau_platform.web.pages.tournaments.forms import ClassListForm, TimesForm, TournamentForm
 

@@ -4,17 +4,17 @@ from typing import Any
 
 from flask import Blueprint, render_template, request
 
-from raurau_platform.bots.listing import bots_of
-from raurau_platform.errors import NotFound
+from raurau_platform.bots.queries import bots_of
+from raurau_platform.brackets.formats import KNOCKOUT
+from raurau_platform.core.errors import NotFound
 from raurau_platform.matches.models import Match
 from raurau_platform.storage.database import fetch
 from raurau_platform.tournaments import entries
 from raurau_platform.tournaments.advancing import why_it_waits
-from raurau_platform.tournaments.formats import KNOCKOUT
 from raurau_platform.tournaments.models import Tournament
-from raurau_platform.tournaments.reading import list_tournaments, load_uploads
-from raurau_platform.web.context import absolute_url, db, visitor
-from raurau_platform.web.forms import page_number
+from raurau_platform.tournaments.queries import list_tournaments, load_uploads
+from raurau_platform.web.common.context import absolute_url, db, visitor
+from raurau_platform.web.common.forms import page_number
 from raurau_platform.web.pages.tournaments.common import page_context
 
 blueprint = Blueprint("tournaments", __name__, url_prefix="/tournaments")
@@ -52,13 +52,15 @@ def table(tournament_id: int) -> str:
 @blueprint.get("/<int:tournament_id>/matches")
 def matches(tournament_id: int) -> str:
     context = _started(tournament_id)
-    draw, entry = context["sheet"].draw, request.args.get("entry", type=int)
-    number = request.args.get("round", draw.round, type=int)
-    if not 1 <= number <= len(draw.rounds):
-        raise NotFound(f"The rounds 1 to {len(draw.rounds)} have been paired.")
+    schedule, entry = context["sheet"].schedule, request.args.get("entry", type=int)
+    number = request.args.get("round", schedule.round, type=int)
+    if not 1 <= number <= len(schedule.rounds):
+        raise NotFound(f"The rounds 1 to {len(schedule.rounds)} have been paired.")
     if entry is not None and entry not in context["sheet"].names:
         raise NotFound("This tournament has no such entry.")
-    shown = [p for p in draw.pairings if entry in p.sides] if entry else draw.rounds[number - 1]
+    shown = (
+        [p for p in schedule.pairings if entry in p.sides] if entry else schedule.rounds[number - 1]
+    )
     return render_template(
         "tournaments/matches.html", **context, number=number, entry=entry, pairings=shown
     )

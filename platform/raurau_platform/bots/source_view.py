@@ -1,0 +1,35 @@
+"""Looking into a version's code, with no more work for a huge file than for a small one."""
+
+import json
+from dataclasses import dataclass
+from io import BytesIO
+from zipfile import ZipFile
+
+from raurau_platform.core.errors import NotFound
+
+MOST_BYTES = 100_000
+MOST_LINES = 2_000
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    """The start of one file. `text` is None if it is binary. `sizes` lists all the bot's files."""
+
+    name: str
+    text: str | None
+    cut: bool
+    sizes: dict[str, int]
+
+
+def read_source(packed: bytes, name: str | None) -> SourceFile:
+    """A file of a packed bundle, or else the one that holds the bot's class."""
+    with ZipFile(BytesIO(packed)) as archive:
+        sizes = {member.filename: member.file_size for member in archive.infolist()}
+        name = name or json.loads(archive.comment)["file"]
+        if name not in sizes:
+            raise NotFound("This version has no such file.")
+        with archive.open(name) as file:
+            start = file.read(MOST_BYTES)
+    kept = b"".join(start.splitlines(keepends=True)[:MOST_LINES])
+    text = None if b"\0" in kept else kept.decode("utf-8-sig", errors="replace")
+    return SourceFile(name, text, len(kept) < sizes[name], sizes)

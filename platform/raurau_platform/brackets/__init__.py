@@ -1,0 +1,1 @@
+"""A tournament without a database: formats, pairing, standings and the archive."""

@@ -1,0 +1,72 @@
+"""Writing a finished tournament's archive. docs/tournaments.md gives the format."""
+
+import json
+import zipfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import IO, Any, NamedTuple
+
+from raurau import Replay, Rules
+from raurau_platform.brackets.formats import Fixture, seed_hash
+from raurau_platform.brackets.sheet import Sheet
+from raurau_sandbox import Clock
+
+FORMAT = "raurau-tournament"
+VERSION = 1
+MANIFEST = "tournament.json"
+
+
+class ArchivedMatch(NamedTuple):
+    """`players` are the entries in the order of the replay's players."""
+
+    attempt: int
+    players: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Archive:
+    name: str
+    seed: str
+    rules: Rules
+    clock: Clock
+    sheet: Sheet
+    matches: Mapping[Fixture, ArchivedMatch]
+    acts: Sequence[Mapping[str, Any]] = ()
+
+    def write(self, file: IO[bytes], replay_of: Callable[[Fixture], Replay]) -> None:
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
+            archive.writestr(MANIFEST, json.dumps(self._manifest(), indent=1))
+            for fixture in self.sheet.schedule.played:
+                archive.writestr(replay_path(fixture), replay_of(fixture).dumps())
+
+    def _manifest(self) -> dict[str, Any]:
+        contest = self.sheet.contest
+        return {
+            "format": FORMAT,
+            "version": VERSION,
+            "name": self.name,
+            "seed": self.seed,
+            "seed_hash": seed_hash(self.seed),
+            "rules": self.rules.to_dict(),
+            "clock": asdict(self.clock),
+            "schedule": asdict(contest.format),
+            "entries": [
+                {**asdict(name), "out_in_round": contest.out.get(entry)}
+                for entry, name in sorted(self.sheet.names.items())
+            ],
+            "acts": self.acts,
+            "matches": [
+                {**f._asdict(), **self.matches[f]._asdict(), "won": contest.results[f]}
+                for f in self.sheet.schedule.played
+            ],
+            "standings": self.sheet.records(),
+        }
+
+
+def replay_path(fixture: Fixture) -> str:
+    return f"replays/{fixture.stem}.json"
+
+
+def games_won(score: float, games: int) -> float:
+    """From a share of the games back to their exact number, which ends in a half at most."""
+    return round(2 * score * games) / 2

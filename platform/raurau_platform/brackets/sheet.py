@@ -1,0 +1,116 @@
+"""Everything that is shown or exported of a tournament, wherever it was played."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from itertools import permutations
+from typing import Any, NamedTuple
+
+from raurau_platform.brackets.formats import KNOCKOUT, Fixture
+from raurau_platform.brackets.schedule import Contest, Pairing, Schedule, schedule_of
+from raurau_platform.brackets.standings import TIE_BREAKS, Row, standings
+
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")  # noqa: RUF001
+
+
+@dataclass(frozen=True)
+class Name:
+    """An entry's public names. Offline, only `bot` is set."""
+
+    bot: str
+    owner: str = ""
+    version: int | None = None
+
+
+@dataclass(frozen=True)
+class Student:
+    """A line of a class list. `details` are its other cells, such as a number or an address."""
+
+    name: str = ""
+    details: str = ""
+
+
+class Cell(NamedTuple):
+    fixture: Fixture
+    percent: int
+    tone: str
+
+
+@dataclass(frozen=True)
+class Sheet:
+    contest: Contest
+    names: dict[int, Name]
+
+    @cached_property
+    def schedule(self) -> Schedule:
+        return schedule_of(self.contest)
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return standings(self.schedule)
+
+    @property
+    def tie_breaks(self) -> str:
+        return TIE_BREAKS[self.contest.format.kind]
+
+    def round_name(self, number: int) -> str:
+        return self.contest.format.round_name(number, self.contest.entries)
+
+    def meetings_of(self, entry: int) -> list[tuple[int, list[Cell]]]:
+        """An entry's line of the cross table: its matches against each, in the standings' order."""
+        return [(row.entry, self._cells.get((entry, row.entry), [])) for row in self.rows]
+
+    @cached_property
+    def _cells(self) -> dict[tuple[int, int], list[Cell]]:
+        cells: dict[tuple[int, int], list[Cell]] = {}
+        for pairing in self.schedule.pairings:
+            for entry, other in permutations(pairing.sides, 2) if pairing.played else ():
+                share = pairing.games_of(entry) / sum(pairing.won)
+                tone = "good" if share > 0.5 else "bad" if share < 0.5 else "tied"
+                tone = "struck" if pairing.state == "struck" else tone
+                cell = Cell(pairing.played[0], round(100 * share), tone)
+                cells.setdefault((entry, other), []).append(cell)
+        return cells
+
+    def bracket(self) -> list[list[Pairing]]:
+        """A knockout's rounds. Those not yet paired hold whoever is through already."""
+        assert self.contest.format.kind == KNOCKOUT
+        rounds = list(self.schedule.rounds)
+        while len(rounds[-1]) > 1:
+            through = [pairing.winner for pairing in rounds[-1]]
+            pairs = zip(through[::2], through[1::2], strict=True)
+            rounds.append([Pairing(len(rounds) + 1, *pair, "unpaired") for pair in pairs])
+        return rounds
+
+    def records(self) -> list[dict[str, Any]]:
+        """The standings as plain data, best first."""
+        return [
+            {"rank": row.rank, **asdict(self.names[row.entry]), **asdict(row)}
+            | {"score": round(row.score, 4)}
+            for row in self.rows
+        ]
+
+
+def to_csv(records: Sequence[dict[str, Any]]) -> bytes:
+    """With a byte order mark, without which Excel garbles accents."""
+    text = io.StringIO()
+    columns = list(dict.fromkeys(key for record in records for key in record))
+    writer = csv.writer(text)
+    writer.writerow(columns)
+    writer.writerows(_cells(record, columns) for record in records)
+    return text.getvalue().encode("utf-8-sig", errors="replace")
+
+
+def _cells(record: dict[str, Any], columns: list[str]) -> Iterator[object]:
+    for value in map(record.get, columns):
+        if isinstance(value, str):
+            # Where the list separator is a semicolon, a spreadsheet starts a new cell after one.
+            yield ";".join(map(_as_text, value.split(";")))
+        else:
+            yield f"{value:g}" if isinstance(value, float) and value % 1 == 0 else value
+
+
+def _as_text(cell: str) -> str:
+    return f"'{cell}" if cell.lstrip(' \t\r\n"').startswith(_FORMULA_STARTS) else cell

@@ -1,0 +1,113 @@
+"""Checking an archive: seed to shuffles, moves to places, and results to pairings and standings."""
+
+import zipfile
+from collections.abc import Callable, Iterator
+from itertools import product, zip_longest
+
+from raurau import GameRecord, Replay
+from raurau.errors import quote
+from raurau.record import Recorder
+from raurau.seeds import player_key, seatings
+from raurau_platform.brackets.archive import games_won, replay_path
+from raurau_platform.brackets.formats import Fixture, seed_hash
+from raurau_platform.brackets.manifest import Manifest, read_member
+from raurau_platform.core.attempts import attempt_key
+
+# Several times what the longest game takes up.
+_BYTES_PER_GAME = 64 * 1024
+
+
+def problems(
+    archive: zipfile.ZipFile,
+    manifest: Manifest,
+    published_hash: str | None = None,
+    on_replay: Callable[[Replay], object] = lambda replay: None,
+) -> Iterator[str]:
+    """Each says where the archive is wrong. A match gives only its first."""
+    real_hash = seed_hash(manifest.seed)
+    for what, claimed in (("archive's", manifest.seed_hash), ("published", published_hash)):
+        if claimed is not None and claimed.strip().lower() != real_hash:
+            yield f"Seed: its hash is {real_hash}, but the {what} hash is {claimed[:80]}."
+    yield from _pairing_problems(manifest)
+    for fixture in filter(manifest.matches.__contains__, manifest.sheet.schedule.played):
+        path, games = replay_path(fixture), manifest.sheet.contest.format.games
+        try:
+            replay = Replay.loads(read_member(archive, path, games * _BYTES_PER_GAME))
+            _check_match(manifest, fixture, replay)
+            on_replay(replay)
+        except ValueError as error:
+            yield f"Match of {fixture} ({path}): {error}."
+    yield from _standings_problems(manifest)
+
+
+def _pairing_problems(manifest: Manifest) -> Iterator[str]:
+    schedule = manifest.sheet.schedule
+    for fixture in schedule.due:
+        yield f"Pairing: the match of {fixture} is missing."
+    # After a missing match the later rounds cannot be worked out, so they are not judged.
+    known, paired = len(schedule.rounds) if schedule.due else None, set(schedule.played)
+    for fixture in manifest.matches:
+        if fixture not in paired and (known is None or fixture.round <= known):
+            yield f"Pairing: the format does not lead to the match of {fixture}."
+
+
+def _check_match(manifest: Manifest, fixture: Fixture, replay: Replay) -> None:
+    format, played = manifest.sheet.contest.format, manifest.matches[fixture]
+    key = attempt_key(fixture.key(manifest.seed), played.attempt)
+    if replay.rules != manifest.rules:
+        raise ValueError("it was played by other rules than the tournament's")
+    if len(replay.games) != format.games:
+        raise ValueError(f"it has {len(replay.games)} games, not {format.games}")
+    planned = product(range(format.deals), seatings(key, 2))
+    for number, (game, (deal, seating)) in enumerate(zip(replay.games, planned, strict=True), 1):
+        try:
+            if (game.deal, game.seating) != (deal, seating):
+                raise ValueError(f"it should be deal {deal} with the seating {list(seating)}")
+            _check_game(game, Recorder(manifest.rules, key, deal, seating))
+        except ValueError as error:
+            raise ValueError(f"game {number}: {error}") from None
+    if [player.key for player in replay.players] != [player_key(key, n) for n in range(2)]:
+        raise ValueError("the bots' own random keys do not come from the seed")
+    won = games_won(replay.scores()[played.players.index(fixture.first)], format.games)
+    if won != (claimed := manifest.sheet.contest.results[fixture]):
+        raise ValueError(f"entry {fixture.first} won {won:g} games, not the {claimed:g} listed")
+
+
+def _check_game(game: GameRecord, recorder: Recorder) -> None:
+    """Deal from the seed, as the referee did, and make the recorded moves."""
+    for number, move in enumerate(game.moves):
+        try:
+            recorder.apply(move, call=number not in game.missed_calls)
+        except ValueError as error:
+            # With other cards the moves fail too, but the cards are the cause.
+            dealt = recorder.finish().shuffles
+            _check_shuffles(game.shuffles[: len(dealt)], dealt)
+            raise ValueError(f"move {number + 1}, {quote(move)}, is not legal: {error}") from None
+    for forfeit in game.forfeits:
+        if forfeit.move != len(game.moves):
+            raise ValueError(f"it goes on after the forfeit at move {forfeit.move + 1}")
+        recorder.forfeit(forfeit.seat, forfeit.cause, forfeit.reason)
+    true = recorder.finish()
+    _check_shuffles(game.shuffles, true.shuffles)
+    if not recorder.is_over:
+        raise ValueError(f"it stops after move {len(game.moves)}, before the game is over")
+    if game.places != true.places:
+        raise ValueError(f"the places are {list(true.places)}, not {list(game.places)}")
+
+
+def _check_shuffles(recorded: tuple[str, ...], true: tuple[str, ...]) -> None:
+    for number, (one, other) in enumerate(zip_longest(recorded, true), start=1):
+        if one != other:
+            raise ValueError(f"shuffle {number} does not come from the seed")
+
+
+def _standings_problems(manifest: Manifest) -> Iterator[str]:
+    if manifest.sheet.schedule.due:
+        return
+    lines = zip_longest(manifest.standings, manifest.sheet.records())
+    for number, (listed, true) in enumerate(lines, start=1):
+        if not (isinstance(listed, dict) and listed and true):
+            yield f"Standings, line {number}: there must be one line for each entry."
+        elif key := next((k for k in ("entry", *true) if listed.get(k) != true[k]), None):
+            found, right = quote(listed.get(key)), quote(true[key])
+            yield f"Standings, line {number}: {key} is {found}; the results give {right}."

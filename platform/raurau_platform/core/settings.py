@@ -1,0 +1,86 @@
+"""What an operator sets. Each field is a command-line option and a RAURAU_… variable."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from raurau_platform.core.errors import Refused
+from raurau_sandbox import KINDS, MB, SandboxOptions, UploadLimits
+
+_UPLOAD, _SANDBOX = UploadLimits(), SandboxOptions()
+
+
+def setting(default: object, help: str, **limits: object) -> Any:
+    return field(default=default, metadata={"help": help, **limits})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    data: Path = setting(Path("data"), "The folder that holds the SQLite database.")
+    database_url: str = setting("", "A postgresql:// URL, to use instead of SQLite.")
+    redis_url: str = setting("", "The Redis that wakes Celery workers and counts rate limits.")
+    verbose: bool = setting(False, "Log every match, too.")
+    health_file: str = setting("", "A file to touch every few seconds while all is well.")
+
+    host: str = setting("127.0.0.1", "The address to listen on. 0.0.0.0 lets other machines in.")
+    port: int = setting(8000, "The port to listen on. 0 takes a free one.", min=0, max=65535)
+    public_url: str = setting("", "Where users reach the site, such as https://arena.example.org.")
+    proxies: int = setting(0, "How many reverse proxies stand before the site.", min=0, max=9)
+    upload_mb: int = setting(_UPLOAD.sent // MB, "The largest upload, as sent.", min=1, max=500)
+    unpacked_mb: int = setting(
+        _UPLOAD.unpacked // MB, "The largest upload, unpacked.", min=1, max=900
+    )
+    upload_files: int = setting(_UPLOAD.files, "The most files in an upload.", min=1)
+
+    sandbox: str = setting("auto", "What confines the bots.", choices=KINDS)
+    slots: int = setting(0, "Matches played at once. 0 goes by cores and memory.", min=0)
+    bot_memory_mb: int = setting(_SANDBOX.memory_mb, "The memory that a bot may use.", min=128)
+    bot_image: str = setting(_SANDBOX.base_image, "The Docker image that the bot image builds on.")
+    docker_runtime: str = setting("", "Another container runtime for bots, such as runsc.")
+    cgroup_root: Path = setting(_SANDBOX.cgroup_root, "Where the host's cgroups are mounted.")
+    lease_seconds: int = setting(20, "How long a silent worker keeps its job.", min=1)
+
+    rest_error: int = setting(10, "A version rests once it is known to this many Elo.", min=0)
+    rest_games: int = setting(10_000, "A version rests after this many games.", min=1)
+    replay_mb: int = setting(2048, "The disk budget for replays and logs.", min=0)
+
+    @property
+    def sqlite_file(self) -> Path:
+        return self.data / "arena.sqlite3"
+
+    @property
+    def lacks_arena(self) -> bool:
+        return not self.database_url and not self.sqlite_file.exists()
+
+    def require_arena(self) -> None:
+        """For commands that, run in the wrong folder, would start an empty arena there."""
+        if self.lacks_arena:
+            raise Refused(f"There is no arena in {self.data}. Name its folder with --data.")
+
+    def make_data_folder(self) -> None:
+        if not self.database_url:
+            self.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def report_healthy(self) -> None:
+        if self.health_file:
+            Path(self.health_file).touch()
+
+    @property
+    def sandbox_options(self) -> SandboxOptions:
+        return SandboxOptions(
+            memory_mb=self.bot_memory_mb,
+            runtime=self.docker_runtime or None,
+            base_image=self.bot_image,
+            cgroup_root=self.cgroup_root,
+        )
+
+    @property
+    def upload_limits(self) -> UploadLimits:
+        return UploadLimits(self.upload_mb * MB, self.unpacked_mb * MB, self.upload_files)
+
+    @property
+    def site_url(self) -> str:
+        """The site's address, for links that are printed rather than shown on a page."""
+        host = "127.0.0.1" if self.host in ("0.0.0.0", "::") else self.host
+        host = f"[{host}]" if ":" in host else host
+        return self.public_url.rstrip("/") or f"http://{host}:{self.port}"

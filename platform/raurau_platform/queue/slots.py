@@ -1,0 +1,23 @@
+"""The register of live slots."""
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from raurau_platform.queue.models import Slot
+from raurau_platform.storage.columns import now
+
+
+def live_slots(session: Session, lane: str | None = None) -> list[Slot]:
+    query = select(Slot).where(Slot.alive_until > now())
+    if lane:
+        query = query.where(Slot.lane == lane)
+    return list(session.scalars(query.order_by(Slot.lane, Slot.name)))
+
+
+def forget_dead_slots(session: Session) -> None:
+    session.execute(delete(Slot).where(Slot.alive_until <= now()))
+
+
+def match_slots(session: Session) -> int:
+    """How many matches the arena can play at once just now, or 1 while no worker runs."""
+    return max(len(live_slots(session, "match")), 1)

@@ -1,0 +1,1 @@
+"""What spans several subjects: first start, status, moderation, results and backups."""

@@ -1,0 +1,46 @@
+"""How the arena is doing, for the status page and the API."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from raurau_platform.matches.models import Match
+from raurau_platform.queue import usage
+from raurau_platform.queue.jobs import count_jobs
+from raurau_platform.queue.models import Slot
+from raurau_platform.queue.slots import live_slots
+
+_MINUTES = 5
+
+
+@dataclass(frozen=True)
+class Status:
+    slots: list[Slot]
+    queued_checks: int
+    queued_matches: int
+    running_matches: int
+    games_per_minute: float
+    failures: list[Match]
+    problem: str | None
+
+
+def arena_status(session: Session) -> Status:
+    failed = select(Match).where(Match.status == "failed").order_by(Match.id.desc()).limit(10)
+    return Status(
+        slots=live_slots(session),
+        queued_checks=count_jobs(session, "check", running=False),
+        queued_matches=count_jobs(session, "match", running=False),
+        running_matches=count_jobs(session, "match", running=True),
+        games_per_minute=usage.per_minute(session, usage.GAMES, _MINUTES),
+        failures=list(session.scalars(failed)),
+        problem=why_uploads_wait(session),
+    )
+
+
+def why_uploads_wait(session: Session) -> str | None:
+    """The cause and the cure, if no worker can check an upload just now."""
+    slots = live_slots(session, "check")
+    if any(slot.sandbox for slot in slots):
+        return None
+    return slots[0].problem if slots else "No worker is running. Uploads wait until one is."

@@ -1,0 +1,1 @@
+"""Elo, intervals by deal, Bradley-Terry and SPRT. All pure."""

@@ -1,0 +1,57 @@
+"""A score with its interval. The games of one deal share their luck, so a deal is the unit."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from raurau import GameRecord
+from raurau.bot import score_of
+from raurau_platform.stats.elo import Z_95, lead_of
+
+# What a bot got, from 0 to 1, in each game of a deal.
+Points = tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Score:
+    games: int
+    mean: float
+    variance: float
+    """Of the mean."""
+
+    @staticmethod
+    def of(deals: Sequence[Points]) -> "Score":
+        kinds = Counter(deals).items()  # there are few, however many deals there are
+        games = sum(count * len(points) for points, count in kinds)
+        mean = sum(count * sum(points) for points, count in kinds) / games
+        squares = sum(count * (sum(points) - mean * len(points)) ** 2 for points, count in kinds)
+        # Twins split every deal and show no spread at all, so add that of one deal of coin flips.
+        # It also makes up for the deal that went into estimating the mean.
+        return Score(games, mean, (squares + games / len(deals) / 4) / games**2)
+
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval, for as many independent games as would give this variance."""
+        mean = self._inside(self.mean)
+        weight = Z_95**2 * self.variance / (mean * (1 - mean))
+        middle = self.mean + weight / 2
+        reach = math.sqrt(weight * self.mean * (1 - self.mean) + weight**2 / 4)
+        low, high = (middle - reach) / (1 + weight), (middle + reach) / (1 + weight)
+        return max(0.0, min(low, self.mean)), min(1.0, max(high, self.mean))
+
+    def elo(self) -> tuple[float, ...]:
+        """The lead in Elo, then the two ends of its interval. All are finite."""
+        shares = map(self._inside, (self.mean, *self.interval()))
+        return tuple(map(lead_of, shares))
+
+    def _inside(self, share: float) -> float:
+        """Count a clean sweep as if half a game more had gone the other way."""
+        margin = 0.5 / (self.games + 1)
+        return min(max(share, margin), 1 - margin)
+
+
+def points_by_deal(games: Iterable[GameRecord], player: int) -> list[Points]:
+    deals = defaultdict(list)
+    for game in games:
+        deals[game.deal].append(score_of(game.player_places(), player))
+    return list(map(tuple, deals.values()))

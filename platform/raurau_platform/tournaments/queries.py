@@ -1,0 +1,97 @@
+"""A stored tournament as the pure core takes it."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from sqlalchemy import case, func, select
+from sqlalchemy.orm import Session, selectinload
+
+from raurau_platform.bots.models import Bot
+from raurau_platform.brackets.archive import games_won
+from raurau_platform.brackets.formats import Fixture
+from raurau_platform.brackets.schedule import Contest
+from raurau_platform.brackets.sheet import Name, Sheet
+from raurau_platform.matches.models import Match, Participant
+from raurau_platform.storage.paging import Page, page_of
+from raurau_platform.tournaments.models import Booking, Entry, Tournament
+
+
+class Booked(NamedTuple):
+    match_id: int
+    status: str
+    attempt: int
+    position: int
+
+
+@dataclass(frozen=True)
+class TournamentProgress:
+    sheet: Sheet
+    booked: dict[Fixture, Booked]
+
+    def with_status(self, status: str) -> dict[Fixture, Booked]:
+        return {fixture: each for fixture, each in self.booked.items() if each.status == status}
+
+
+def progress_of(session: Session, tournament: Tournament) -> TournamentProgress:
+    """One query for all its matches, and no object for any of them."""
+    fixture = Booking.round, Booking.first, Booking.second, Booking.extra
+    query = select(*fixture, Match.id, Match.status, Match.attempt, Booking.position)
+    first = (Participant.match_id == Match.id) & (Participant.position == Booking.position)
+    query = query.add_columns(Participant.score).join(Booking.match).join(Participant, first)
+    format, booked, results = tournament.format, {}, {}
+    rows: Iterable[Any] = session.execute(query.where(Booking.tournament_id == tournament.id))
+    for *row, score in rows:
+        booked[key := Fixture(*row[:4])] = Booked(*row[4:])
+        if score is not None:
+            results[key] = games_won(score, format.games)
+    seeded = tournament.seeded
+    out = {number: e.out_in_round for number, e in seeded.items() if e.out_in_round}
+    names = {number: _name(entry) for number, entry in seeded.items()}
+    return TournamentProgress(Sheet(Contest(format, len(seeded), results, out), names), booked)
+
+
+def shared_progress(session: Session, tournament: Tournament) -> TournamentProgress:
+    """For live pages: a class that watches works out each new state once, not once a reader.
+
+    A finished match never changes, so their number stands for them all.
+    """
+    matches = select(Booking).join(Match).where(Booking.tournament_id == tournament.id)
+    unfinished = matches.with_only_columns(Match.id, Match.status).where(Match.status != "finished")
+    state = (
+        tournament.secret_seed,
+        session.scalar(matches.with_only_columns(func.count())),
+        frozenset(map(tuple, session.execute(unfinished))),
+        tuple((_name(entry), entry.out_in_round) for entry in tournament.seeded.values()),
+    )
+    kept = _shelf_for(state)
+    if not kept:
+        kept.append(progress_of(session, tournament))
+    return kept[0]
+
+
+@lru_cache(maxsize=8)
+def _shelf_for(state: Hashable) -> list[TournamentProgress]:
+    return []
+
+
+def list_tournaments(session: Session, page: int = 1) -> Page[Tournament]:
+    """Those that are on, then those to come, then the past ones, each newest first."""
+    stage = case({"running": 0, "waiting": 1}, value=Tournament.status, else_=2)
+    return page_of(session, select(Tournament).order_by(stage, Tournament.id.desc()), page)
+
+
+def load_uploads(session: Session, tournament: Tournament) -> None:
+    """Those of all entered bots in one query, rather than in one for each."""
+    bots = select(Bot).where(Bot.id.in_([entry.bot_id for entry in tournament.entries]))
+    session.scalars(bots.options(selectinload(Bot.versions))).all()
+
+
+def booking_of(session: Session, match: Match) -> Booking | None:
+    return session.scalar(select(Booking).where(Booking.match_id == match.id))
+
+
+def _name(entry: Entry) -> Name:
+    number = entry.version.number if entry.version else None
+    return Name(entry.bot.name, entry.bot.owner_name, number)

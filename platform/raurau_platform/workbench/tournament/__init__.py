@@ -1,0 +1,1 @@
+"""`raurau tournament`: a contest over a folder of hand-ins, with no server."""

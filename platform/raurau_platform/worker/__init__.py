@@ -1,0 +1,1 @@
+"""The processes that do the work: slots, job handlers, the scheduler and Celery."""

@@ -1,0 +1,183 @@
+"""One slot: it claims a job, keeps its lease, and writes the result. Celery or a loop calls it."""
+
+import logging
+import os
+import socket
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+
+from sqlalchemy import delete
+from sqlalchemy.orm import Session
+
+from raurau_platform.core.errors import Refused
+from raurau_platform.core.settings import Settings
+from raurau_platform.policy.arena import the_arena
+from raurau_platform.queue import jobs
+from raurau_platform.queue.models import Job, Slot
+from raurau_platform.storage.columns import now
+from raurau_platform.storage.database import UNAVAILABLE, Database
+from raurau_platform.storage.watch import DatabaseWatch
+from raurau_platform.worker import claims
+from raurau_platform.worker.handlers import do_job
+from raurau_platform.worker.sandbox import SlotSandbox
+from raurau_sandbox import Outage
+
+log = logging.getLogger(__name__)
+
+Ending = Callable[[Session, Job], None]
+
+_UNREADABLE = "The database kept failing to give its bots' code."
+
+
+class LeaseLost(Exception):
+    """The job is another slot's now."""
+
+
+class Runner:
+    def __init__(self, settings: Settings, lane: str) -> None:
+        self.name = f"{socket.gethostname()}:{os.getpid()}"
+        self.lane = lane
+        self._lease_seconds = settings.lease_seconds
+        self._report_healthy = settings.report_healthy
+        self._database = Database.of(settings)
+        self._watch = DatabaseWatch(log)
+        with self._database.read() as session:
+            label = the_arena(session).label
+        self._sandbox = SlotSandbox(settings, label, announces=lane == "check")
+        self._has_been_woken = False
+        self._lease: str | None = None
+        self._lost_lease: str | None = None
+        self._stopping = threading.Event()
+        self._beating = threading.Lock()  # or an older beat could overwrite a newer one
+        self._heart = threading.Thread(target=self._beat_until_stopped, daemon=True)
+
+    def __enter__(self) -> "Runner":
+        # Building a sandbox can take minutes. The upload page says so, from the check slot's row,
+        # but a match slot with no sandbox yet would have only house bots queued for it.
+        if self.lane == "match":
+            self._sandbox.maintain()
+        self._heart.start()
+        self._sandbox.maintain()
+        with self._watch:
+            self._beat()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._stopping.set()
+        self._heart.join(5)
+        self._sandbox.close()
+        with suppress(*UNAVAILABLE), self._database.write() as session:
+            if self._lease and (job := jobs.held_job(session, self._lease)):
+                claims.release(session, job)
+            session.execute(delete(Slot).where(Slot.name == self.name))
+        self._database.close()
+
+    def run_one(self) -> bool:
+        """Do the next job of this lane, and say whether there was one."""
+        self._has_been_woken = True
+        self._sandbox.maintain()
+        job = None
+        with self._watch:
+            job = self._claim()
+        if job is None or job.lease is None:
+            return False
+        self._lease = job.lease
+        try:
+            self._end(job.lease, self._attempt(job))
+        except LeaseLost:
+            log.warning("Dropped %s: its lease ran out, and it is played again.", _subject(job))
+        except Exception as error:
+            self._fail(job.lease, _failure(job, error))
+        self._lease = None  # not on SystemExit, since `__exit__` puts the job back
+        return True
+
+    def _claim(self) -> Job | None:
+        trusted_only = self._sandbox.sandbox is None
+        # Look first: on SQLite an idle slot would otherwise keep taking the write lock.
+        with self._database.read() as session:
+            if session.scalar(jobs.due_jobs(self.lane, trusted_only).limit(1)) is None:
+                return None
+        with self._database.write() as session:
+            return claims.claim(session, self.lane, self._lease_seconds, trusted_only)
+
+    def _attempt(self, job: Job) -> Ending:
+        try:
+            sandbox = self._sandbox.for_house_bots()
+            store = do_job(self._database, sandbox, job, self._require_lease)
+        except UNAVAILABLE:
+            return lambda session, held: claims.note_outage(session, held, _UNREADABLE)
+        except Outage as error:
+            cause = str(error)
+            log.warning("%s is put back, through no fault of a bot: %s", _subject(job), cause)
+            self._sandbox.give_up(cause)
+            return lambda session, held: claims.note_outage(session, held, cause)
+
+        def finish(session: Session, held: Job) -> None:
+            session.delete(held)
+            store(session)
+
+        return finish
+
+    def _end(self, lease: str, ending: Ending) -> None:
+        """Wait out a database that is away or full, rather than throw the work away."""
+        while True:
+            with self._watch, self._database.write() as session:
+                if job := jobs.held_job(session, lease):
+                    ending(session, job)
+            if self._watch.is_up:
+                return
+            time.sleep(1)
+
+    def _fail(self, lease: str, ending: Ending) -> None:
+        """Celery swallows an error, and the heart would then renew this lease for ever."""
+        try:
+            self._end(lease, ending)
+        except Exception:
+            log.exception("The failure could not be noted either, so the lease is left to run out.")
+
+    def _require_lease(self) -> None:
+        if self._lost_lease == self._lease:
+            raise LeaseLost
+
+    def _beat_until_stopped(self) -> None:
+        watch = DatabaseWatch(log, quiet=True)
+        while not self._stopping.is_set():
+            try:
+                with watch:
+                    self._beat()
+            except Exception:  # a slot with no heart would lose every lease from now on
+                log.exception("A heartbeat failed, and is tried again.")
+            self._stopping.wait(min(self._lease_seconds / 4, 2))
+
+    def _beat(self) -> None:
+        with self._beating, self._database.write() as session:
+            lease, sandbox = self._lease, self._sandbox.sandbox
+            if lease and not jobs.renew(session, lease, self._lease_seconds):
+                self._lost_lease = lease
+            slot = Slot(
+                name=self.name,
+                lane=self.lane,
+                sandbox=sandbox.name if sandbox else "",
+                description=sandbox.description if sandbox else "",
+                problem=self._sandbox.problem,
+                busy=lease is not None,
+                alive_until=now() + timedelta(seconds=self._lease_seconds),
+            )
+            session.merge(slot)
+        if sandbox and self._has_been_woken:
+            self._report_healthy()
+
+
+def _subject(job: Job) -> str:
+    return f"Match {job.match_id}" if job.match_id else f"The check of version {job.version_id}"
+
+
+def _failure(job: Job, error: Exception) -> Ending:
+    log.error("%s failed on try %d.", _subject(job), job.tries + 1, exc_info=error)
+    # The reason is public, and an unforeseen error's text could hold anything.
+    unforeseen = f"The arena hit an error ({type(error).__name__}). The worker's log has more."
+    reason = str(error) if isinstance(error, Refused) else unforeseen
+    return lambda session, held: claims.note_failure(session, held, reason)
