@@ -38,7 +38,7 @@ def test_every_page_is_accessible_and_fits_a_phone(browser, town, site):
     town.play(widest, town.rival, deals=1)
     checking = town.upload(town.admin)
     with town.write() as session:
-        link = make_link(session, session.get(User, town.other.id))
+        link = f"/welcome/{make_link(session, session.get(User, town.other.id))}"
     public = ["/", "/sign-in", "/sign-up", link, "/docs", "/docs/rules", "/status", "/matches"]
     private = ["/ladders/duel", f"/bots/{town.bot}", f"/matches/{table}", f"/matches/{table}/logs"]
     private += ["/me", "/account", "/upload", f"/versions/{town.rejected}", f"/versions/{checking}"]

@@ -174,7 +174,7 @@ def things(town):
     private_match = town.play(town.active, "house:greedy", deals=1)
     with town.write() as session:
         owner = session.get(User, town.owner.id)
-        link, token = make_link(session, owner), tokens_of(session, owner)[0].id
+        link, token = f"/welcome/{make_link(session, owner)}", tokens_of(session, owner)[0].id
     more = {"practice": practice, "private_match": private_match, "link": link, "token": token}
     more |= tournaments_in(town)
     return SimpleNamespace(**{**vars(town), **more, "owner": owner.id, "clients": clients})

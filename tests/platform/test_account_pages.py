@@ -87,7 +87,7 @@ def test_signing_in_leads_back_to_where_one_was_going(town):
 
 
 def test_the_admin_link_works_once_and_opening_it_does_not_use_it(arena):
-    link, client = first_admin_link(arena.database), arena.client()
+    link, client = f"/welcome/{first_admin_link(arena.database)}", arena.client()
     assert "Create the admin" in text_of(client.get(link))
     assert client.post(link, data={"name": "root", "password": "short"}).status_code == 400
     assert client.post(link, data={"name": "root", "password": PASSWORD}).location == "/admin"
@@ -98,7 +98,7 @@ def test_the_admin_link_works_once_and_opening_it_does_not_use_it(arena):
 def test_a_password_link_signs_other_browsers_out(town):
     before, client = town.client(town.owner), town.client()
     with town.write() as session:
-        link = make_link(session, session.get(User, town.owner.id))
+        link = f"/welcome/{make_link(session, session.get(User, town.owner.id))}"
     client.post(link, data={"password": "a new password"})
     assert signed_in(client) and not signed_in(before)
     assert sign_in(town.client(), password="a new password").status_code == 303

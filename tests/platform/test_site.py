@@ -7,6 +7,7 @@ from urllib.parse import urldefrag, urljoin
 import pytest
 
 from raurau_platform.core.distribution import shipped_folder
+from raurau_platform.viewer.export import WEB
 from raurau_platform.web.common import filters, manual
 from raurau_sandbox import read_upload
 from support.site import TALKATIVE_BOT, text_of
@@ -125,3 +126,16 @@ def test_numbers_are_written_for_people():
     seconds = (0, 0.000236, 0.25, 0.9999, 12)
     assert list(map(filters.duration, seconds)) == ["0 ms", "0.24 ms", "250 ms", "1 s", "12 s"]
     assert list(map(filters.size, (0, 10, 2048, 2**20))) == ["0.0 kB", "0.1 kB", "2.0 kB", "1.0 MB"]
+
+
+def test_no_page_or_script_types_an_address_that_a_route_knows(town):
+    starts = {rule.rule.split("/")[1] for rule in town.app.url_map.iter_rules()} - {""}
+    typed = re.compile(rf"""["'`]/({"|".join(starts)})\b""")
+    files = [
+        *WEB.glob("templates/**/*.html"),
+        *WEB.glob("static/js/*.js"),
+        *WEB.glob("pages/**/*.py"),
+    ]
+    lines = (line for file in files for line in file.read_text("utf-8").splitlines())
+    routes = re.compile(r"@blueprint|url_prefix=")
+    assert [line for line in lines if typed.search(line) and not routes.search(line)] == []

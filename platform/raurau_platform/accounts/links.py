@@ -17,12 +17,12 @@ LINK_DAYS = 7
 
 
 def make_link(session: Session, user: User | None) -> str:
-    """The path of a link that sets this user's password, or that creates the first admin."""
+    """The secret of a link that sets this user's password, or that creates the first admin."""
     if user:
         drop_links(session, user)
     secret = token_urlsafe(24)
     session.add(Link(hash=digest(secret), user=user, expires_at=now() + timedelta(LINK_DAYS)))
-    return f"/welcome/{secret}"
+    return secret
 
 
 def drop_links(session: Session, user: User | None) -> None:

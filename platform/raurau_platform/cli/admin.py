@@ -15,6 +15,7 @@ from raurau_platform.services.admin_log import mention, record_action
 from raurau_platform.services.backup import back_up, restore_backup
 from raurau_platform.services.setup import open_arena
 from raurau_platform.storage.database import writing
+from raurau_platform.web.app import welcome_url
 
 _LINKS = ("host", "port", "public_url")
 
@@ -42,8 +43,8 @@ def add_user_command(settings: Settings, name: str, role: str) -> None:
     with open_arena(settings).write() as session:
         user = add_user(session, name, None, role)
         record_action(session, None, f"Added the {role} {mention(user)}.")
-        link = make_link(session, user)
-    _print_link(settings, user.name, link)
+        secret = make_link(session, user)
+    _print_link(settings, user.name, secret)
 
 
 @admin.command("reset-password")
@@ -55,15 +56,15 @@ def reset_password(settings: Settings, name: str) -> None:
     with open_arena(settings).write() as session:
         user = user_named(session, name)
         record_action(session, None, f"Issued a password link for {mention(user)}.")
-        link = make_link(session, user)
-    _print_link(settings, user.name, link)
+        secret = make_link(session, user)
+    _print_link(settings, user.name, secret)
 
 
-def _print_link(settings: Settings, name: str, link: str) -> None:
+def _print_link(settings: Settings, name: str, secret: str) -> None:
     if settings.site_url == Settings().site_url:
         click.echo(f"If the arena is not at {settings.site_url}, put its address in the link.")
     click.echo(f"This link sets the password of {name}. It works once, within {LINK_DAYS} days:")
-    click.echo(settings.site_url + link)
+    click.echo(welcome_url(settings, secret))
 
 
 @admin.command()

@@ -94,9 +94,11 @@ def begin(settings: Settings) -> None:
 
 
 def announce(settings: Settings) -> None:
+    from raurau_platform.web.app import welcome_url  # a worker needs no Flask
+
     with closing(Database.of(settings)) as database:
-        link = first_admin_link(database)
+        secret = first_admin_link(database)
     click.echo(f"Rau Rau Arena is at {settings.site_url}")
-    if link:
+    if secret:
         click.echo(f"Create the admin with this link. It works once, within {LINK_DAYS} days:")
-        click.echo(f"  {settings.site_url}{link}")
+        click.echo(f"  {welcome_url(settings, secret)}")

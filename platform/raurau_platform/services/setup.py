@@ -29,7 +29,7 @@ def open_arena(settings: Settings) -> Database:
 
 
 def first_admin_link(database: Database) -> str | None:
-    """The path of a new link that creates the admin, unless there is one."""
+    """The secret of a new link that creates the admin, unless there is one."""
     with database.write() as session:
         return None if count_admins(session) else make_link(session, None)
 

@@ -25,10 +25,9 @@ class Invitee:
     entry: Entry | None
 
     @property
-    def path(self) -> str | None:
-        """The link, until it is used."""
-        invitation = self.invitation
-        return None if invitation.user else f"/tournaments/invitations/{invitation.secret}"
+    def secret(self) -> str | None:
+        """That of the link, until it is used."""
+        return None if self.invitation.user else self.invitation.secret
 
     @property
     def state(self) -> str:

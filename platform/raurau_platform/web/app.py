@@ -4,6 +4,7 @@ from importlib import import_module
 from pkgutil import walk_packages
 
 from apiflask import APIFlask
+from flask import Flask
 from sqlalchemy import text
 from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.routing import IntegerConverter, Map
@@ -14,11 +15,12 @@ from raurau_platform.storage.columns import MAX_ID
 from raurau_platform.storage.database import Database
 from raurau_platform.web import pages
 from raurau_platform.web.api import add_api
-from raurau_platform.web.common.context import close_db, db
+from raurau_platform.web.common.context import absolute_url, close_db, db
 from raurau_platform.web.common.errors import handle_errors
 from raurau_platform.web.common.filters import FILTERS
 from raurau_platform.web.common.limits import limiter
 from raurau_platform.web.common.security import secure
+from raurau_platform.web.pages import sign_in
 
 
 def create_app(settings: Settings, database: Database) -> APIFlask:
@@ -28,6 +30,7 @@ def create_app(settings: Settings, database: Database) -> APIFlask:
     app.url_map.converters["int"] = _StorableInteger
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(FILTERS)
+    app.add_template_global(absolute_url)
     app.teardown_appcontext(close_db)
     if settings.proxies:
         count = settings.proxies
@@ -41,12 +44,23 @@ def create_app(settings: Settings, database: Database) -> APIFlask:
     handle_errors(app)
 
     add_api(app, csrf)
+    _add_pages(app)
+    app.add_url_rule("/healthz", view_func=app.doc(hide=True)(healthz))
+    return app
+
+
+def welcome_url(settings: Settings, secret: str) -> str:
+    """A one-time link, for commands, which have no request."""
+    app = Flask(__name__)
+    app.register_blueprint(sign_in.blueprint)
+    return settings.site_url + app.url_map.bind("").build("sign_in.welcome", {"secret": secret})
+
+
+def _add_pages(app: APIFlask) -> None:
     for module in walk_packages(pages.__path__, f"{pages.__name__}."):
         if blueprint := getattr(import_module(module.name), "blueprint", None):
             blueprint.enable_openapi = False  # APIFlask asks even a plain blueprint for this
             app.register_blueprint(blueprint)
-    app.add_url_rule("/healthz", view_func=app.doc(hide=True)(healthz))
-    return app
 
 
 def healthz() -> dict[str, str]:

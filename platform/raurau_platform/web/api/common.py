@@ -86,7 +86,7 @@ class OfVersion(Schema):
     version_id = Integer(attribute="version.id")
 
 
-class RulesSchema(Schema):
+class Rules(Schema):
     players = Integer()
     decks = Integer()
     hand_size = Integer()
@@ -96,13 +96,13 @@ class RulesSchema(Schema):
     skip = String(allow_none=True)
 
 
-class ClockSchema(Schema):
+class Clock(Schema):
     per_game = Float(validate=Range(*CLOCK_RANGES["per_game"]))
     per_decision = Float(validate=Range(*CLOCK_RANGES["per_decision"]))
     start = Float(validate=Range(*CLOCK_RANGES["start"]))
 
 
 class TermsOut(Schema):
-    rules = Nested(RulesSchema)
-    clock = Nested(ClockSchema)
+    rules = Nested(Rules)
+    clock = Nested(Clock)
     deals = Integer()

@@ -7,7 +7,7 @@ from typing import Any
 from apiflask import APIBlueprint, Schema
 from apiflask.fields import AwareDateTime, Boolean, Integer, List, Nested, String
 from apiflask.validators import OneOf
-from flask import Response
+from flask import Response, url_for
 
 import raurau
 import raurau_sandbox
@@ -20,7 +20,7 @@ from raurau_platform.tournaments import exports, organising
 from raurau_platform.tournaments.entries import locked
 from raurau_platform.tournaments.invitations import class_list, invite
 from raurau_platform.tournaments.models import Tournament
-from raurau_platform.web.api.common import ClockSchema, RulesSchema, id_field, route
+from raurau_platform.web.api.common import Clock, Rules, id_field, route
 from raurau_platform.web.api.tournaments import ONE, TournamentOut, send_zip
 from raurau_platform.web.common.context import absolute_url, db, member, transaction
 from raurau_platform.web.common.downloads import download
@@ -38,8 +38,8 @@ class TournamentIn(Schema):
     deals = Integer(load_default=Format.deals, strict=True)
     rounds = Integer(load_default=Format.rounds, strict=True)
     extra_matches = Integer(load_default=Format.extra_matches, strict=True)
-    rules = Nested(RulesSchema)
-    clock = Nested(ClockSchema)
+    rules = Nested(Rules)
+    clock = Nested(Clock)
     deadline = _time(required=True)
     starts_at = _time(required=True)
     join_code = String()
@@ -138,7 +138,8 @@ def _students(tournament_id: int) -> list[dict[str, Any]]:
             "details": each.invitation.details,
             "state": each.state,
             "account": each.invitation.user and each.invitation.user.name,
-            "link": each.path and absolute_url(each.path),
+            "link": each.secret
+            and absolute_url(url_for("tournaments_entering.invitation", secret=each.secret)),
         }
         for each in class_list(db(), _own(tournament_id))
     ]

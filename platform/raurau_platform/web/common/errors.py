@@ -4,10 +4,9 @@ import logging
 from collections.abc import Iterator
 from http import HTTPStatus
 from typing import Any
-from urllib.parse import urlencode
 
 from apiflask import APIFlask, HTTPError
-from flask import g, redirect, render_template, request
+from flask import g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import AnonymousUserMixin
 from flask_wtf.csrf import CSRFError
@@ -81,8 +80,8 @@ def _not_signed_in(error: NotSignedIn) -> ResponseReturnValue:
     if _wants_json():
         message = "This needs a valid API token, sent as `Authorization: Bearer TOKEN`."
         return _respond(401, message, {"WWW-Authenticate": "Bearer"})
-    back = {"next": request.full_path.rstrip("?")} if request.method == "GET" else {}
-    return redirect(f"/sign-in?{urlencode(back)}".rstrip("?"))
+    back = request.full_path.rstrip("?") if request.method == "GET" else None
+    return redirect(url_for("sign_in.sign_in", next=back))
 
 
 def _database_away(error: DBAPIError) -> ResponseReturnValue:

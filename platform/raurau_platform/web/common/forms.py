@@ -31,7 +31,7 @@ class Form(FlaskForm):  # type: ignore[misc]
     if form.validate_on_submit():
         with form.refusals(), transaction() as session:
             ...
-            return done("Saved.", "/somewhere")
+            return done("Saved.", url_for(".somewhere"))
     return render_template("page.html", form=form), form.status
     """
 

@@ -117,7 +117,7 @@ def _adapt(token: Token) -> None:
 def _site_link(href: str) -> str:
     """Pages are at /docs/NAME and examples at /examples/, so other relative links still hold."""
     if href.startswith("../README.md"):
-        return "/"
+        return "../"
     return re.sub(r"^([\w-]+)\.md(?=#|$)", r"\1", href)
 
 

@@ -1,6 +1,6 @@
 """One's own account: password, API tokens, and deleting it."""
 
-from flask import Blueprint, render_template
+from flask import Blueprint, render_template, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import logout_user
 from wtforms import PasswordField, StringField
@@ -50,7 +50,10 @@ def change_password() -> ResponseReturnValue:
             with transaction():
                 set_password(member(), password_hash)
             start_session(member())
-            return done("Your password is changed, and other browsers are signed out.", "/account")
+            return done(
+                "Your password is changed, and other browsers are signed out.",
+                url_for("account.account"),
+            )
     return _page(password_form=form), form.status
 
 
@@ -70,7 +73,7 @@ def make_token() -> ResponseReturnValue:
 def revoke_token(token_id: int) -> ResponseReturnValue:
     with transaction() as session:
         tokens.revoke_token(session, member(), token_id)
-    return done("The token is revoked.", "/account")
+    return done("The token is revoked.", url_for("account.account"))
 
 
 @blueprint.post("/delete")
@@ -82,7 +85,7 @@ def delete() -> ResponseReturnValue:
             with transaction() as session:
                 delete_account(session, member())
             logout_user()
-            return done("Your account is deleted.", "/")
+            return done("Your account is deleted.", url_for("home.home"))
     return _page(delete_form=form), form.status
 
 

@@ -1,6 +1,6 @@
 """A bot's page, one's own bots, and what an owner can do with them."""
 
-from flask import Blueprint, redirect, render_template, request
+from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from raurau_platform.bots.models import Bot, Version
@@ -78,7 +78,10 @@ def bot(bot_id: int) -> str:
 def retire(bot_id: int) -> ResponseReturnValue:
     with transaction() as session:
         lifecycle.retire(session, own_bot(session, member(), bot_id))
-    return done("The bot is retired. Go back to any version to have it play.", f"/bots/{bot_id}")
+    return done(
+        "The bot is retired. Go back to any version to have it play.",
+        url_for("bots.bot", bot_id=bot_id),
+    )
 
 
 @blueprint.post("/challenges")
@@ -90,7 +93,7 @@ def challenge() -> ResponseReturnValue:
         raise Refused("Choose one of your bots and an opponent.")
     with transaction() as session:
         match = challenges.challenge(session, user, form.bot_id.data, form.opponent_id.data)
-    return redirect(f"/matches/{match.id}", 303)
+    return redirect(url_for("matches.match", match_id=match.id), 303)
 
 
 def _shown_version(bot: Bot, number: int | None = None) -> Version:

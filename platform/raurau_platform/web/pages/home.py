@@ -2,7 +2,7 @@
 
 import random
 
-from flask import Blueprint, render_template
+from flask import Blueprint, render_template, url_for
 
 from raurau_platform.core.distribution import wheel_name
 from raurau_platform.ladders.leaderboard import leaderboard
@@ -27,7 +27,7 @@ def home() -> str:
         leaders=leaderboard(db(), ladder_named(db(), "duel"), size=_LEADERS).items,
         match=match,
         game=match and random.randint(1, match.games),
-        wheel_url=absolute_url(f"/sdk/{wheel_name()}"),
+        wheel_url=absolute_url(url_for("docs.wheel", name=wheel_name())),
     )
 
 

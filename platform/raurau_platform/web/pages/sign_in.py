@@ -2,7 +2,7 @@
 
 import re
 
-from flask import Blueprint, redirect, request
+from flask import Blueprint, redirect, request, url_for
 from flask import session as cookie
 from flask.typing import ResponseReturnValue
 from flask_login import logout_user
@@ -37,7 +37,7 @@ class SignUpForm(Form):
 @blueprint.route("/sign-up", methods=["GET", "POST"])
 def sign_up() -> ResponseReturnValue:
     if visitor() and request.method == "GET":
-        return redirect(_next_path("/me"))
+        return redirect(_next_path(url_for("bots.mine")))
     form: Form = SignUpForm()
     if form.validate_on_submit():
         with form.refusals(), limits.sign_ups:
@@ -45,14 +45,14 @@ def sign_up() -> ResponseReturnValue:
             with transaction() as session:
                 user = users.sign_up(session, form.name.data, password_hash, form.code.data or "")
             start_session(user)
-            return done(f"Welcome, {user.name}.", _next_path("/upload"))
+            return done(f"Welcome, {user.name}.", _next_path(url_for("versions.upload")))
     return form.page("accounts/sign_up.html", mode=the_arena(db()).sign_up)
 
 
 @blueprint.route("/sign-in", methods=["GET", "POST"])
 def sign_in() -> ResponseReturnValue:
     if visitor() and request.method == "GET":
-        return redirect(_next_path("/me"))
+        return redirect(_next_path(url_for("bots.mine")))
     form: Form = SignInForm()
     if form.validate_on_submit():
         with (
@@ -61,7 +61,7 @@ def sign_in() -> ResponseReturnValue:
             limits.wrong_passwords,
         ):
             start_session(users.authenticate(db(), form.name.data, form.password.data))
-            return redirect(_next_path("/me"), 303)
+            return redirect(_next_path(url_for("bots.mine")), 303)
     return form.page("accounts/sign_in.html")
 
 
@@ -69,7 +69,7 @@ def sign_in() -> ResponseReturnValue:
 def sign_out() -> ResponseReturnValue:
     logout_user()
     cookie.clear()  # the next person at a shared computer gets nothing of this one's
-    return done("You are signed out.", "/")
+    return done("You are signed out.", url_for("home.home"))
 
 
 @blueprint.route("/welcome/<secret>", methods=["GET", "POST"])
@@ -86,8 +86,10 @@ def welcome(secret: str) -> ResponseReturnValue:
                 user = use_link(session, secret, password_hash, form.name.data)
             start_session(user)
             if invited:
-                return done("Your password is set, and you are signed in.", "/me")
-            return done("You are this arena's admin. Choose who may sign up.", "/admin")
+                return done("Your password is set, and you are signed in.", url_for("bots.mine"))
+            return done(
+                "You are this arena's admin. Choose who may sign up.", url_for("admin.policy")
+            )
     return form.page("accounts/welcome.html", invited=invited)
 
 

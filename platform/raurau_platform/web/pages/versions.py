@@ -85,7 +85,7 @@ def activate(version_id: int) -> ResponseReturnValue:
     with transaction() as session:
         found = own_version(session, member(), version_id)
         lifecycle.activate(session, found)
-    return done(f"Version {found.number} plays again.", f"/bots/{found.bot_id}")
+    return done(f"Version {found.number} plays again.", url_for("bots.bot", bot_id=found.bot_id))
 
 
 @blueprint.post("/versions/<int:version_id>/delete-code")
@@ -93,4 +93,6 @@ def remove_code(version_id: int) -> ResponseReturnValue:
     with transaction() as session:
         found = own_version(session, member(), version_id)
         delete_code(session, found)
-    return done(f"The code of version {found.number} is deleted.", f"/bots/{found.bot_id}")
+    return done(
+        f"The code of version {found.number} is deleted.", url_for("bots.bot", bot_id=found.bot_id)
+    )

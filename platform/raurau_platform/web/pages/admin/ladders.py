@@ -1,6 +1,6 @@
 """Admin pages: adding, tuning and pausing ladders."""
 
-from flask import redirect, request
+from flask import redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from wtforms import FormField, StringField
 from wtforms.validators import InputRequired
@@ -11,8 +11,6 @@ from raurau_platform.web.common.forms import ClockFields, Form, RulesFields, who
 from raurau_platform.web.pages.admin.common import admin_action, admin_blueprint
 
 blueprint = admin_blueprint("admin_ladders")
-
-_LIST = "/admin/ladders"
 
 
 class TuningForm(Form):
@@ -36,7 +34,7 @@ def ladders() -> ResponseReturnValue:
             name, rules = form.name.data.strip(), form.rules.to_rules(form.players.data)
             with admin_action(f"Added the ladder {name}.") as session:
                 manage.add_ladder(session, name, rules, form.clock.to_clock(), form.share.data)
-            return redirect(_LIST, 303)
+            return redirect(url_for("admin_ladders.ladders"), 303)
     return form.page("admin/ladders.html", ladders=manage.all_ladders(db()))
 
 
@@ -49,7 +47,7 @@ def tune(name: str) -> ResponseReturnValue:
     values = "; ".join(f"{field.label.text}: {field.data:g}" for field in (form.share, *form.clock))
     with admin_action(f"Tuned the ladder {name}. {values}."):
         manage.tune_ladder(ladder, form.share.data, form.clock.to_clock())
-    return redirect(_LIST, 303)
+    return redirect(url_for("admin_ladders.ladders"), 303)
 
 
 @blueprint.post("/ladders/<name>/pause")
@@ -57,4 +55,4 @@ def pause(name: str) -> ResponseReturnValue:
     paused = bool(request.form.get("paused"))
     with admin_action(f"{'Paused' if paused else 'Resumed'} the ladder {name}.") as session:
         manage.pause_ladder(session, manage.ladder_named(session, name), paused)
-    return redirect(_LIST, 303)
+    return redirect(url_for("admin_ladders.ladders"), 303)

@@ -1,6 +1,6 @@
 """Admin pages: who may sign up, the quotas, and the record of what admins did."""
 
-from flask import redirect, render_template
+from flask import redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from wtforms import RadioField, SelectChoice, StringField
 
@@ -40,7 +40,7 @@ def change_sign_up() -> ResponseReturnValue:
         with form.refusals():
             with admin_action(f"Set sign-up to “{_MODES[mode]}”.") as session:
                 set_sign_up(session, mode, form.sign_up_code.data or "")
-            return redirect("/admin", 303)
+            return redirect(url_for("admin.policy"), 303)
     return _page(sign_up_form=form), form.status
 
 
@@ -52,7 +52,7 @@ def change_quotas() -> ResponseReturnValue:
     quotas = "; ".join(f"{field.label.text}: {field.data}" for field in form)
     with admin_action(f"Set the quotas. {quotas}.") as session:
         form.populate_obj(the_arena(session))
-    return redirect("/admin", 303)
+    return redirect(url_for("admin.policy"), 303)
 
 
 @blueprint.get("/record")
@@ -68,4 +68,6 @@ def _page(**forms: Form) -> str:
         "sign_up_form": SignUpPolicyForm(None, obj=arena),
         "quota_form": QuotaForm(None, obj=arena),
     }
-    return render_template("admin/policy.html", link=absolute_url("/sign-up"), **saved | forms)
+    return render_template(
+        "admin/policy.html", link=absolute_url(url_for("sign_in.sign_up")), **saved | forms
+    )

@@ -1,6 +1,6 @@
 """Admin pages: users, their roles, and suspending them or their bots."""
 
-from flask import redirect, render_template, request
+from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from wtforms import SelectChoice, SelectField, StringField
 from wtforms.validators import InputRequired
@@ -35,9 +35,9 @@ def users() -> ResponseReturnValue:
         with form.refusals():
             with transaction() as session:
                 added = add_user(session, name, None, role)
-                path = make_link(session, added)
+                secret = make_link(session, added)
                 confirm_action(session, f"Added the {role} {mention(added)}.")
-            return _with_link(added, path)
+            return _with_link(added, secret)
     search = request.args.get("search", "")
     return form.page("admin/users.html", page=list_users(db(), page_number(), search))
 
@@ -52,7 +52,10 @@ def change_role(user_id: int) -> ResponseReturnValue:
     found, role = living_user(db(), user_id), request.form.get("role", "")
     with admin_action(f"Made {mention(found)} an {role}.") as session:
         set_role(session, found, role)
-    return redirect(f"/admin/users/{user_id}" if member().is_admin else "/me", 303)
+    return redirect(
+        url_for("admin_users.user", user_id=user_id) if member().is_admin else url_for("bots.mine"),
+        303,
+    )
 
 
 @blueprint.post("/users/<int:user_id>/suspension")
@@ -60,15 +63,15 @@ def user_suspension(user_id: int) -> ResponseReturnValue:
     found, suspended = living_user(db(), user_id), bool(request.form.get("suspended"))
     with admin_action(f"{_verb(suspended)} the user {mention(found)}.") as session:
         suspend_user(session, found, suspended)
-    return redirect(f"/admin/users/{user_id}", 303)
+    return redirect(url_for("admin_users.user", user_id=user_id), 303)
 
 
 @blueprint.post("/users/<int:user_id>/link")
 def password_link(user_id: int) -> ResponseReturnValue:
     found = living_user(db(), user_id)
     with admin_action(f"Issued a password link for {mention(found)}.") as session:
-        path = make_link(session, found)
-    return _with_link(found, path)
+        secret = make_link(session, found)
+    return _with_link(found, secret)
 
 
 @blueprint.post("/bots/<int:bot_id>/suspension")
@@ -76,15 +79,16 @@ def bot_suspension(bot_id: int) -> ResponseReturnValue:
     bot, suspended = fetch(db(), Bot, bot_id), bool(request.form.get("suspended"))
     with admin_action(f"{_verb(suspended)} the bot {mention(bot)}.") as session:
         suspend_bot(session, bot, suspended)
-    return redirect(f"/bots/{bot_id}", 303)
+    return redirect(url_for("bots.bot", bot_id=bot_id), 303)
 
 
 def _verb(suspended: bool) -> str:
     return "Suspended" if suspended else "Lifted the suspension of"
 
 
-def _with_link(user: User, path: str) -> ResponseReturnValue:
-    return _user_page(user, link=absolute_url(path), days=LINK_DAYS), {"Cache-Control": "no-store"}
+def _with_link(user: User, secret: str) -> ResponseReturnValue:
+    link = absolute_url(url_for("sign_in.welcome", secret=secret))
+    return _user_page(user, link=link, days=LINK_DAYS), {"Cache-Control": "no-store"}
 
 
 def _user_page(user: User, **context: object) -> str:

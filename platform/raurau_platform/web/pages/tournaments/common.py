@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from flask import url_for
+
 from raurau_platform.brackets.formats import Fixture
 from raurau_platform.tournaments import entries
 from raurau_platform.tournaments.models import Tournament
@@ -15,16 +17,16 @@ class SiteLinks:
 
     def __init__(self, tournament: Tournament) -> None:
         self.progress = shared_progress(db(), tournament)
-        self._path = path_of(tournament)
+        self._tournament_id = tournament.id
         own = entries.entry_of(tournament, visitor())
         self.mine = own and own.number
 
     def entry(self, number: int) -> str:
-        return f"{self._path}/matches?entry={number}"
+        return url_for("tournaments.matches", tournament_id=self._tournament_id, entry=number)
 
     def match(self, fixture: Fixture) -> str | None:
         booked = self.progress.booked.get(fixture)
-        return f"/matches/{booked.match_id}" if booked else None
+        return url_for("matches.match", match_id=booked.match_id) if booked else None
 
     def status(self, fixture: Fixture) -> str | None:
         booked = self.progress.booked.get(fixture)
@@ -32,14 +34,13 @@ class SiteLinks:
 
 
 def path_of(tournament: Tournament) -> str:
-    return f"/tournaments/{tournament.id}"
+    return url_for("tournaments.tournament", tournament_id=tournament.id)
 
 
 def page_context(tournament: Tournament) -> dict[str, Any]:
     links = SiteLinks(tournament)
     return {
         "tournament": tournament,
-        "path": path_of(tournament),
         "links": links,
         "progress": links.progress,
         "sheet": links.progress.sheet,

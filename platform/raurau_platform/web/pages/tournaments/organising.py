@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from flask import Blueprint, flash, redirect, render_template, request
+from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from raurau_platform.brackets.planning import Plan, propose
@@ -21,9 +21,9 @@ from raurau_platform.tournaments.organising import (
     require_organiser,
     require_running_it,
 )
-from raurau_platform.web.common.context import absolute_url, db, member, transaction
+from raurau_platform.web.common.context import db, member, transaction
 from raurau_platform.web.common.forms import Form, done
-from raurau_platform.web.pages.tournaments.common import page_context, path_of
+from raurau_platform.web.pages.tournaments.common import page_context
 from raurau_platform.web.pages.tournaments.forms import ClassListForm, TimesForm, TournamentForm
 
 blueprint = Blueprint("tournaments_organising", __name__, url_prefix="/tournaments")
@@ -56,7 +56,10 @@ def new() -> ResponseReturnValue:
                         form.join_code.data or "",
                         form.house_bots.data,
                     )
-                return done("The tournament is open for entries.", f"{path_of(created)}/manage")
+                return done(
+                    "The tournament is open for entries.",
+                    url_for("tournaments_organising.manage", tournament_id=created.id),
+                )
     return form.page("tournaments/new.html", plan=plan)
 
 
@@ -112,7 +115,10 @@ def add_students(tournament_id: int) -> ResponseReturnValue:
                     len(repeats) > _REPEATS_NAMED
                 )
                 flash(f"On the list already: {names}. Add an initial to tell two apart.", "info")
-            return done(f"Added {counted(added, 'student')}.", f"{path_of(tournament)}/manage")
+            return done(
+                f"Added {counted(added, 'student')}.",
+                url_for("tournaments_organising.manage", tournament_id=tournament.id),
+            )
     return _manage_page(tournament, form)
 
 
@@ -121,7 +127,10 @@ def remove_student(tournament_id: int, invitation_id: int) -> ResponseReturnValu
     tournament = _own(tournament_id)
     with transaction() as session:
         uninvite(session, tournament, invitation_id)
-    return redirect(f"{path_of(tournament)}/manage#class-list", 303)
+    return redirect(
+        url_for("tournaments_organising.manage", tournament_id=tournament.id, _anchor="class-list"),
+        303,
+    )
 
 
 def _own(tournament_id: int) -> Tournament:
@@ -133,7 +142,9 @@ def _carry_out(tournament: Tournament, order: Order) -> ResponseReturnValue:
     with transaction() as session:
         carry_out(session, tournament.id, member(), order)
     what = "disqualified the entry" if order.kind == "disqualify" else ACTS[order.kind]
-    return done(f"You {what}.", f"{path_of(tournament)}/manage")
+    return done(
+        f"You {what}.", url_for("tournaments_organising.manage", tournament_id=tournament.id)
+    )
 
 
 def _manage_page(tournament: Tournament, sent: Form | None = None) -> ResponseReturnValue:
@@ -146,6 +157,5 @@ def _manage_page(tournament: Tournament, sent: Form | None = None) -> ResponseRe
         times=sent if isinstance(sent, TimesForm) else times,
         paste=sent if isinstance(sent, ClassListForm) else ClassListForm(formdata=None),
         students=class_list(db(), tournament),
-        site=absolute_url(""),
     )
     return page, sent.status if sent else 200

@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, render_template, request, url_for
 
 from raurau_platform.bots.queries import bots_of
 from raurau_platform.brackets.formats import KNOCKOUT
 from raurau_platform.core.errors import NotFound
-from raurau_platform.matches.models import Match
 from raurau_platform.storage.database import fetch
 from raurau_platform.tournaments import entries
 from raurau_platform.tournaments.advancing import why_it_waits
@@ -20,6 +19,7 @@ from raurau_platform.web.pages.tournaments.common import page_context
 blueprint = Blueprint("tournaments", __name__, url_prefix="/tournaments")
 
 _LATEST_RESULTS = 4
+_FEATURED_GAMES = 20
 
 
 @blueprint.get("")
@@ -76,10 +76,15 @@ def projector(tournament_id: int) -> str:
         "tournaments/projector.html",
         **context,
         latest=latest,
-        featured=fetch(db(), Match, finished[latest[0]].match_id) if latest else None,
+        featured=_games_to_show(finished[latest[0]].match_id, found) if latest else None,
         has_bracket=found.kind == KNOCKOUT,
-        address=absolute_url(f"/tournaments/{found.id}"),
+        address=absolute_url(url_for("tournaments.tournament", tournament_id=found.id)),
     )
+
+
+def _games_to_show(match_id: int, tournament: Tournament) -> list[str]:
+    numbers = range(1, min(tournament.format.games, _FEATURED_GAMES) + 1)
+    return [url_for("games.frames", match_id=match_id, number=number) for number in numbers]
 
 
 def _started(tournament_id: int) -> dict[str, Any]:

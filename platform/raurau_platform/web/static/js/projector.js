@@ -7,12 +7,12 @@ const board = document.getElementById("board");
 let table;
 
 function chooseGame() {
-  const { match, games } = latest.querySelector("h2").dataset;
-  table.dataset.frames = `/matches/${match}/games/${1 + Math.floor(Math.random() * games)}/frames`;
+  const games = JSON.parse(latest.querySelector("[data-games]").dataset.games);
+  table.dataset.frames = games[Math.floor(Math.random() * games.length)];
 }
 
 function setUpTable() {
-  if (table || !latest.querySelector("[data-match]")) return;
+  if (table || !latest.querySelector("[data-games]")) return;
   table = document.getElementById("stage").content.firstElementChild.cloneNode(true);
   latest.before(table);
   table.addEventListener("ended", chooseGame);
