@@ -11,7 +11,8 @@ from raurau.seeds import bot_seed
 from raurau_platform.core.errors import Refused
 from raurau_platform.workbench.positions import positions
 from raurau_platform.workbench.replays import game_numbered
-from raurau_sandbox.referee.spec import BENCHED, DEALS_PER_BLOCK
+from raurau_sandbox.referee.benching import BENCHED, is_walkover
+from raurau_sandbox.referee.spec import DEALS_PER_BLOCK
 
 
 def find_player(replay: Replay, wanted: str | None, bot_name: str) -> int:
@@ -42,8 +43,8 @@ def lives(replay: Replay, player: int) -> list[list[int]]:
     for number, record in enumerate(replay.games, start=1):
         block = (record.seating, (record.deal - replay.games[0].deal) // DEALS_PER_BLOCK)
         causes = {record.seating[forfeit.seat]: forfeit.cause for forfeit in record.forfeits}
-        benched = [other for other, cause in causes.items() if cause == BENCHED[0]]
-        if player not in benched and len(benched) < replay.rules.players - 1:
+        benched = [other for other, cause in causes.items() if cause == BENCHED]
+        if player not in benched and not is_walkover(benched, replay.rules.players):
             games[block, faults[block]].append(number)
             faults[block] += player in causes
     return list(games.values())

@@ -11,12 +11,11 @@ from raurau.record import Recorder
 from raurau.seeds import bot_seed, player_key
 from raurau_sandbox.isolation.base import Sandbox
 from raurau_sandbox.isolation.errors import Fault
+from raurau_sandbox.referee.benching import BENCHED, BENCHED_REASON, Bench
 from raurau_sandbox.referee.clock import Clock
 from raurau_sandbox.referee.reports import GameReport
 from raurau_sandbox.referee.seat import Seat
 from raurau_sandbox.referee.spec import (
-    BENCHED,
-    MOST_FAULTS,
     Block,
     BlockResult,
     MatchSpec,
@@ -49,7 +48,7 @@ class Referee(ExitStack):
         bundles = [spec.entrants[entrant].bundle for entrant in block.seating]
         seats = self.enter_context(seated(sandbox, bundles, spec.clock))
         self._seats = {n: seat for n, seat in enumerate(seats) if block.seating[n] not in house}
-        self._faults = [0] * len(seats)
+        self._bench = Bench(len(seats))
 
     def warm_up(self) -> None:
         """Start the sandboxes ahead of time. They stay empty until the first game."""
@@ -57,7 +56,11 @@ class Referee(ExitStack):
             seat.launch()
 
     def play(self, deal: int) -> PlayedGame:
-        return _Table(self._spec, self._block, deal, self._seats, self._faults).play()
+        position = deal, self._block.rotation
+        table = _Table(self._spec, self._block, deal, self._seats)
+        game = table.play(self._bench.benched_at(position))
+        self._bench.add(position, game.record)
+        return game
 
 
 @contextmanager
@@ -82,10 +85,8 @@ def bring_up(seats: list[Seat]) -> None:
 class _Table:
     """One game."""
 
-    def __init__(
-        self, spec: MatchSpec, block: Block, deal: int, seats: dict[int, Seat], faults: list[int]
-    ) -> None:
-        self._seats, self._faults, self._seating = seats, faults, block.seating
+    def __init__(self, spec: MatchSpec, block: Block, deal: int, seats: dict[int, Seat]) -> None:
+        self._seats, self._seating = seats, block.seating
         self._recorder = Recorder(spec.rules, spec.key, deal, block.seating)
         self._game = self._recorder.game
         self._seeds = [
@@ -94,11 +95,11 @@ class _Table:
         ]
         self._stand_ins: dict[int, Driver] = {}
 
-    def play(self) -> PlayedGame:
+    def play(self, benched: Container[int]) -> PlayedGame:
         recorder = self._recorder
-        for number, faults in enumerate(self._faults):
-            if faults >= MOST_FAULTS:
-                recorder.forfeit(number, *BENCHED)
+        for number, entrant in enumerate(self._seating):
+            if entrant in benched:
+                recorder.forfeit(number, BENCHED, BENCHED_REASON)
         if not recorder.is_over:
             self._load_bots()
         if not recorder.is_over:
@@ -156,7 +157,6 @@ class _Table:
         seat.stop()
         seat.journal.add_fault(len(self._recorder.moves), fault)
         self._recorder.forfeit(number, fault.cause, fault.reason)
-        self._faults[number] += 1
 
     def _stand_in(self, number: int) -> Driver:
         if number not in self._stand_ins:

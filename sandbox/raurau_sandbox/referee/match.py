@@ -1,6 +1,6 @@
 """A match: its blocks played, and joined into one result."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -10,20 +10,16 @@ from raurau.replay import Player, Replay
 from raurau.seeds import player_key
 from raurau.turns import rank_order
 from raurau_sandbox.isolation.base import Sandbox
+from raurau_sandbox.referee.benching import BENCHED, BENCHED_REASON, Bench, Position
 from raurau_sandbox.referee.block import Referee
 from raurau_sandbox.referee.reports import BotReport, GameReport
 from raurau_sandbox.referee.spec import (
-    BENCHED,
-    MOST_FAULTS,
     Block,
     BlockResult,
     MatchSpec,
     PlayedGame,
     plan_blocks,
 )
-
-# A game's deal and rotation, by which a replay is sorted.
-_Position = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -46,7 +42,7 @@ def play_match(
     sandbox: Sandbox, spec: MatchSpec, on_game: Callable[[], object] | None = None
 ) -> MatchResult:
     """Raises `Outage` for a fault of ours. `on_game` is called after each game, and may raise."""
-    tally, blocks = _Tally(spec), plan_blocks(spec)
+    sheet, blocks = Scoresheet(spec), plan_blocks(spec)
     with ExitStack() as cleanup:
         referees = (cleanup.enter_context(Referee(sandbox, spec, block)) for block in blocks)
         upcoming = next(referees, None)
@@ -54,62 +50,47 @@ def play_match(
             referee, upcoming = upcoming, next(referees, None)
             assert referee
             for deal in block.deals:
-                if tally.is_walkover((deal, block.rotation)):
-                    tally.add(block, _unplayed(spec, deal, block.seating))
-                else:
-                    tally.add(block, referee.play(deal))
+                if not sheet.bench.is_walkover((deal, block.rotation)):
+                    sheet.add(block, [referee.play(deal)])
                     if upcoming:  # bots and referee take turns, so a core is free for this
                         upcoming.warm_up()
                 if on_game:
                     on_game()
             referee.close()
-    return tally.result()
+    return sheet.result(blocks)
 
 
 def merge_blocks(spec: MatchSpec, results: Iterable[BlockResult]) -> MatchResult:
     """Join blocks, given in any order, into just what `play_match` would have returned."""
-    tally = _Tally(spec)
+    sheet, blocks = Scoresheet(spec), []
     for result in results:
-        for game in result.games:
-            tally.add(result.block, game)
-    return tally.result()
+        sheet.add(result.block, result.games)
+        blocks.append(result.block)
+    return sheet.result(blocks)
 
 
-class _Tally:
-    """A match's games. A block knows only its own faults, so here they are counted across all.
-
-    They count in the order of the replay, whatever order the games were played in.
-    """
+class Scoresheet:
+    """A match's games as they come in. A block knows only its own faults; this knows them all."""
 
     def __init__(self, spec: MatchSpec) -> None:
         self._spec = spec
-        self._games: dict[_Position, PlayedGame] = {}
-        self._first_faults: dict[int, list[_Position]] = defaultdict(list)
+        self._games: dict[Position, PlayedGame] = {}
+        self.bench = Bench(spec.rules.players)
 
-    def add(self, block: Block, game: PlayedGame) -> None:
-        position = (game.record.deal, block.rotation)
-        self._games[position] = game
-        for forfeit in game.record.forfeits:
-            faults = self._first_faults[block.seating[forfeit.seat]]
-            faults[:] = sorted([*faults, position])[:MOST_FAULTS]
+    def add(self, block: Block, games: Iterable[PlayedGame]) -> None:
+        for game in games:
+            position = game.record.deal, block.rotation
+            self._games[position] = game
+            self.bench.add(position, game.record)
 
-    def _benched(self, position: _Position) -> set[int]:
-        return {
-            entrant
-            for entrant, faults in self._first_faults.items()
-            if len(faults) == MOST_FAULTS and faults[-1] < position
-        }
-
-    def is_walkover(self, position: _Position) -> bool:
-        """Whether too few bots are left by then for a game."""
-        return len(self._benched(position)) >= self._spec.rules.players - 1
-
-    def result(self) -> MatchResult:
+    def result(self, blocks: Iterable[Block]) -> MatchResult:
+        """Of these blocks. All their games must have been added, but for the walkovers."""
         spec, games = self._spec, []
-        for position, game in sorted(self._games.items()):
-            if self.is_walkover(position):
-                game = _unplayed(spec, game.record.deal, game.record.seating)
-            games.append(_with_benched(game, self._benched(position)))
+        seatings = {(deal, b.rotation): b.seating for b in blocks for deal in b.deals}
+        for position, seating in sorted(seatings.items()):
+            is_void = self.bench.is_walkover(position)
+            game = _unplayed(spec, position[0], seating) if is_void else self._games[position]
+            games.append(_with_benched(game, self.bench.benched_at(position)))
         players = tuple(
             Player(entrant.name, player_key(spec.key, number))
             for number, entrant in enumerate(spec.entrants)
@@ -130,7 +111,7 @@ def _with_benched(game: PlayedGame, benched: set[int]) -> PlayedGame:
         return game
     record = game.record
     seats = [seat for seat, entrant in enumerate(record.seating) if entrant in benched]
-    forfeits = [Forfeit(seat, 0, *BENCHED) for seat in seats]
+    forfeits = [Forfeit(seat, 0, BENCHED, BENCHED_REASON) for seat in seats]
     forfeits += [forfeit for forfeit in record.forfeits if forfeit.seat not in seats]
     last = {forfeit.seat for forfeit in forfeits}
     standings = [(1, 0) if seat in last else (0, place) for seat, place in enumerate(record.places)]

@@ -10,9 +10,6 @@ from raurau_sandbox.referee.reports import GameReport
 from raurau_sandbox.uploads.bundle import Bundle
 
 DEALS_PER_BLOCK = 50
-MOST_FAULTS = 3
-BENCHED = ("benched", f"had {MOST_FAULTS} faults in this match")
-"""The cause and reason of the forfeits that follow a bot's last fault."""
 
 
 @dataclass(frozen=True)
