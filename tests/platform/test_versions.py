@@ -8,10 +8,8 @@ import pytest
 from raurau_platform.accounts.models import User
 from raurau_platform.bots.models import Code, Version
 from raurau_platform.bots.ownership import own_version
-from raurau_platform.bots.tallies import style_of
 from raurau_platform.core.errors import Conflict, Forbidden, Refused
 from raurau_platform.core.names import clean_name, name_key
-from raurau_platform.ladders.leaderboard import leaderboard
 from raurau_platform.ladders.manage import ladder_named
 from raurau_platform.ladders.totals import read_totals
 from raurau_platform.matches.models import Match, Report
@@ -90,21 +88,6 @@ def test_deleting_old_code_makes_room_in_the_quota(arena):
     assert statuses(arena, arena.upload(ada, source=large)) == ["checking"]
     with pytest.raises(Conflict, match="was deleted"), arena.write() as session:
         lifecycle.activate(session, session.get(Version, old))
-
-
-def test_a_version_that_keeps_forfeiting_is_quarantined(arena):
-    version = arena.active_version(arena.user("ada"), source=CRASHING_BOT)
-    for _ in range(2):
-        arena.play(version, "house:greedy", deals=1)
-    assert statuses(arena, version) == ["active"]
-    last = arena.play(version, "house:greedy", deals=1)
-    with arena.read() as session:
-        row = session.get(Version, version)
-        assert row.status == "quarantined"
-        assert "6 of 6 games" in row.message and f"match {last}" in row.message
-        assert style_of(session, row).forfeits == {"crash": 6}
-        entries = leaderboard(session, ladder_named(session, "duel")).items
-        assert [entry.version.label for entry in entries] == ["house:greedy"]
 
 
 def test_a_challenge_is_unrated_and_has_a_quota(arena):

@@ -26,19 +26,35 @@ def status(as_json: bool) -> None:
         for version in versions:
             if version["status"] not in ("active", "retired"):
                 say("\n" + one_line(f"{_label(version)}: {version['message']}"))
+            for quarantine in version["quarantines"]:
+                say("\n" + one_line(_explain(version, quarantine)))
 
 
 def _versions_of(arena: ArenaClient, bot: dict[str, Any]) -> list[dict[str, Any]]:
     shown = [v for n, v in enumerate(bot["versions"]) if n == 0 or v["status"] == "active"]
-    return [{"bot": bot["name"], **arena.get(f"/versions/{int(v['id'])}")} for v in shown]
+    # An arena of an earlier release sends neither list.
+    known = {"bot": bot["name"], "ladders_left": bot.get("ladders_left", []), "quarantines": []}
+    return [{**known, **arena.get(f"/versions/{int(v['id'])}")} for v in shown]
 
 
 def _label(version: dict[str, Any]) -> str:
     return f"{version['bot']} v{version['number']}"
 
 
+def _explain(version: dict[str, Any], quarantine: dict[str, Any]) -> str:
+    text = f"{_label(version)} is quarantined on {quarantine['ladder']}. {quarantine['reason']}"
+    log = (
+        f" See why with: raurau logs --match {quarantine['match_id']}"
+        if quarantine["match_id"]
+        else ""
+    )
+    return text + log
+
+
 def _rows(version: dict[str, Any]) -> list[tuple[object, ...]]:
     start = (_label(version), version["status"])
+    out = dict.fromkeys(version["ladders_left"], "off this ladder")
+    out |= {quarantine["ladder"]: "quarantined" for quarantine in version["quarantines"]}
     rows: list[tuple[object, ...]] = [
         (
             *start,
@@ -47,10 +63,11 @@ def _rows(version: dict[str, Any]) -> list[tuple[object, ...]]:
             f"{rating['elo']:.0f}",
             f"{rating['low']:.0f} to {rating['high']:.0f}",
             f"{rating['games']:,}",
-            "provisional" if rating["provisional"] else "",
+            out.pop(rating["ladder"], "provisional" if rating["provisional"] else ""),
         )
         for rating in version["ratings"]
         if rating["games"]
     ]
+    rows += [(*start, ladder, "", "", "", "", why) for ladder, why in out.items()]
     remark = "waits for its first match" if version["status"] == "active" else ""
     return rows or [(*start, "", "", "", "", "", remark)]

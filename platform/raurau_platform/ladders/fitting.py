@@ -1,5 +1,6 @@
-"""Runs the fit and stores its standings. Only the scheduler and a command call this."""
+"""Runs the fit and stores its standings. Pages only read what it stored."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -11,8 +12,9 @@ from raurau_platform.bots.models import Tally, Version
 from raurau_platform.bots.tallies import ladder_games
 from raurau_platform.core.settings import Settings
 from raurau_platform.ladders.models import Ladder, RatingPoint, Standing
+from raurau_platform.ladders.participation import plays_on
 from raurau_platform.ladders.totals import read_totals
-from raurau_platform.stats.rating import fit
+from raurau_platform.stats.rating import PairTotal, fit
 from raurau_platform.storage.database import lock, writing
 
 # A chart gets a point when a version has this many times the games of its last one, or when the
@@ -20,22 +22,41 @@ from raurau_platform.storage.database import lock, writing
 _CHART_GROWTH = 1.2
 _CHART_DRIFT = 10
 
+_Totals = dict[tuple[int, int], PairTotal]
+
 
 def is_stale(session: Session, ladder: Ladder, settings: Settings) -> bool:
     """Whether the results, the field or the settings have changed since the last fit."""
     rated = select(Standing.version_id, Standing.games, Standing.field_error, Standing.resting)
     rows = session.execute(rated.where(Standing.ladder_id == ladder.id, Standing.rank > 0)).all()
-    current = _rated_versions(ladder).where(Version.status == "active")
+    current = _rated_versions(ladder).where(plays_on(ladder))
     return {row.version_id: row.games for row in rows} != {
         row.id: row.value for row in session.execute(current)
     } or any(row.resting != _rests(row.field_error, row.games, settings) for row in rows)
 
 
 def refit(session: Session, ladder: Ladder, settings: Settings) -> None:
-    versions = session.execute(_rated_versions(ladder)).all()
-    totals, anchor = read_totals(session, ladder), house_version(session, ANCHOR).id
+    results = _read_results(session, ladder)
     session.commit()  # a long fit must not hold a transaction open
-    active = [version.id for version in versions if version.status == "active"]
+    standings = _standings(ladder, settings, *results)
+    with writing(session):
+        _store(session, ladder, standings)
+
+
+def fit_final_standings(session: Session, ladder: Ladder, settings: Settings) -> None:
+    """Within the transaction that ends the season, so that they hold every result of it."""
+    _store(session, ladder, _standings(ladder, settings, *_read_results(session, ladder)))
+
+
+def _read_results(session: Session, ladder: Ladder) -> tuple[Sequence[Any], _Totals, int]:
+    versions = session.execute(_rated_versions(ladder)).all()
+    return versions, read_totals(session, ladder), house_version(session, ANCHOR).id
+
+
+def _standings(
+    ladder: Ladder, settings: Settings, versions: Sequence[Any], totals: _Totals, anchor: int
+) -> list[dict[str, Any]]:
+    active = [version.id for version in versions if version.plays]
     ratings = fit(totals, anchor, active)
     best_first = sorted(active, key=lambda id: -ratings[id].elo)
     ranks = {id: rank for rank, id in enumerate(best_first, start=1)}
@@ -56,12 +77,12 @@ def refit(session: Session, ladder: Ladder, settings: Settings) -> None:
             }
         )
         previous_elo[bot_id] = rating.elo
-    with writing(session):
-        _store(session, ladder, standings)
+    return standings
 
 
 def _rated_versions(ladder: Ladder) -> Any:
-    query = select(Version.id, Version.bot_id, Version.status, Tally.value).join(Tally)
+    query = select(Version.id, Version.bot_id, plays_on(ladder).label("plays"), Tally.value)
+    query = query.join(Tally)
     return query.where(Tally.name == ladder_games(ladder.id)).order_by(Version.id)
 
 
@@ -71,6 +92,9 @@ def _rests(field_error: float, games: float, settings: Settings) -> bool:
 
 def _store(session: Session, ladder: Ladder, standings: list[dict[str, Any]]) -> None:
     lock(session, f"standings {ladder.id}")
+    session.refresh(ladder)
+    if ladder.ended_at:  # perhaps while this fit ran
+        return
     session.execute(delete(Standing).where(Standing.ladder_id == ladder.id))
     if standings:
         session.execute(insert(Standing).execution_options(render_nulls=True), standings)

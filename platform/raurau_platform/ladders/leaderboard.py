@@ -11,6 +11,7 @@ from raurau_platform.bots.models import Bot, Version
 from raurau_platform.core.names import name_key
 from raurau_platform.ladders.manage import ladder_named
 from raurau_platform.ladders.models import Ladder, Pair, RatingPoint, Standing
+from raurau_platform.ladders.participation import plays_on
 from raurau_platform.storage.paging import PAGE_SIZE, Page, page_of
 
 MAX_OPPONENTS = 25
@@ -29,11 +30,12 @@ class Record:
 def leaderboard(
     session: Session, ladder: Ladder, page: int = 1, search: str = "", size: int = PAGE_SIZE
 ) -> Page[Standing]:
-    """Active versions that have played, best first. `search` looks in bot and user names."""
+    """The versions that play, or did at the season's end. `search` looks in bot and user names."""
     query = select(Standing).join(Standing.version).join(Version.bot).outerjoin(Bot.owner)
-    # With the concatenation SQLite walks the ranks, instead of sorting all active versions.
-    is_active = Version.status.concat("") == "active"
-    query = query.where(Standing.ladder_id == ladder.id, Standing.rank > 0, is_active)
+    query = query.where(Standing.ladder_id == ladder.id, Standing.rank > 0)
+    if not ladder.ended_at:
+        # SQLite then walks the ranks, instead of sorting all active versions.
+        query = query.where(plays_on(ladder, indexed=False))
     if key := name_key(search):
         names = Bot.name_key, User.name_key
         query = query.where(or_(*(name.contains(key, autoescape=True) for name in names)))
@@ -42,10 +44,11 @@ def leaderboard(
 
 
 def standings_of(session: Session, version: Version) -> list[Standing]:
-    """One for each ladder on which the version has played."""
-    query = select(Standing).where(Standing.ladder_id.in_(select(Ladder.id)))
+    """One for each ladder on which the version has played in the open season."""
+    seasons = Ladder.open_seasons().with_only_columns(Ladder.id)
+    query = select(Standing).where(Standing.ladder_id.in_(seasons))
     query = query.where(Standing.version_id == version.id)
-    return list(session.scalars(query.order_by(Standing.ladder_id)))
+    return list(session.scalars(query.join(Ladder).order_by(Ladder.position)))
 
 
 def rating_history(session: Session, ladder: Ladder, bot: Bot) -> list[RatingPoint]:
@@ -77,8 +80,12 @@ def records_of(session: Session, ladder: Ladder, version: Version, page: int = 1
 
 
 def duel_rating(session: Session, version: Version) -> float:
-    """An upload of the last minute has none, and takes its predecessor's."""
+    """An upload of the last minute has none, and takes its predecessor's.
+
+    Early in a season, the rating is that of the season before.
+    """
+    duels = select(Ladder.id).filter_by(position=ladder_named(session, "duel").position)
     rated = select(Standing.elo).join(Version).where(Version.bot_id == version.bot_id)
-    rated = rated.where(Standing.ladder_id == ladder_named(session, "duel").id, Standing.games > 0)
-    elo = session.scalar(rated.where(Version.id <= version.id).order_by(Version.id.desc()))
+    rated = rated.where(Standing.ladder_id.in_(duels), Standing.games > 0, Version.id <= version.id)
+    elo = session.scalar(rated.order_by(Version.id.desc(), Standing.ladder_id.desc()))
     return -math.inf if elo is None else elo

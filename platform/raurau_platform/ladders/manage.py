@@ -2,13 +2,13 @@
 
 import re
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from raurau import Rules
 from raurau_platform.core.errors import Conflict, NotFound, Refused
 from raurau_platform.ladders.matchmaker import GAMES_PER_MATCH
 from raurau_platform.ladders.models import Ladder
+from raurau_platform.ladders.participation import extend_quarantines
 from raurau_platform.matches.models import Match
 from raurau_platform.matches.queueing import drop_queued_ladder_matches
 from raurau_platform.storage.database import lock
@@ -16,11 +16,13 @@ from raurau_sandbox import Clock
 
 
 def all_ladders(session: Session) -> list[Ladder]:
-    return list(session.scalars(select(Ladder).order_by(Ladder.id)))
+    """Each in its open season."""
+    return list(session.scalars(Ladder.open_seasons()))
 
 
 def ladder_named(session: Session, name: str) -> Ladder:
-    ladder = session.scalar(select(Ladder).where(Ladder.name == name))
+    """Its open season."""
+    ladder = session.scalar(Ladder.open_seasons().where(Ladder.key == name))
     if ladder is None:
         names = ", ".join(ladder.name for ladder in all_ladders(session))
         raise NotFound(f"There is no such ladder. The ladders are: {names}.")
@@ -32,11 +34,13 @@ def add_ladder(session: Session, name: str, rules: Rules, clock: Clock, share: i
     if not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,29}", name):
         raise Refused("A ladder's name is up to 30 lower-case letters, digits and hyphens.")
     lock(session, "ladders")
-    if any(ladder.name == name for ladder in all_ladders(session)):
+    others = all_ladders(session)
+    if any(ladder.name == name for ladder in others):
         raise Conflict(f"There is a ladder named {name} already.")
-    ladder = Ladder(name=name)
+    ladder = Ladder(key=name, position=others[-1].position + 1 if others else 1)
     tune_ladder(ladder, share, clock, rules)
     session.add(ladder)
+    extend_quarantines(session, ladder)
     session.flush()
     return ladder
 

@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, Index
+from sqlalchemy import ForeignKey, Index, Select, select
 from sqlalchemy.orm import Mapped, WriteOnlyMapped, mapped_column, relationship
 
 from raurau_platform.bots.models import Version
@@ -10,16 +10,52 @@ from raurau_platform.storage.columns import Base, now
 
 
 class Ladder(MatchTerms, Base):
-    """Every active version plays on every ladder. `share` weighs its claim to worker time."""
+    """One season of a ladder. `share` weighs its claim to worker time."""
 
     __tablename__ = "ladders"
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    name: Mapped[str] = mapped_column(unique=True)
+    # "duel" for the open season, and "duel/1" for one that has ended.
+    key: Mapped[str] = mapped_column("name", unique=True)
+    # The ladder's place in lists, which all its seasons share.
+    position: Mapped[int]
+    season: Mapped[int] = mapped_column(default=1)
+    ended_at: Mapped[datetime | None]
     share: Mapped[int]
     paused: Mapped[bool] = mapped_column(default=False)
 
     matches: WriteOnlyMapped[Match] = relationship(backref="ladder")
+
+    @property
+    def name(self) -> str:
+        return self.key.partition("/")[0]
+
+    @staticmethod
+    def open_seasons() -> "Select[Ladder]":
+        return select(Ladder).where(Ladder.ended_at.is_(None)).order_by(Ladder.position)
+
+
+class Absence(Base):
+    """A bot that its owner took off a ladder. By name, so that it outlasts the season."""
+
+    __tablename__ = "absences"
+
+    bot_id: Mapped[int] = mapped_column(ForeignKey("bots.id"), primary_key=True)
+    ladder_name: Mapped[str] = mapped_column(primary_key=True)
+
+
+class Quarantine(Base):
+    """A version that forfeited too much on a ladder. By name, so that it outlasts the season."""
+
+    __tablename__ = "quarantines"
+
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    ladder_name: Mapped[str] = mapped_column(primary_key=True)
+    reason: Mapped[str] = mapped_column(default="")
+    # The match whose log shows why.
+    match_id: Mapped[int | None] = mapped_column(ForeignKey("matches.id"))
+    # Empty while it is in force. Then the newest match at the lift: none up to it counts again.
+    lifted_after: Mapped[int | None]
 
 
 class Pair(Base):
@@ -37,7 +73,7 @@ class Pair(Base):
 
 
 class Standing(Base):
-    """A version's rating at the last fit. `rank` is empty for a version that was not active."""
+    """A version's rating at the last fit. `rank` is empty for a version that was not playing."""
 
     __tablename__ = "standings"
     __table_args__ = (Index(None, "ladder_id", "rank"),)

@@ -13,6 +13,7 @@ from raurau_platform.bots.tallies import ladder_games
 from raurau_platform.ladders.manage import all_ladders
 from raurau_platform.ladders.matchmaker import Candidate, choose_lineup
 from raurau_platform.ladders.models import Ladder, Standing
+from raurau_platform.ladders.participation import all_play_on, plays_on
 from raurau_platform.matches.models import Match, Participant
 from raurau_platform.matches.queueing import queue_match
 from raurau_platform.queue import usage
@@ -39,8 +40,8 @@ def fill_ladders(session: Session, rng: Random) -> bool:
     with writing(session):
         lock(session, "fill")
         for ladder, ids in lineups[: max(_room(session)[0], 0)]:
-            versions = [session.get_one(Version, id) for id in ids]
-            if not ladder.paused and all(version.status == "active" for version in versions):
+            if not (ladder.paused or ladder.ended_at) and all_play_on(session, ladder, ids):
+                versions = [session.get_one(Version, id) for id in ids]
                 queue_match(session, "ladder", ladder, versions, ladder_id=ladder.id)
     return True
 
@@ -94,7 +95,7 @@ def _candidates(session: Session, ladder: Ladder) -> list[Candidate]:
     played = (Tally.version_id == Version.id) & (Tally.name == ladder_games(ladder.id))
     columns = Bot.owner_id, Standing.elo, Standing.field_error, Standing.resting, Tally.value
     query = select(Version.id, *columns).join(Bot).outerjoin(Standing, rated)
-    rows = session.execute(query.outerjoin(Tally, played).where(Version.status == "active"))
+    rows = session.execute(query.outerjoin(Tally, played).where(plays_on(ladder)))
     return [
         Candidate(
             id=id,

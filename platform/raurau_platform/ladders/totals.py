@@ -11,8 +11,12 @@ from raurau_platform.stats.rating import PairTotal, tally
 from raurau_platform.storage.database import add_up, lock
 
 
-def add_match(session: Session, ladder_id: int, match: Match) -> None:
+def lock_totals(session: Session, ladder_id: int) -> None:
     lock(session, f"totals {ladder_id}")
+
+
+def add_match(session: Session, ladder_id: int, match: Match) -> None:
+    lock_totals(session, ladder_id)
     totals = tally([seat.version_id for seat in match.participants], match.places)
     rows = [{"ladder_id": ladder_id, "a": a, "b": b, **asdict(t)} for (a, b), t in totals.items()]
     add_up(session, Pair, rows)
@@ -26,7 +30,7 @@ def read_totals(session: Session, ladder: Ladder) -> dict[tuple[int, int], PairT
 
 def rebuild_totals(session: Session, ladder: Ladder) -> None:
     """Work the totals out again from the stored places of every deal."""
-    lock(session, f"totals {ladder.id}")
+    lock_totals(session, ladder.id)
     session.execute(delete(Pair).where(Pair.ladder_id == ladder.id))
     finished = select(Match).where(Match.ladder_id == ladder.id, Match.status == "finished")
     for match in session.scalars(finished.execution_options(yield_per=500)):

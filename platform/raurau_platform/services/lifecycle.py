@@ -32,8 +32,7 @@ def activate(session: Session, version: Version) -> None:
     """Go back to a retired version. It keeps the results that it had."""
     if version.status != "retired":
         raise Conflict(f"Version {version.number} is {version.status}; only a retired one returns.")
-    if not version.size:
-        raise Conflict(f"The code of version {version.number} was deleted.")
+    _require_code(version)
     claim_a_place(session, version.bot)
     _make_active(session, version, "Brought back by its owner.")
 
@@ -53,9 +52,18 @@ def withdraw(session: Session, bot: Bot, why: str) -> bool:
 
 
 def quarantine(session: Session, version: Version, why: str) -> None:
-    lock_bots_of(session, version.bot.owner_id)
-    if version.status == "active":
-        _stop(session, version, "quarantined", why)
+    """For an active version that is now quarantined on every ladder. It gives up its place."""
+    _stop(session, version, "quarantined", why)
+
+
+def release(session: Session, version: Version, why: str) -> None:
+    """Undo `quarantine`. It displaces no version that has become active since."""
+    _require_code(version)
+    if version.bot.active_version:
+        version.status, version.message = "retired", why
+    else:
+        claim_a_place(session, version.bot)
+        _make_active(session, version, why)
 
 
 def suspend_bot(session: Session, bot: Bot, suspended: bool) -> None:
@@ -64,6 +72,11 @@ def suspend_bot(session: Session, bot: Bot, suspended: bool) -> None:
     if suspended:
         withdraw(session, bot, "An admin suspended this bot.")
     bot.suspended = suspended
+
+
+def _require_code(version: Version) -> None:
+    if not version.size:
+        raise Conflict(f"The code of version {version.number} was deleted.")
 
 
 def _make_active(session: Session, version: Version, why: str) -> None:

@@ -4,7 +4,6 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import groupby
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from raurau import Replay
@@ -12,18 +11,15 @@ from raurau_platform.bots.code import load_bundle
 from raurau_platform.bots.models import Tally
 from raurau_platform.bots.tallies import count_match, ladder_games
 from raurau_platform.core.attempts import attempt_key
+from raurau_platform.ladders.seasons import hold_open_season
 from raurau_platform.ladders.totals import add_match
-from raurau_platform.matches.models import Match, Participant
+from raurau_platform.matches.models import Match
 from raurau_platform.matches.recordings import compress, store_recording
 from raurau_platform.queue import usage
-from raurau_platform.services.lifecycle import quarantine
+from raurau_platform.services.quarantine import quarantine_if_broken
 from raurau_platform.storage.columns import now
 from raurau_platform.storage.database import add_up
 from raurau_sandbox import Entrant, MatchResult, MatchSpec
-
-# A version is quarantined when it forfeits over this share of games in this many matches running.
-QUARANTINE_SHARE = 0.25
-QUARANTINE_MATCHES = 3
 
 
 @dataclass(frozen=True)
@@ -61,15 +57,18 @@ def match_spec(session: Session, match: Match) -> MatchSpec:
 
 
 def store_result(session: Session, match: Match, outcome: Outcome) -> None:
+    ladder = hold_open_season(session, match.ladder_id) if match.ladder_id else None
+    if ladder:
+        match.ladder_id = ladder.id  # a match that outlasts its season counts for the next
     match.status, match.finished_at, match.places_text = "finished", now(), outcome.places
     for seat in match.participants:
         seat.score, seat.forfeits = outcome.scores[seat.position], outcome.forfeits[seat.position]
         seat.cpu_seconds = outcome.tallies[seat.position]["seconds"]
     store_recording(session, match, outcome.replay, outcome.reports)
-    if match.ladder_id:
+    if ladder:
         for seat in sorted(match.participants, key=lambda seat: seat.version.bot.owner_id or 0):
-            _quarantine_if_broken(session, seat)
-        add_match(session, match.ladder_id, match)
+            quarantine_if_broken(session, ladder, seat)
+        add_match(session, ladder.id, match)
     _add_tallies(session, match, outcome)
     usage.add(session, _charges(match, outcome.slot_seconds))
 
@@ -97,29 +96,12 @@ def _charges(match: Match, slot_seconds: float) -> dict[str, float]:
     charges = defaultdict[str, float](float, {usage.GAMES: match.games})
     if match.ladder_id:
         charges[f"{usage.LADDER}{match.ladder_id}"] = slot_seconds
-    # House bots play on the account of whoever asked for the match, or of the youngest bot.
-    host = match.challenger_id or match.participants[0].version.bot.owner_id
+    # House bots play on the account of whoever asked for the match, or of its newest upload.
+    owners = (seat.version.bot.owner_id for seat in match.participants)
+    host = next(filter(None, owners), None)
     used = [seat.cpu_seconds + 1e-6 for seat in match.participants]
     for seat, seconds in zip(match.participants, used, strict=True):
         payer = match.challenger_id or seat.version.bot.owner_id or host
         if payer and match.kind != "tournament":
             charges[f"{usage.USER}{payer}"] += slot_seconds * seconds / sum(used)
     return charges
-
-
-def _quarantine_if_broken(session: Session, seat: Participant) -> None:
-    if seat.version.bot.is_house or seat.forfeits <= QUARANTINE_SHARE * seat.match.games:
-        return
-    rated = (
-        select(Participant).join(Match).where(Match.kind == "ladder", Match.status == "finished")
-    )
-    latest = rated.where(Participant.version_id == seat.version_id)
-    latest = latest.order_by(Participant.match_id.desc()).limit(QUARANTINE_MATCHES)
-    bad = [p for p in session.scalars(latest) if p.forfeits > QUARANTINE_SHARE * p.match.games]
-    if len(bad) == QUARANTINE_MATCHES:
-        why = (
-            f"It forfeited {sum(p.forfeits for p in bad)} of {sum(p.match.games for p in bad)} "
-            f"games in its last {len(bad)} matches, so it no longer plays. "
-            f"Its log of match {seat.match_id} shows why. Fix that and upload it again."
-        )
-        quarantine(session, seat.version, why)

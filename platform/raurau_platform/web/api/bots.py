@@ -12,8 +12,16 @@ from raurau_platform.bots.ownership import own_bot, own_version
 from raurau_platform.bots.tallies import style_of
 from raurau_platform.bots.uploads import add_version, pack_upload
 from raurau_platform.ladders.leaderboard import standings_of
+from raurau_platform.ladders.manage import ladder_named
+from raurau_platform.ladders.participation import (
+    join_ladder,
+    ladders_left,
+    leave_ladder,
+    quarantines_of,
+)
 from raurau_platform.services import lifecycle
 from raurau_platform.services.deletion import delete_code
+from raurau_platform.services.quarantine import lift_quarantine
 from raurau_platform.storage.database import fetch
 from raurau_platform.web.api.common import route
 from raurau_platform.web.api.ladders import StandingOut
@@ -34,6 +42,12 @@ class StyleOut(Schema):
     seconds_per_game = Float()
     seconds_per_decision = Float()
     forfeits = Dict(keys=String(), values=Integer())
+
+
+class QuarantineOut(Schema):
+    ladder = String(attribute="ladder_name")
+    reason = String()
+    match_id = Integer(allow_none=True, metadata={"description": "Its log there shows why."})
 
 
 class VersionBrief(Schema):
@@ -63,9 +77,14 @@ class VersionOut(VersionBrief):
     log = String(metadata=_PRIVATE)
     ratings = List(Nested(StandingOut))
     style = Nested(StyleOut)
+    quarantines = List(Nested(QuarantineOut))
 
     def details(self, version: Version) -> dict[str, Any]:
-        return {"ratings": standings_of(db(), version), "style": style_of(db(), version)}
+        return {
+            "ratings": standings_of(db(), version),
+            "style": style_of(db(), version),
+            "quarantines": quarantines_of(db(), version),
+        }
 
 
 class OwnBot(Schema):
@@ -73,6 +92,12 @@ class OwnBot(Schema):
     name = String()
     suspended = Boolean()
     versions = List(Nested(VersionBrief), metadata={"description": "Newest first."})
+    ladders_left = List(String(), metadata={"description": "Those that its owner took it off."})
+
+    def get_attribute(self, obj: Bot, attr: str, default: Any) -> Any:
+        if attr == "ladders_left":
+            return ladders_left(db(), obj)
+        return super().get_attribute(obj, attr, default)
 
 
 class BotOut(OwnBot):
@@ -118,6 +143,42 @@ def retire(bot_id: int) -> Any:
     with transaction() as session:
         found = own_bot(session, member(), bot_id)
         lifecycle.retire(session, found)
+    return found
+
+
+@route(blueprint, "POST /bots/<int:bot_id>/ladders/<name>/leave", 403, token=True)
+@blueprint.output(BotOut)
+def leave(bot_id: int, name: str) -> Any:
+    """Take your bot off one ladder"""
+    with transaction() as session:
+        found = own_bot(session, member(), bot_id)
+        leave_ladder(session, ladder_named(session, name), found)
+    return found
+
+
+@route(blueprint, "POST /bots/<int:bot_id>/ladders/<name>/join", 403, token=True)
+@blueprint.output(BotOut)
+def join(bot_id: int, name: str) -> Any:
+    """Put your bot back on a ladder"""
+    with transaction() as session:
+        found = own_bot(session, member(), bot_id)
+        join_ladder(session, ladder_named(session, name), found)
+    return found
+
+
+@route(
+    blueprint,
+    "POST /versions/<int:version_id>/ladders/<name>/lift-quarantine",
+    403,
+    409,
+    token=True,
+)
+@blueprint.output(VersionOut)
+def lift(version_id: int, name: str) -> Any:
+    """Let a version play again on a ladder where it is quarantined"""
+    with transaction() as session:
+        found = fetch(session, Version, version_id)
+        lift_quarantine(session, member(), ladder_named(session, name), found)
     return found
 
 

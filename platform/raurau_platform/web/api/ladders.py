@@ -4,11 +4,14 @@ from apiflask import APIBlueprint, Schema
 from apiflask.fields import Boolean, DateTime, Float, Integer, List, Nested, String
 
 from raurau_platform.bots.models import Bot, Version
+from raurau_platform.core.errors import Forbidden
 from raurau_platform.ladders.leaderboard import leaderboard, rating_history, records_of
-from raurau_platform.ladders.manage import all_ladders, ladder_named
+from raurau_platform.ladders.manage import all_ladders
+from raurau_platform.ladders.seasons import end_season, season_named, seasons_of
+from raurau_platform.services.admin_log import record_action
 from raurau_platform.storage.database import fetch
-from raurau_platform.web.api.common import OfVersion, Paged, PageQuery, TermsOut, route
-from raurau_platform.web.common.context import db
+from raurau_platform.web.api.common import OfVersion, Paged, PageQuery, TermsOut, id_field, route
+from raurau_platform.web.common.context import db, member, settings, transaction
 
 blueprint = APIBlueprint("api_ladders", __name__, tag="Ladders")
 
@@ -17,10 +20,24 @@ class LadderOut(TermsOut):
     name = String()
     share = Integer()
     paused = Boolean()
+    season = Integer()
+    ended_at = DateTime(allow_none=True, metadata={"description": "Null for the open season."})
 
 
 class Ladders(Schema):
     ladders = List(Nested(LadderOut))
+
+
+class Seasons(Schema):
+    seasons = List(Nested(LadderOut))
+
+
+class SeasonQuery(Schema):
+    season = id_field(load_default=None, metadata={"description": "Else the open season."})
+
+
+class OpponentsQuery(PageQuery, SeasonQuery):
+    pass
 
 
 class Elo(OfVersion):
@@ -40,7 +57,7 @@ class StandingOut(Elo):
     trend = Float(allow_none=True, metadata={"description": "Elo over the previous version."})
 
 
-class LeaderboardQuery(PageQuery):
+class LeaderboardQuery(PageQuery, SeasonQuery):
     search = String(load_default="")
 
 
@@ -72,25 +89,48 @@ def ladders() -> Any:
     return {"ladders": all_ladders(db())}
 
 
+@route(blueprint, "GET /ladders/<name>/seasons")
+@blueprint.output(Seasons)
+def seasons(name: str) -> Any:
+    """A ladder's seasons, the open one last"""
+    return {"seasons": seasons_of(db(), name)}
+
+
+@route(blueprint, "POST /ladders/<name>/seasons/<int:number>/end", 403, 409, token=True)
+@blueprint.output(Seasons)
+def end(name: str, number: int) -> Any:
+    """Freeze the open season's standings for good, and start the next"""
+    if not member().is_admin:
+        raise Forbidden("Only an admin of this arena can end a season.")
+    with transaction() as session:
+        record_action(session, member(), f"Ended season {number} of the ladder {name}.")
+        end_season(session, name, number, settings())
+    return {"seasons": seasons_of(db(), name)}
+
+
 @route(blueprint, "GET /ladders/<name>/leaderboard")
 @blueprint.input(LeaderboardQuery, "query")
 @blueprint.output(Leaderboard)
 def entries(name: str, query_data: dict[str, Any]) -> Any:
     """The active versions that have played, best first"""
-    return leaderboard(db(), ladder_named(db(), name), **query_data)
+    ladder = season_named(db(), name, query_data.pop("season"))
+    return leaderboard(db(), ladder, **query_data)
 
 
 @route(blueprint, "GET /ladders/<name>/bots/<int:bot_id>/history")
+@blueprint.input(SeasonQuery, "query")
 @blueprint.output(History)
-def history(name: str, bot_id: int) -> Any:
+def history(name: str, bot_id: int, query_data: dict[str, Any]) -> Any:
     """A bot's ratings over time"""
-    return {"points": rating_history(db(), ladder_named(db(), name), fetch(db(), Bot, bot_id))}
+    ladder = season_named(db(), name, query_data["season"])
+    return {"points": rating_history(db(), ladder, fetch(db(), Bot, bot_id))}
 
 
 @route(blueprint, "GET /ladders/<name>/versions/<int:version_id>/opponents")
-@blueprint.input(PageQuery, "query")
+@blueprint.input(OpponentsQuery, "query")
 @blueprint.output(Records)
 def opponents(name: str, version_id: int, query_data: dict[str, int]) -> Any:
     """A version's score against each opponent"""
     version = fetch(db(), Version, version_id)
-    return records_of(db(), ladder_named(db(), name), version, query_data["page"])
+    ladder = season_named(db(), name, query_data["season"])
+    return records_of(db(), ladder, version, query_data["page"])

@@ -5,7 +5,7 @@ from apiflask.fields import Boolean, DateTime, Float, Integer, List, Nested, Str
 from apiflask.validators import OneOf
 from flask import Response
 
-from raurau_platform.ladders.manage import ladder_named
+from raurau_platform.ladders.seasons import season_named
 from raurau_platform.matches.deals import deals_of
 from raurau_platform.matches.models import MATCH_KINDS, MATCH_STATUSES, Match
 from raurau_platform.matches.queries import list_matches
@@ -32,6 +32,7 @@ class MatchOut(Schema):
     status = String(validate=OneOf(MATCH_STATUSES))
     kind = String(validate=OneOf(MATCH_KINDS))
     ladder = String(attribute="ladder.name", dump_default=None, allow_none=True)
+    season = Integer(attribute="ladder.season", dump_default=None, allow_none=True)
     failure = String()
     games = Integer()
     created_at = DateTime()
@@ -60,6 +61,7 @@ class MatchDetail(MatchOut, TermsOut):
 class MatchQuery(PageQuery):
     status = String(validate=OneOf(MATCH_STATUSES))
     ladder = String()
+    season = id_field(metadata={"description": "Of `ladder`. Else its open season."})
     bot_id = id_field()
     losses = Boolean(metadata={"description": "Only those in which `bot_id` scored under half."})
 
@@ -96,8 +98,9 @@ class Challenge(Schema):
 @blueprint.output(Matches)
 def matches(query_data: dict[str, Any]) -> Any:
     """Matches, newest first"""
+    season = query_data.pop("season", None)
     if "ladder" in query_data:
-        query_data["ladder_id"] = ladder_named(db(), query_data.pop("ladder")).id
+        query_data["ladder_id"] = season_named(db(), query_data.pop("ladder"), season).id
     return list_matches(db(), **query_data)
 
 

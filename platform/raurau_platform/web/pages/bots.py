@@ -15,7 +15,8 @@ from raurau_platform.ladders.leaderboard import (
     records_of,
     standings_of,
 )
-from raurau_platform.ladders.manage import all_ladders, ladder_named
+from raurau_platform.ladders.manage import ladder_named
+from raurau_platform.ladders.participation import join_ladder, leave_ladder, participations
 from raurau_platform.matches.queries import list_matches
 from raurau_platform.policy.arena import the_arena
 from raurau_platform.services import challenges, lifecycle
@@ -44,6 +45,7 @@ def mine() -> str:
         "bots/mine.html",
         bots=bots,
         standings={bot: standings_of(db(), _shown_version(bot)) for bot in bots},
+        participations={bot: participations(db(), _shown_version(bot)) for bot in bots},
         arena=the_arena(db()),
         stored=stored_bytes(db(), member()),
         challenges_left=challenges.challenges_left(db(), member()),
@@ -61,7 +63,7 @@ def bot(bot_id: int) -> str:
         bot=found,
         version=version,
         ladder=ladder,
-        ladders=all_ladders(db()),
+        participations=participations(db(), version),
         standing=next((s for s in standings_of(db(), version) if s.ladder is ladder), None),
         chart=rating_chart(rating_history(db(), ladder, found)),
         records=records_of(db(), ladder, version, page_number()),
@@ -82,6 +84,22 @@ def retire(bot_id: int) -> ResponseReturnValue:
         "The bot is retired. Go back to any version to have it play.",
         url_for("bots.bot", bot_id=bot_id),
     )
+
+
+@blueprint.post("/bots/<int:bot_id>/ladders/<name>/leave")
+def leave(bot_id: int, name: str) -> ResponseReturnValue:
+    with transaction() as session:
+        found = own_bot(session, member(), bot_id)
+        leave_ladder(session, ladder_named(session, name), found)
+    return done(f"The bot is off the ladder {name}.", url_for(".bot", bot_id=bot_id, ladder=name))
+
+
+@blueprint.post("/bots/<int:bot_id>/ladders/<name>/join")
+def join(bot_id: int, name: str) -> ResponseReturnValue:
+    with transaction() as session:
+        found = own_bot(session, member(), bot_id)
+        join_ladder(session, ladder_named(session, name), found)
+    return done(f"The bot is on the ladder {name}.", url_for(".bot", bot_id=bot_id, ladder=name))
 
 
 @blueprint.post("/challenges")

@@ -13,10 +13,12 @@ from raurau_platform.bots.source_view import read_source
 from raurau_platform.bots.uploads import add_version, checks_ahead, name_from_file, pack_upload
 from raurau_platform.core.names import NAME_LENGTH
 from raurau_platform.ladders.leaderboard import standings_of
-from raurau_platform.ladders.manage import ladder_named
+from raurau_platform.ladders.manage import all_ladders, ladder_named
+from raurau_platform.ladders.participation import participations
 from raurau_platform.policy.arena import the_arena
 from raurau_platform.services import lifecycle
 from raurau_platform.services.deletion import delete_code
+from raurau_platform.services.quarantine import lift_quarantine
 from raurau_platform.services.status import why_uploads_wait
 from raurau_platform.storage.database import fetch
 from raurau_platform.web.common import limits
@@ -54,7 +56,7 @@ def upload() -> ResponseReturnValue:
         bots=bots_of(db(), user),
         settings=settings(),
         arena=the_arena(db()),
-        clock=ladder_named(db(), "duel").clock,
+        ladders=all_ladders(db()),
         problem=why_uploads_wait(db()),
     )
 
@@ -75,6 +77,7 @@ def version(version_id: int) -> str:
         ahead=checks_ahead(db(), found) if checking else None,
         problem=why_uploads_wait(db()) if checking else None,
         standings=standings_of(db(), found),
+        participations=participations(db(), found),
         source=source,
         lines=lines,
     )
@@ -86,6 +89,17 @@ def activate(version_id: int) -> ResponseReturnValue:
         found = own_version(session, member(), version_id)
         lifecycle.activate(session, found)
     return done(f"Version {found.number} plays again.", url_for("bots.bot", bot_id=found.bot_id))
+
+
+@blueprint.post("/versions/<int:version_id>/ladders/<name>/lift-quarantine")
+def lift(version_id: int, name: str) -> ResponseReturnValue:
+    with transaction() as session:
+        user, found = member(), fetch(session, Version, version_id)
+        lift_quarantine(session, user, ladder_named(session, name), found)
+    return done(
+        f"The quarantine of version {found.number} on {name} is lifted.",
+        url_for("bots.bot", bot_id=found.bot_id, ladder=name, version=found.number),
+    )
 
 
 @blueprint.post("/versions/<int:version_id>/delete-code")

@@ -1,12 +1,12 @@
-"""Admin pages: adding, tuning and pausing ladders."""
+"""Admin pages: adding, tuning and pausing ladders, and ending their seasons."""
 
 from flask import redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from wtforms import FormField, StringField
 from wtforms.validators import InputRequired
 
-from raurau_platform.ladders import manage
-from raurau_platform.web.common.context import db
+from raurau_platform.ladders import manage, seasons
+from raurau_platform.web.common.context import db, settings
 from raurau_platform.web.common.forms import ClockFields, Form, RulesFields, whole_number
 from raurau_platform.web.pages.admin.common import admin_action, admin_blueprint
 
@@ -45,7 +45,8 @@ def tune(name: str) -> ResponseReturnValue:
     if not form.validate_on_submit():
         return form.page("admin/ladder.html", ladder=ladder)
     values = "; ".join(f"{field.label.text}: {field.data:g}" for field in (form.share, *form.clock))
-    with admin_action(f"Tuned the ladder {name}. {values}."):
+    with admin_action(f"Tuned the ladder {name}. {values}.") as session:
+        ladder = manage.ladder_named(session, name)  # its season may have ended meanwhile
         manage.tune_ladder(ladder, form.share.data, form.clock.to_clock())
     return redirect(url_for("admin_ladders.ladders"), 303)
 
@@ -55,4 +56,11 @@ def pause(name: str) -> ResponseReturnValue:
     paused = bool(request.form.get("paused"))
     with admin_action(f"{'Paused' if paused else 'Resumed'} the ladder {name}.") as session:
         manage.pause_ladder(session, manage.ladder_named(session, name), paused)
+    return redirect(url_for("admin_ladders.ladders"), 303)
+
+
+@blueprint.post("/ladders/<name>/seasons/<int:number>/end")
+def end_season(name: str, number: int) -> ResponseReturnValue:
+    with admin_action(f"Ended season {number} of the ladder {name}.") as session:
+        seasons.end_season(session, name, number, settings())
     return redirect(url_for("admin_ladders.ladders"), 303)

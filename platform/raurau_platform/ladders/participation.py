@@ -1,0 +1,72 @@
+"""Who plays on which ladder: every active version, unless it is quarantined or off that ladder."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, delete, func, select
+from sqlalchemy.orm import Session
+
+from raurau_platform.bots.models import Bot, Version
+from raurau_platform.ladders.models import Absence, Ladder, Quarantine
+from raurau_platform.matches.models import Match, Participant
+from raurau_platform.matches.queueing import drop_queued_ladder_matches
+
+
+@dataclass(frozen=True)
+class Participation:
+    """How one version stands with one ladder."""
+
+    ladder: Ladder
+    left: bool
+    quarantine: Quarantine | None
+
+
+def plays_on(ladder: Ladder, indexed: bool = True) -> ColumnElement[bool]:
+    """A condition on `Version`. Unless `indexed`, the planner cannot start from the status."""
+    quarantined = select(Quarantine.version_id).filter_by(
+        ladder_name=ladder.name, lifted_after=None
+    )
+    absent = select(Absence.bot_id).filter_by(ladder_name=ladder.name)
+    is_active = (Version.status if indexed else Version.status.concat("")) == "active"
+    return is_active & Version.id.not_in(quarantined) & Version.bot_id.not_in(absent)
+
+
+def all_play_on(session: Session, ladder: Ladder, version_ids: Collection[int]) -> bool:
+    playing = select(func.count()).where(Version.id.in_(version_ids), plays_on(ladder))
+    return session.scalar(playing) == len(set(version_ids))
+
+
+def participations(session: Session, version: Version) -> list[Participation]:
+    left = ladders_left(session, version.bot)
+    held = {row.ladder_name: row for row in quarantines_of(session, version)}
+    ladders = session.scalars(Ladder.open_seasons())
+    return [Participation(each, each.name in left, held.get(each.name)) for each in ladders]
+
+
+def quarantines_of(session: Session, version: Version) -> list[Quarantine]:
+    """Those in force."""
+    query = select(Quarantine).filter_by(version_id=version.id, lifted_after=None)
+    return list(session.scalars(query.order_by(Quarantine.ladder_name)))
+
+
+def ladders_left(session: Session, bot: Bot) -> list[str]:
+    query = select(Absence.ladder_name).filter_by(bot_id=bot.id)
+    return list(session.scalars(query.order_by(Absence.ladder_name)))
+
+
+def leave_ladder(session: Session, ladder: Ladder, bot: Bot) -> None:
+    """Its results stay. The caller has locked the bot."""
+    session.merge(Absence(bot_id=bot.id, ladder_name=ladder.name))
+    own = (Match.ladder_id == ladder.id) & (Participant.bot_id == bot.id)
+    drop_queued_ladder_matches(session, own)
+
+
+def join_ladder(session: Session, ladder: Ladder, bot: Bot) -> None:
+    session.execute(delete(Absence).filter_by(bot_id=bot.id, ladder_name=ladder.name))
+
+
+def extend_quarantines(session: Session, ladder: Ladder) -> None:
+    """A version that is quarantined on every ladder is so on a new one too."""
+    reason = "It was quarantined on every ladder when this one was added."
+    for id in session.scalars(select(Version.id).filter_by(status="quarantined")).all():
+        session.add(Quarantine(version_id=id, ladder_name=ladder.name, reason=reason))
