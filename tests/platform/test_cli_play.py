@@ -169,6 +169,8 @@ def test_nothing_is_left_running(desk, tmp_path, how):
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
+        # A shell's background job inherits an ignored SIGINT, which Python would then keep.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         env=os.environ | {"TMPDIR": str(temporary)},
     )
     wait_for(lambda: (desk / "thinking").exists() or process.poll() is not None, "the bot")
