@@ -25,6 +25,7 @@ from raurau_sandbox import (
 )
 from raurau_sandbox.referee.connection import Connection
 from raurau_sandbox.referee.reports import TEXT_PER_GAME, TEXT_PER_MATCH
+from support.arena import ROOT
 from support.sandboxes import (
     GREEDY,
     bad_bot,
@@ -55,6 +56,19 @@ def test_a_view_is_the_same_after_the_wire(players, decks):
         view, (writer, reader) = game.view(seat, 0.5), ends[seat]
         assert reader.read(decode(encode(writer.write(view)))) == view
         game.apply(bot.choose(view), call=bot.rng.random() < 0.5)
+
+
+def test_a_view_goes_over_the_wire_as_its_page_shows():
+    page = (ROOT / "docs/wire.md").read_text("utf-8")
+    row = json.loads(re.search(r'(?m)^\{"do":"choose".*', page)[0])["view"]
+    view = ViewReader(Rules()).read(row)
+    assert (view.seat, view.hand_sizes, view.stock_size, view.time_left) == (0, (3, 6), 38, 0.2671)
+    assert json.loads(encode(ViewWriter().write(view))) == row
+    order = """seat hand_sizes stock_size time_left turn direction pending_draw wish skip
+        maumau_done romme_done asking finished idle_turns turns ended"""
+    assert ViewWriter().write(replace(view, **{n: n for n in order.split()}))[-1] == tuple(
+        order.split()
+    )
 
 
 def test_blocks_cover_each_deal_in_each_rotation():
