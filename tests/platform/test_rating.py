@@ -44,7 +44,7 @@ def test_tally_gives_the_points_to_the_lower_id_and_halves_ties():
     totals = tally([9, 4], [[WON, WON], [WON, LOST], [[1, 1], LOST]])
     # Version 4 scores 0, 1 and 1.5 in the three deals.
     assert totals.keys() == {(4, 9)}
-    assert astuple(totals[4, 9]) == pytest.approx((6, 2.5, 3 * np.var([0, 1, 1.5], ddof=1)))
+    assert astuple(totals[4, 9]) == pytest.approx((6, 2.5, 3 * np.var([0, 1, 1.5]) + 2 / 4))
 
 
 def test_tally_counts_each_seat_of_a_house_bot_but_not_against_itself():

@@ -8,11 +8,11 @@ from typing import IO, Any, NamedTuple
 
 from raurau import Replay, Rules
 from raurau_platform.brackets.formats import Fixture, seed_hash
+from raurau_platform.brackets.results import VERSION
 from raurau_platform.brackets.sheet import Sheet
 from raurau_sandbox import Clock
 
 FORMAT = "raurau-tournament"
-VERSION = 1
 MANIFEST = "tournament.json"
 
 
@@ -43,7 +43,7 @@ class Archive:
         contest = self.sheet.contest
         return {
             "format": FORMAT,
-            "version": VERSION,
+            "version": 1 if contest.by_deal is None else VERSION,
             "name": self.name,
             "seed": self.seed,
             "seed_hash": seed_hash(self.seed),
@@ -57,6 +57,7 @@ class Archive:
             "acts": self.acts,
             "matches": [
                 {**f._asdict(), **self.matches[f]._asdict(), "won": contest.results[f]}
+                | ({} if contest.by_deal is None else {"deals": contest.by_deal[f]})
                 for f in self.sheet.schedule.played
             ],
             "standings": self.sheet.records(),
@@ -65,8 +66,3 @@ class Archive:
 
 def replay_path(fixture: Fixture) -> str:
     return f"replays/{fixture.stem}.json"
-
-
-def games_won(score: float, games: int) -> float:
-    """From a share of the games back to their exact number, which ends in a half at most."""
-    return round(2 * score * games) / 2

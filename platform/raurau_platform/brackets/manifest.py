@@ -10,14 +10,15 @@ from typing import Any
 from raurau import Rules
 from raurau.errors import quote
 from raurau.validation import json_list, json_object, json_text, whole_number
-from raurau_platform.brackets.archive import FORMAT, MANIFEST, VERSION, ArchivedMatch
+from raurau_platform.brackets.archive import FORMAT, MANIFEST, ArchivedMatch
 from raurau_platform.brackets.formats import MAX_ENTRIES, Fixture, Format
+from raurau_platform.brackets.results import DEAL_SCORES, VERSION, DealCounts
 from raurau_platform.brackets.schedule import Contest
 from raurau_platform.brackets.sheet import Name, Sheet
 from raurau_platform.core.errors import Refused
 
 _MANIFEST_BYTES = 16 * 2**20
-_MATCH_KEYS = {*Fixture._fields, *ArchivedMatch._fields, "won"}
+_MATCH_KEYS = {*Fixture._fields, *ArchivedMatch._fields, "won", "deals"}
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, OverflowError)
 
 
@@ -68,7 +69,7 @@ def read_manifest(archive: zipfile.ZipFile) -> Manifest:
         data = json.loads(read_member(archive, MANIFEST, _MANIFEST_BYTES))
         if not isinstance(data, dict) or data.get("format") != FORMAT:
             raise ValueError(f'it lacks "format": "{FORMAT}"')
-        if data.get("version") != VERSION:
+        if data.get("version") not in range(1, VERSION + 1):
             raise ValueError(f"it has version {quote(data.get('version'))}: get a newer raurau")
         return _read(data)
     except (ValueError, RecursionError) as error:
@@ -90,13 +91,16 @@ def _read(data: dict[str, Any]) -> Manifest:
         if entry.get("out_in_round") is not None:
             out[number] = whole_number("out_in_round", entry["out_in_round"], 1, MAX_ENTRIES)
     matches, results = {}, {}
+    by_deal: dict[Fixture, DealCounts] | None = None if data["version"] == 1 else {}
     for value in json_list("matches", data.get("matches")):
         fixture, played, won = _read_match(value, format, len(entries))
         if fixture in matches:
             raise ValueError(f"it lists a match twice: {fixture}")
         matches[fixture], results[fixture] = played, won
+        if by_deal is not None:
+            by_deal[fixture] = _read_deals(value.get("deals"), format, fixture)
     name, seed, hash = (json_text(key, data.get(key)) for key in ("name", "seed", "seed_hash"))
-    sheet = Sheet(Contest(format, len(entries), results, out), names)
+    sheet = Sheet(Contest(format, len(entries), results, out, by_deal), names)
     standings = json_list("standings", data.get("standings"))
     return Manifest(name, seed, hash, rules, sheet, matches, standings)
 
@@ -118,3 +122,11 @@ def _read_match(
         raise ValueError(f"{fixture} has {quote(won)} games won, out of {format.games}")
     order = (first, second) if players == [first, second] else (second, first)
     return fixture, ArchivedMatch(number("attempt", 1, 10**6), order), won
+
+
+def _read_deals(value: object, format: Format, fixture: Fixture) -> DealCounts:
+    listed = json_list("a match's deals", value)
+    counts = tuple(whole_number("a count of deals", count, 0, format.deals) for count in listed)
+    if len(counts) != len(DEAL_SCORES) or sum(counts) != format.deals:
+        raise ValueError(f"{fixture} has the deals {quote(listed)}, out of {format.deals}")
+    return counts

@@ -12,6 +12,7 @@ from itertools import chain
 
 from raurau_platform.brackets import pairing
 from raurau_platform.brackets.formats import KNOCKOUT, ROUND_ROBIN, SWISS, Fixture, Format
+from raurau_platform.brackets.results import DealCounts, games_won
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,19 @@ class Contest:
     """The games that each match's `first` won, a tie counting half."""
     out: Mapping[int, int] = field(default_factory=dict)
     """The entries that were disqualified or withdrawn, with the round that was then on."""
+    by_deal: Mapping[Fixture, DealCounts] | None = None
+    """The same results deal by deal. A tournament of version 1 has none."""
+
+    @staticmethod
+    def of(
+        format: Format,
+        entries: int,
+        by_deal: Mapping[Fixture, DealCounts],
+        version: int,
+        out: Mapping[int, int] | None = None,
+    ) -> "Contest":
+        results = {fixture: games_won(counts) for fixture, counts in by_deal.items()}
+        return Contest(format, entries, results, out or {}, by_deal if version > 1 else None)
 
     def is_out(self, entry: int, round: int) -> bool:
         return self.out.get(entry, round + 1) <= round

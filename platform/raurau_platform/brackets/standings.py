@@ -66,7 +66,7 @@ def standings(schedule: Schedule) -> list[Row]:
     places: dict[tuple[float, ...], int] = {}
     for place, row in enumerate(ranked, start=1):
         row.rank = places.setdefault(keys[row.entry], place)
-    _weigh_luck(ranked, surely_stronger(contest.entries, counted))
+    _weigh_luck(ranked, surely_stronger(contest, counted))
     return ranked + [rows[entry] for entry in sorted(contest.out)]
 
 

@@ -8,9 +8,11 @@ from raurau import GameRecord, Replay
 from raurau.errors import quote
 from raurau.record import Recorder
 from raurau.seeds import player_key, seatings
-from raurau_platform.brackets.archive import games_won, replay_path
+from raurau_platform.brackets.archive import replay_path
 from raurau_platform.brackets.formats import Fixture, seed_hash
 from raurau_platform.brackets.manifest import Manifest, read_member
+from raurau_platform.brackets.results import counts_of_replay, games_won
+from raurau_platform.brackets.schedule import Contest
 from raurau_platform.core.attempts import attempt_key
 
 # Several times what the longest game takes up.
@@ -68,9 +70,15 @@ def _check_match(manifest: Manifest, fixture: Fixture, replay: Replay) -> None:
             raise ValueError(f"game {number}: {error}") from None
     if [player.key for player in replay.players] != [player_key(key, n) for n in range(2)]:
         raise ValueError("the bots' own random keys do not come from the seed")
-    won = games_won(replay.scores()[played.players.index(fixture.first)], format.games)
-    if won != (claimed := manifest.sheet.contest.results[fixture]):
+    _check_result(manifest.sheet.contest, fixture, replay, played.players.index(fixture.first))
+
+
+def _check_result(contest: Contest, fixture: Fixture, replay: Replay, player: int) -> None:
+    counts = counts_of_replay(replay, player)
+    if (won := games_won(counts)) != (claimed := contest.results[fixture]):
         raise ValueError(f"entry {fixture.first} won {won:g} games, not the {claimed:g} listed")
+    if contest.by_deal is not None and counts != (listed := contest.by_deal[fixture]):
+        raise ValueError(f"its deals count up to {list(counts)}, not the {list(listed)} listed")
 
 
 def _check_game(game: GameRecord, recorder: Recorder) -> None:

@@ -73,8 +73,11 @@ class Match(MatchTerms, Base):
     @property
     def places(self) -> list[list[list[int]]]:
         """By deal, then rotation, then participant. The replay's games are in the same order."""
-        lines = self.places_text.splitlines()
-        return [[list(map(int, game)) for game in deal.split()] for deal in lines]
+        return parse_places(self.places_text)
+
+
+def parse_places(text: str) -> list[list[list[int]]]:
+    return [[list(map(int, game)) for game in deal.split()] for deal in text.splitlines()]
 
 
 class Participant(Base):

@@ -4,6 +4,7 @@
 turns the totals into ratings. docs/ratings.md explains the method.
 """
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, combinations
@@ -18,6 +19,7 @@ from raurau_platform.stats.bradley_terry import (
     fit_strengths,
     win_chances,
 )
+from raurau_platform.stats.deals import Deal, score_variance
 from raurau_platform.stats.elo import ELO_PER_LOG_ODDS, Z_95
 
 ANCHOR_ELO = 1500.0
@@ -85,13 +87,20 @@ def tally(
     outplaced = (1 + np.sign(places[:, :, None, :] - places[:, :, :, None])) / 2
     points = seats.T @ outplaced.sum(axis=1) @ seats  # By deal, version and opposing version.
     games = points + points.transpose(0, 2, 1)
+    players, totals = len(versions), points.sum(axis=2)
 
-    surplus = (points - games / 2).sum(axis=2)
-    # A single deal has no mean to vary round. Measuring from an even score errs on the wide side.
-    covariance = len(deals) * np.cov(surplus.T) if len(deals) > 1 else surplus.T @ surplus
+    def variance(*side: int) -> float:
+        """Of these versions' points together, where outplacing one seat is one point."""
+        scores = totals[:, side].sum(axis=1) / (players - 1)
+        counts = Counter(Deal(len(deals[0]), score) for score in scores.tolist())
+        return (players - 1) ** 2 * score_variance(counts, players, int(seats[:, side].sum()))
+
+    own = list(map(variance, range(len(ids))))
     return {
         (ids[a], ids[b]): PairTotal(
-            int(games[:, a, b].sum()), float(points[:, a, b].sum()), -float(covariance[a, b])
+            int(games[:, a, b].sum()),
+            float(points[:, a, b].sum()),
+            (own[a] + own[b] - variance(a, b)) / 2,
         )
         for a, b in combinations(range(len(ids)), 2)
     }

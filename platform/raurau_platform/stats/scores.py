@@ -1,12 +1,13 @@
-"""A score with its interval. The games of one deal share their luck, so a deal is the unit."""
+"""A score with its interval."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from raurau import GameRecord
 from raurau.bot import score_of
+from raurau_platform.stats.deals import count_deals, score_variance
 from raurau_platform.stats.elo import Z_95, lead_of
 
 # What a bot got, from 0 to 1, in each game of a deal.
@@ -21,14 +22,11 @@ class Score:
     """Of the mean."""
 
     @staticmethod
-    def of(deals: Sequence[Points]) -> "Score":
-        kinds = Counter(deals).items()  # there are few, however many deals there are
-        games = sum(count * len(points) for points, count in kinds)
-        mean = sum(count * sum(points) for points, count in kinds) / games
-        squares = sum(count * (sum(points) - mean * len(points)) ** 2 for points, count in kinds)
-        # Twins split every deal and show no spread at all, so add that of one deal of coin flips.
-        # It also makes up for the deal that went into estimating the mean.
-        return Score(games, mean, (squares + games / len(deals) / 4) / games**2)
+    def of(deals: Sequence[Points], players: int = 2) -> "Score":
+        counts = count_deals(deals)
+        games = sum(deal.games * count for deal, count in counts.items())
+        mean = sum(deal.score * count for deal, count in counts.items()) / games
+        return Score(games, mean, score_variance(counts, players) / games**2)
 
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% interval, for as many independent games as would give this variance."""

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from raurau_platform.accounts.models import User
 from raurau_platform.bots.models import Bot, Version
 from raurau_platform.brackets.formats import Fixture, Format, new_seed, seed_hash
+from raurau_platform.brackets.results import VERSION
 from raurau_platform.matches.models import Match, MatchTerms
 from raurau_platform.storage.columns import Base, now
 
@@ -30,6 +31,8 @@ class Tournament(MatchTerms, Base):
     # Empty if anyone may enter.
     join_code: Mapped[str]
     house_bots: Mapped[bool]
+    # Of its archive and its rule for luck, so that published standings never change.
+    version: Mapped[int] = mapped_column(default=VERSION, server_default="1")
     status: Mapped[str] = mapped_column(default="waiting", index=True)
     paused: Mapped[bool] = mapped_column(default=False)
     # Show only `seed`, which is empty until the end.

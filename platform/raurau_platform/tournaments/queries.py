@@ -1,19 +1,21 @@
 """A stored tournament as the pure core takes it."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from sqlalchemy import case, func, select
 from sqlalchemy.orm import Session, selectinload
 
+from raurau.bot import score_of
 from raurau_platform.bots.models import Bot
-from raurau_platform.brackets.archive import games_won
 from raurau_platform.brackets.formats import Fixture
+from raurau_platform.brackets.results import DEAL_SCORES, DealCounts
 from raurau_platform.brackets.schedule import Contest
 from raurau_platform.brackets.sheet import Name, Sheet
-from raurau_platform.matches.models import Match, Participant
+from raurau_platform.matches.models import Match, parse_places
 from raurau_platform.storage.paging import Page, page_of
 from raurau_platform.tournaments.models import Booking, Entry, Tournament
 
@@ -38,18 +40,31 @@ def progress_of(session: Session, tournament: Tournament) -> TournamentProgress:
     """One query for all its matches, and no object for any of them."""
     fixture = Booking.round, Booking.first, Booking.second, Booking.extra
     query = select(*fixture, Match.id, Match.status, Match.attempt, Booking.position)
-    first = (Participant.match_id == Match.id) & (Participant.position == Booking.position)
-    query = query.add_columns(Participant.score).join(Booking.match).join(Participant, first)
-    format, booked, results = tournament.format, {}, {}
+    query = query.add_columns(Match.places_text).join(Booking.match)
+    booked, by_deal = {}, {}
     rows: Iterable[Any] = session.execute(query.where(Booking.tournament_id == tournament.id))
-    for *row, score in rows:
+    for *row, places in rows:
         booked[key := Fixture(*row[:4])] = Booked(*row[4:])
-        if score is not None:
-            results[key] = games_won(score, format.games)
+        if places:
+            by_deal[key] = _deal_counts(places, booked[key].position)
     seeded = tournament.seeded
     out = {number: e.out_in_round for number, e in seeded.items() if e.out_in_round}
     names = {number: _name(entry) for number, entry in seeded.items()}
-    return TournamentProgress(Sheet(Contest(format, len(seeded), results, out), names), booked)
+    contest = Contest.of(tournament.format, len(seeded), by_deal, tournament.version, out)
+    return TournamentProgress(Sheet(contest, names), booked)
+
+
+def _deal_counts(places_text: str, position: int) -> DealCounts:
+    """A duel's deals can end in only nine ways, so each is read once."""
+    scores = Counter[float]()
+    for line, count in Counter(places_text.splitlines()).items():
+        scores[_deal_score(line, position)] += count
+    return tuple(scores[score] for score in DEAL_SCORES)
+
+
+@cache
+def _deal_score(line: str, position: int) -> float:
+    return sum(score_of(game, position) for game in parse_places(line)[0])
 
 
 def shared_progress(session: Session, tournament: Tournament) -> TournamentProgress:

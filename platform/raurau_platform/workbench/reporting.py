@@ -27,7 +27,10 @@ def summarise(result: MatchResult) -> list[BotSummary]:
     games, summaries = result.replay.games, []
     for number, causes in enumerate(result.forfeits()):
         player = result.replay.players[number]
-        score, report = Score.of(points_by_deal(games, number)), result.reports[number]
+        score, report = (
+            Score.of(points_by_deal(games, number), len(result.reports)),
+            result.reports[number],
+        )
         forfeits, time = (causes.total(), dict(causes)), (report.decisions, report.cpu_seconds)
         summaries.append(BotSummary(player.name, score.mean, *score.interval(), *forfeits, *time))
     return summaries

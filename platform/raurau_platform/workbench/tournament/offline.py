@@ -10,8 +10,9 @@ from typing import Any
 
 from raurau import Replay, Rules
 from raurau.seeds import derive, keyed_shuffle, make_key
-from raurau_platform.brackets.archive import games_won, replay_path
+from raurau_platform.brackets.archive import replay_path
 from raurau_platform.brackets.formats import MAX_ENTRIES, Fixture, Format, new_seed
+from raurau_platform.brackets.results import VERSION, DealCounts, counts_of_replay
 from raurau_platform.brackets.schedule import Contest, schedule_of
 from raurau_platform.brackets.sheet import Name, Sheet
 from raurau_platform.core.attempts import attempt_key
@@ -46,6 +47,7 @@ class Run:
     seed: str
     """Empty for a new one, or for that of the run to resume."""
     bots: Mapping[str, Bundle | BundleError]
+    version: int = VERSION
 
     def replay(self, fixture: Fixture) -> Replay:
         return Replay.load(self.folder / replay_path(fixture))
@@ -58,7 +60,7 @@ def begin(run: Run) -> Run:
     path = run.folder / _STATE
     if path.exists():
         stored = _read_state(path)
-        run = replace(run, seed=run.seed or stored["seed"])
+        run = replace(run, seed=run.seed or stored["seed"], version=stored["version"])
         if any((run.folder / "replays").glob("*.json")):
             _require_the_same(run, stored)
     elif run.folder.exists() and any(run.folder.iterdir()):
@@ -91,14 +93,17 @@ def play(run: Run, passed: list[str], sandbox: Sandbox, cores: int) -> Sheet:
         raise Refused(f"A tournament needs two bots that pass their check, and has {len(passed)}.")
     order = keyed_shuffle(derive(make_key(run.seed), "seeding"), 0, sorted(passed))
     names = dict(enumerate(order, start=1))
-    results: dict[Fixture, float] = {}
-    contest = Contest(run.format, len(names), results)
+    by_deal: dict[Fixture, DealCounts] = {}
+
+    def contest() -> Contest:
+        return Contest.of(run.format, len(names), by_deal, run.version)
+
     with ProgressBar("Playing", run.format.match_count(len(names))) as progress:
-        while due := schedule_of(contest).due:
+        while due := schedule_of(contest()).due:
             for fixture, replay in _replays(run, names, due, sandbox, cores):
-                results[fixture] = games_won(replay.scores()[0], run.format.games)
+                by_deal[fixture] = counts_of_replay(replay, 0)
                 progress.advance(not fixture.extra)
-    return Sheet(contest, {number: Name(name) for number, name in names.items()})
+    return Sheet(contest(), {number: Name(name) for number, name in names.items()})
 
 
 def write_whole(path: Path, data: bytes) -> None:
@@ -145,13 +150,16 @@ def _state(run: Run) -> dict[str, Any]:
 
     terms = {name: asdict(getattr(run, name)) for name in ("format", "rules", "clock")}
     bots = {name: fingerprint(bot) for name, bot in run.bots.items()}
-    return {"seed": run.seed, **terms, "bots": bots, "checks": {}}
+    return {"version": run.version, "seed": run.seed, **terms, "bots": bots, "checks": {}}
 
 
 def _read_state(path: Path) -> dict[str, Any]:
     with suppress(ValueError):
         match state := json.loads(path.read_bytes()):
             case {"seed": str(), "bots": dict(), "checks": dict()}:
+                state.setdefault("version", 1)  # which did not name itself
+                if state["version"] not in range(1, VERSION + 1):
+                    raise Refused(f"{path} was written by a newer raurau. Upgrade this one.")
                 return dict(state)
     raise Refused(f"{path} is damaged. Name another folder with --out to start afresh.")
 

@@ -1,0 +1,5 @@
+from raurau.house import GreedyBot
+
+
+class Steady(GreedyBot):
+    pass
