@@ -69,7 +69,10 @@ def test_random_requests_get_documented_answers(town):
     )
     for operation in operations(town.app):
         has_input = any(operation.iter_parameters()) or list(operation.body)
-        for mode in GenerationMode if has_input else []:
+        # Any text is a well-formed name, so this route has no bad input to generate.
+        only_a_name = operation.path == "/api/v1/ladders/{name}/seasons"
+        modes = [GenerationMode.POSITIVE] if only_a_name else GenerationMode
+        for mode in modes if has_input else []:
 
             @quick
             @given(case=operation.as_strategy(generation_mode=mode))
