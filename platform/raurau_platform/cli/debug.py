@@ -12,7 +12,7 @@ from raurau_platform.core.plurals import counted
 from raurau_platform.workbench.bots import read_entrants
 from raurau_platform.workbench.debugger import Debugger
 from raurau_platform.workbench.replays import game_numbered, open_replay
-from raurau_platform.workbench.reruns import Rerun, find_player, lives
+from raurau_platform.workbench.reruns import Rerun, find_player, games_by_process
 from raurau_platform.workbench.terminal import say
 from raurau_sandbox import Clock
 from raurau_sandbox.isolation.base import ENVIRONMENT
@@ -53,7 +53,7 @@ def debug(
     source = open_replay(place)
     replay, game = source.replay, game or source.game
     index = find_player(replay, player, entrant.name)
-    name, runs = replay.players[index].name, lives(replay, index)
+    name, runs = replay.players[index].name, games_by_process(replay, index)
     if game:
         game_numbered(replay, game)
         runs = [[game] if alone else run[: run.index(game) + 1] for run in runs if game in run]

@@ -1,4 +1,4 @@
-"""`raurau doctor`: the proof that workers run at start, shown to the operator."""
+"""`raurau doctor`: the self-test that workers run at start, shown to the operator."""
 
 import click
 

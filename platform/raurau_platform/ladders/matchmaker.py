@@ -56,7 +56,7 @@ def choose_lineup(
 
     share = max(share, _mean_usage(candidates, usage))
     weights = {
-        candidate: weight * _restraint(_usage_of(candidate, usage), share)
+        candidate: weight * _overuse_penalty(_usage_of(candidate, usage), share)
         for candidate, weight in _opponent_weights(lead, candidates, rng).items()
     }
     return _fill_seats(lead, weights, players, rng)
@@ -73,7 +73,7 @@ def _mean_usage(candidates: Collection[Candidate], usage: Mapping[int, float]) -
     return max(fmean(seconds), min(seconds)) if seconds else 0
 
 
-def _restraint(seconds: float, share: float) -> float:
+def _overuse_penalty(seconds: float, share: float) -> float:
     """Keeps a slow bot from taking, as an opponent, the slots that it is denied as the lead."""
     return LAST_RESORT if seconds > SHARE_TOLERANCE * share else 1
 
@@ -86,10 +86,10 @@ def _opponent_weights(
         return {c: 1 if c.owner is None else LAST_RESORT**2 for c in candidates}
     if kind < HOUSE_SHARE + DISTANT_SHARE:
         return dict.fromkeys(candidates, 1)
-    return {candidate: _lesson(lead, candidate) for candidate in candidates}
+    return {candidate: _match_value(lead, candidate) for candidate in candidates}
 
 
-def _lesson(lead: Candidate, opponent: Candidate) -> float:
+def _match_value(lead: Candidate, opponent: Candidate) -> float:
     """How much a match between the two is worth, in no particular unit."""
     reach = NEIGHBOURHOOD + min(lead.field_error, 2 * NEIGHBOURHOOD)
     closeness = 1 / (1 + ((lead.elo - opponent.elo) / reach) ** 4)

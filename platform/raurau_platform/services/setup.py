@@ -23,7 +23,7 @@ def open_arena(settings: Settings) -> Database:
     with database.write() as session:
         lock(session, "setup")
         if session.get(Arena, 1) is None:
-            _found_arena(session)
+            _create_arena(session)
         enter_house_bots(session)
     return database
 
@@ -34,7 +34,7 @@ def first_admin_link(database: Database) -> str | None:
         return None if count_admins(session) else make_link(session, None)
 
 
-def _found_arena(session: Session) -> None:
+def _create_arena(session: Session) -> None:
     session.add(Arena(id=1))
     add_ladder(session, "duel", Rules(players=2), Clock(), share=80)
     add_ladder(session, "table", Rules(players=4), Clock(), share=20)

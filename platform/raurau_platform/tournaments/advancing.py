@@ -27,7 +27,7 @@ _QUEUED_PER_SLOT = 8
 
 
 def advance_all(session: Session, rating: SeedRating) -> None:
-    """The scheduler's duty. It looks before it writes, since mostly there is nothing to do."""
+    """It reads first and takes the write lock only if needed: mostly there is nothing to do."""
     is_due = (Tournament.status == "waiting") & (Tournament.starts_at <= now())
     live = select(Tournament).where(is_due | (Tournament.status == "running"))
     for tournament_id in [t.id for t in session.scalars(live).all() if _needs_a_step(session, t)]:

@@ -1,4 +1,4 @@
-"""A stored tournament as the pure core takes it."""
+"""Reading tournaments from the database, into the types of `brackets`."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
@@ -80,14 +80,14 @@ def shared_progress(session: Session, tournament: Tournament) -> TournamentProgr
         frozenset(map(tuple, session.execute(unfinished))),
         tuple((_name(entry), entry.out_in_round) for entry in tournament.seeded.values()),
     )
-    kept = _shelf_for(state)
+    kept = _cache_cell(state)
     if not kept:
         kept.append(progress_of(session, tournament))
     return kept[0]
 
 
 @lru_cache(maxsize=8)
-def _shelf_for(state: Hashable) -> list[TournamentProgress]:
+def _cache_cell(state: Hashable) -> list[TournamentProgress]:
     return []
 
 

@@ -34,7 +34,7 @@ def find_player(replay: Replay, wanted: str | None, bot_name: str) -> int:
     return found[0]
 
 
-def lives(replay: Replay, player: int) -> list[list[int]]:
+def games_by_process(replay: Replay, player: int) -> list[list[int]]:
     """The numbers of the games that each of a player's processes played, in their order.
 
     A process lasts for a block or until a fault, and what a bot remembers lasts as long.

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 TASK = "raurau.work"
 _EXPIRY_SECONDS = 10
 # A slot without a sandbox is woken this often, to look for one again.
-_NUDGE_SECONDS = 5
+_WAKE_IDLE_SECONDS = 5
 
 
 def make_celery(redis_url: str) -> Celery:
@@ -46,13 +46,13 @@ class Dispatcher:
 
     def __init__(self, redis_url: str) -> None:
         self._celery = make_celery(redis_url)
-        self._next_nudge = 0.0
+        self._next_wake_all = 0.0
 
     def wake(self, session: Session) -> None:
-        nudge = time.monotonic() >= self._next_nudge
-        if nudge:
-            self._next_nudge = time.monotonic() + _NUDGE_SECONDS
-        wanted = {lane: _messages_wanted(session, lane, nudge) for lane in LANES}
+        wake_all = time.monotonic() >= self._next_wake_all
+        if wake_all:
+            self._next_wake_all = time.monotonic() + _WAKE_IDLE_SECONDS
+        wanted = {lane: _messages_wanted(session, lane, wake_all) for lane in LANES}
         session.rollback()
         try:
             for lane, count in wanted.items():
@@ -63,10 +63,10 @@ class Dispatcher:
             time.sleep(2)
 
 
-def _messages_wanted(session: Session, lane: str, nudge: bool) -> int:
+def _messages_wanted(session: Session, lane: str, wake_all: bool) -> int:
     slots = len(live_slots(session, lane))
     idle = slots - jobs.count_jobs(session, lane, running=True)
-    if nudge:
+    if wake_all:
         return idle
     return min(jobs.count_due(session, lane, slots), idle)
 

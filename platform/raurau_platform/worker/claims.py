@@ -20,8 +20,8 @@ MAX_TRIES = 3
 MAX_BACK_OFF = 30
 
 
-# A slot proves its sandbox again after each outage. A job that still meets this many of them is
-# their cause, and would otherwise go round for ever.
+# A slot runs its sandbox's self-test after each outage. A job that still meets this many is
+# probably causing them, and would otherwise be retried for ever.
 MAX_OUTAGES = 20
 
 

@@ -111,12 +111,12 @@ def _stop(children: list[BaseProcess]) -> None:
 
 
 def _run_child(role: Role, parent: int) -> None:
-    threading.Thread(target=_follow, args=(parent,), daemon=True).start()
+    threading.Thread(target=_exit_with_parent, args=(parent,), daemon=True).start()
     with DatabaseWatch(log):
         role()
 
 
-def _follow(parent: int) -> None:
+def _exit_with_parent(parent: int) -> None:
     while os.getppid() == parent:
         time.sleep(_POLL_SECONDS)
     os.kill(os.getpid(), signal.SIGTERM)

@@ -47,19 +47,19 @@ class Runner:
         with self._database.read() as session:
             label = the_arena(session).label
         self._sandbox = SlotSandbox(settings, label, announces=lane == "check")
-        self._has_been_woken = False
+        self._has_polled = False
         self._lease: str | None = None
         self._lost_lease: str | None = None
         self._stopping = threading.Event()
         self._beating = threading.Lock()  # or an older beat could overwrite a newer one
-        self._heart = threading.Thread(target=self._beat_until_stopped, daemon=True)
+        self._heartbeat = threading.Thread(target=self._beat_until_stopped, daemon=True)
 
     def __enter__(self) -> "Runner":
         # Building a sandbox can take minutes. The upload page says so, from the check slot's row,
         # but a match slot with no sandbox yet would have only house bots queued for it.
         if self.lane == "match":
             self._sandbox.maintain()
-        self._heart.start()
+        self._heartbeat.start()
         self._sandbox.maintain()
         with self._watch:
             self._beat()
@@ -67,7 +67,7 @@ class Runner:
 
     def __exit__(self, *error: object) -> None:
         self._stopping.set()
-        self._heart.join(5)
+        self._heartbeat.join(5)
         self._sandbox.close()
         with suppress(*UNAVAILABLE), self._database.write() as session:
             if self._lease and (job := jobs.held_job(session, self._lease)):
@@ -77,7 +77,7 @@ class Runner:
 
     def run_one(self) -> bool:
         """Do the next job of this lane, and say whether there was one."""
-        self._has_been_woken = True
+        self._has_polled = True
         self._sandbox.maintain()
         job = None
         with self._watch:
@@ -132,7 +132,7 @@ class Runner:
             time.sleep(1)
 
     def _fail(self, lease: str, ending: Ending) -> None:
-        """Celery swallows an error, and the heart would then renew this lease for ever."""
+        """Celery swallows an error, and the heartbeat would then renew this lease for ever."""
         try:
             self._end(lease, ending)
         except Exception:
@@ -148,7 +148,7 @@ class Runner:
             try:
                 with watch:
                     self._beat()
-            except Exception:  # a slot with no heart would lose every lease from now on
+            except Exception:  # a slot with no heartbeat would lose every lease from now on
                 log.exception("A heartbeat failed, and is tried again.")
             self._stopping.wait(min(self._lease_seconds / 4, 2))
 
@@ -167,7 +167,7 @@ class Runner:
                 alive_until=now() + timedelta(seconds=self._lease_seconds),
             )
             session.merge(slot)
-        if sandbox and self._has_been_woken:
+        if sandbox and self._has_polled:
             self._report_healthy()
 
 

@@ -18,7 +18,7 @@ class SlotSandbox:
     def __init__(self, settings: Settings, arena_label: str, announces: bool) -> None:
         self._kind = settings.sandbox
         self._options = replace(settings.sandbox_options, arena=arena_label)
-        # A worker's slots would all say the same, so only one of them speaks.
+        # All of a worker's slots would log the same problem, so only one of them does.
         self._level = logging.WARNING if announces else logging.DEBUG
         self._next_attempt = self._next_sweep = 0.0
         self.sandbox: Sandbox | None = None

@@ -1,4 +1,4 @@
-"""Shows that a sandbox's limits hold, by running a bot that tries them."""
+"""A sandbox's self-test: it runs a bot that tries each limit."""
 
 import json
 import os

@@ -14,7 +14,7 @@ from raurau_sandbox.uploads.bundle import Bundle
 
 # How long our own code may take to come up in a sandbox, before any of the bot's has run.
 _STARTUP_LIMIT = 60.0
-_LAST_WORDS_LIMIT = 0.5
+_TRACEBACK_SECONDS = 0.5
 _REASONS = {"crash": "crashed", "memory": "ran out of memory", "illegal": "made an illegal move"}
 
 
@@ -116,7 +116,7 @@ class Seat:
                 try:
                     self._check_time(waited)
                 except Fault as fault:
-                    fault.traceback = self._whereabouts(connection)
+                    fault.traceback = self._traceback_at_timeout(connection)
                     raise
                 waited = 0.0
             waited += listen(self._selector)
@@ -135,13 +135,13 @@ class Seat:
                 f"It kept the referee waiting for over {self._clock.idle:g} s without computing.",
             )
 
-    def _whereabouts(self, connection: Connection) -> str:
+    def _traceback_at_timeout(self, connection: Connection) -> str:
         """The traceback of a bot that has lost on time, if it gives one at once."""
         assert self._process
         self._process.interrupt()
         waited = 0.0
         with suppress(Fault, Outage):  # the verdict stands, whatever happens now
-            while waited < _LAST_WORDS_LIMIT:
+            while waited < _TRACEBACK_SECONDS:
                 if reply := connection.reply():
                     return _text(reply, "traceback", wire.LONGEST_TRACEBACK)
                 waited += listen(self._selector)
