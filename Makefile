@@ -7,7 +7,7 @@ COMPILE := $(BIN)/python -m compileall -q sdk sandbox platform
 PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 COMPOSE ?= $(shell docker compose version >/dev/null 2>&1 && echo docker compose || echo docker-compose)
 
-.PHONY: run test test-slow lint install dev up down
+.PHONY: run test test-slow lint core check-core install dev up down
 
 # Serve the whole arena. Options go in ARGS, as in: make run ARGS="--port 9000"
 run: install
@@ -29,6 +29,20 @@ lint: dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The simulator's C core, as the committed core.wasm. Run it after any change to the C files.
+SIM := sdk/raurau/sim
+BUILD_CORE := $(BIN)/python -m ziglang cc -target wasm32-freestanding \
+  -mcpu=mvp+bulk_memory+sign_ext -std=c11 -O3 -flto -Wall -Wextra -Werror -nostdlib -s \
+  -Wl,--no-entry -Wl,-z,stack-size=65536 $(SIM)/exports.c $(sort $(wildcard $(SIM)/core/*.c))
+
+core: .venv/installed-core
+	$(BUILD_CORE) -o $(SIM)/core.wasm
+	@chmod a-x $(SIM)/core.wasm
+
+check-core: .venv/installed-core
+	$(BUILD_CORE) -o .venv/core.wasm
+	@cmp .venv/core.wasm $(SIM)/core.wasm || { echo "core.wasm is stale: run make core"; exit 1; }
+
 # PostgreSQL, Redis, the site, the scheduler and Celery workers. More of them: ARGS="--scale worker=3"
 up: .env
 	$(COMPOSE) up --build --detach --wait $(ARGS)
@@ -49,6 +63,11 @@ dev: .venv/installed-dev
 	@echo "Installing into .venv, with the tools for tests ..."
 	@$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[dev]"
 	@touch $@ .venv/installed
+
+.venv/installed-core: pyproject.toml | $(BIN)/pip
+	@echo "Installing the C compiler into .venv ..."
+	@$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[core]"
+	@touch $@
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "This needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12")'

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from raurau.bot import Bot
 
-PACKAGES = ("raurau", "numpy")
+PACKAGES = ("raurau", "numpy", "wasmtime")
 _OUR_PACKAGE = "_bot"
 _IMPORT_HELP = (
     "A bot can import the standard library, raurau, NumPy and its own files. "
@@ -91,7 +91,7 @@ def _run(spec: ModuleSpec | None) -> ModuleType:
 
 
 class _OnlyOurPackages:
-    """Finds raurau and NumPy, and nothing else that is installed beside them."""
+    """Finds raurau and what it needs, and nothing else that is installed beside them."""
 
     def __init__(self, folders: list[str]) -> None:
         self._folders = folders

@@ -1,7 +1,10 @@
 """Deal the cards that a seat cannot see, in keeping with what it knows."""
 
+from __future__ import annotations
+
 from functools import partial
 from random import Random
+from typing import TYPE_CHECKING
 
 from raurau.cards import Card, mask_of, with_card
 from raurau.events import Drew, shared_event
@@ -11,6 +14,9 @@ from raurau.position import OPEN_KEYS
 from raurau.seeds import keyed_shuffle
 from raurau.state import State, new_state
 from raurau.view import View
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
 
 NOBODY = -1
 
@@ -23,20 +29,22 @@ class Sampler:
         # A position need not hold the whole deck. The cards that it lacks were never in the stock,
         # so they are left out first, as gaps of nobody's.
         lacking = len(knowledge.loose) - len(knowledge.gaps) - view.stock_size
-        self._gaps = [Gap(NOBODY, knowledge.never_returned, 0)] * lacking + knowledge.gaps
-        self._loose = knowledge.loose
-        self._fill = _match if any(gap.barred for gap in self._gaps) else _deal
-        self._known = _known_state(view, knowledge.held)
+        self.gaps = [Gap(NOBODY, knowledge.never_returned, 0)] * lacking + knowledge.gaps
+        self.loose = knowledge.loose
+        self._fill = _match if any(gap.barred for gap in self.gaps) else _deal
+        self.known = _known_state(view, knowledge.held)
 
-    def sample(self, rng: Random) -> Game:
-        state = self._known.copy()
-        cards, hands = self._fill(self._gaps, self._loose, rng), state.hands
-        for (seat, _, _), card in zip(self._gaps, cards, strict=False):
+    def sample(self, rng: Random | Generator) -> Game:
+        if hasattr(rng, "bytes"):  # NumPy's, which this module must not import
+            rng = Random(rng.bytes(16))
+        state = self.known.copy()
+        cards, hands = self._fill(self.gaps, self.loose, rng), state.hands
+        for (seat, _, _), card in zip(self.gaps, cards, strict=False):
             if seat != NOBODY:
                 hands[seat] = with_card(hands[seat], card)
         state.set_hands(hands)
         random = rng.random
-        state.stock = sorted(cards[len(self._gaps) :], key=lambda card: random())
+        state.stock = sorted(cards[len(self.gaps) :], key=lambda card: random())
         state.shuffle = partial(keyed_shuffle, rng.randbytes(16))
         return game_of(state)
 

@@ -15,6 +15,8 @@ from raurau.moves import Move
 from raurau.rules import Rules
 
 if TYPE_CHECKING:
+    from numpy.random import Generator
+
     from raurau.game import Game
     from raurau.sampling import Sampler
 
@@ -84,7 +86,7 @@ class View:
             raise ValueError(f"the seats are 0 to {self.rules.players - 1}, not {quote(seat)}")
         return self.hand if seat == self.seat else cards_in(self._held[seat])
 
-    def sample(self, rng: Random) -> Game:
+    def sample(self, rng: Random | Generator) -> Game:
         """A game that could be the real one, with the unseen cards dealt at random.
 
         Known cards are in their hands, a card that was shuffled into the stock is only in a hand

@@ -41,6 +41,11 @@ def package_folder(name: str) -> Path:
     return Path(spec.origin).parent
 
 
+def installed_folders(packages: Sequence[str]) -> list[Path]:
+    """Where wasmtime is missing, bots that do without the simulator still play."""
+    return [package_folder(name) for name in packages if find_spec(name)]
+
+
 class ChildSandbox(Sandbox):
     """A plain child process with a clock, for one's own bots."""
 
@@ -56,7 +61,7 @@ class ChildSandbox(Sandbox):
         self.environment = {
             **{name: os.environ[name] for name in _INHERITED if name in os.environ},
             **ENVIRONMENT,
-            "PYTHONPATH": os.pathsep.join(str(package_folder(name).parent) for name in packages),
+            "PYTHONPATH": os.pathsep.join(str(path.parent) for path in installed_folders(packages)),
         }
 
     def process(self, bundle: Bundle) -> Process:

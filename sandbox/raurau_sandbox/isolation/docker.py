@@ -71,7 +71,7 @@ class DockerSandbox(Sandbox):
             self.close()
             raise SandboxUnavailable(
                 f"Docker answers, but {error}. See that the engine can pull {options.base_image} "
-                "and install NumPy, and that it has the runtime, if one is set."
+                "and install NumPy and wasmtime, and that it has the runtime, if one is set."
             ) from error
         clock = "CPU time"
         if not self.has_cpu_clock:

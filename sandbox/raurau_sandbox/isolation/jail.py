@@ -15,7 +15,7 @@ from raurau_sandbox.isolation.base import (
     Process,
     SandboxOptions,
 )
-from raurau_sandbox.isolation.child import Child, ChildSandbox, package_folder
+from raurau_sandbox.isolation.child import Child, ChildSandbox, installed_folders, package_folder
 from raurau_sandbox.isolation.errors import Fault, Outage, SandboxUnavailable
 from raurau_sandbox.uploads.bundle import MB, Bundle
 
@@ -29,7 +29,7 @@ class Jail(ChildSandbox):
         super().__init__(options, [*PACKAGES, "landlock"])
         settings = {
             "readable": list(map(str, _readable_paths())),
-            "listable": [str(package_folder(name).parent) for name in PACKAGES] + [str(_STDLIB)],
+            "listable": [str(path.parent) for path in installed_folders(PACKAGES)] + [str(_STDLIB)],
             "filter": _compile_filter().hex(),
             "memory": options.memory_mb * MB,
             "threads": MOST_THREADS,
@@ -82,14 +82,14 @@ _STDLIB = Path(os.__file__).parent
 
 
 def _readable_paths() -> list[Path]:
-    """Python without its site-packages, the SDK, NumPy, and the shared libraries that they load."""
+    """Python without its site-packages, the packages for bots, and the libraries they load."""
     numpy = package_folder("numpy")
     mapped = Path("/proc/self/maps").read_text().split()
     libc = [Path(path) for path in mapped if Path(path).name.startswith(("libc.", "ld-"))]
     paths = {
         *(path for path in _STDLIB.iterdir() if not path.name.endswith("-packages")),
         Path(sysconfig.get_config_var("DESTSHARED") or _STDLIB / "lib-dynload"),
-        *map(package_folder, PACKAGES),
+        *installed_folders(PACKAGES),
         numpy.with_name("numpy.libs"),
         *(path.parent for path in libc),
         *Path(sys.base_prefix, "lib").glob("*.so*"),

@@ -1,0 +1,64 @@
+"""Reads the arguments that the simulator's calls share."""
+
+import random
+from numbers import Integral
+
+from numpy.random import Generator
+
+from raurau.errors import IllegalMove, quote
+from raurau.moves import Move
+from raurau.seeds import Seed, make_key
+from raurau.validation import whole_number
+from raurau.view import View
+
+AnySeed = Seed | random.Random | Generator | None
+
+POLICIES = ("random", "greedy", "careful")
+
+
+def key_of(seed: AnySeed) -> bytes:
+    """Without a seed it asks `random`, which a match seeds, so that the match can be repeated."""
+    if seed is None:
+        return random.randbytes(16)
+    if isinstance(seed, random.Random):
+        return seed.randbytes(16)
+    if isinstance(seed, Generator):
+        return seed.bytes(16)
+    if isinstance(seed, Integral | float | str | bytes):
+        return make_key(seed)
+    raise TypeError(f"seed must be a number, text, bytes or a generator, not {quote(seed)}")
+
+
+def count(name: str, value: object, low: int, high: int) -> int:
+    """A whole number, which may be one of NumPy's."""
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        value = int(value)
+    return whole_number(name, value, low, high)
+
+
+def policy_number(policy: str) -> int:
+    if policy not in POLICIES:
+        raise ValueError(f"policy must be one of {', '.join(POLICIES)}, not {quote(policy)}")
+    return POLICIES.index(policy)
+
+
+def check_view(view: View) -> None:
+    if not isinstance(view, View):
+        raise TypeError(f"view must be a View, such as game.view(seat), not {quote(view)}")
+
+
+def check_to_move(view: View) -> None:
+    check_view(view)
+    if view.ended:
+        raise IllegalMove("the game is over, so there is no move to make")
+    if not view.legal_moves:
+        raise IllegalMove(f"seat {view.seat} is not to move: use the view of the seat that is")
+
+
+def legal_move(move: Move | str, view: View) -> Move:
+    """The view's own object for a move or its text."""
+    move = Move.parse(str(move) if isinstance(move, Move) else move)
+    if move not in view.legal_moves:
+        view.sample(random.Random(0)).apply(move)  # the engine says why
+        raise IllegalMove(f"{move} is not among the view's legal moves")
+    return view.legal_moves[view.legal_moves.index(move)]

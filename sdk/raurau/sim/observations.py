@@ -1,0 +1,93 @@
+"""A view as arrays. core/encoding.c does the same for a batch."""
+
+from collections.abc import Iterable
+from itertools import accumulate
+
+import numpy as np
+from numpy.typing import NDArray
+
+from raurau.cards import SUITS, Card, cards_in, mask_of
+from raurau.melds import fitting_any
+from raurau.rules import TURNS_PER_SEAT
+from raurau.sim import arguments
+from raurau.sim.actions import ACTIONS, legal_actions
+from raurau.view import View
+
+ENCODING_VERSION = 1
+"""Names the layout of actions and observations. Store it beside trained weights."""
+
+_COUNTS = 16
+_PILES = "hand top under_top discard sets runs fits known_next known_others"
+_WIDTHS = {
+    **dict.fromkeys(_PILES.split(), 52),
+    "hand_sizes": 8 * _COUNTS,
+    "stock_size": _COUNTS,
+    "turn": 8,
+    "wish": 4,
+    "pending_draw": 4,
+    "turns": 10,
+    **dict.fromkeys(("maumau_done", "romme_done", "skip", "idle_turns"), 1),
+}
+
+OBSERVATION = {
+    name: slice(end - width, end)
+    for (name, width), end in zip(_WIDTHS.items(), accumulate(_WIDTHS.values()), strict=True)
+}
+"""Where each part of an observation is."""
+OBSERVATION_SIZE = sum(_WIDTHS.values())
+
+
+def observe(view: View) -> NDArray[np.int8]:
+    """What a seat knows, as `OBSERVATION_SIZE` small numbers."""
+    arguments.check_view(view)
+    players = view.rules.players
+    seats = [(view.seat + step * view.direction) % players for step in range(players)]
+    values = bytearray(OBSERVATION_SIZE)
+    for name, cards in _piles(view, seats).items():
+        start = OBSERVATION[name].start
+        for card in cards:
+            values[start + card.index] += 1
+    for name, places in _numbers(view, seats).items():
+        for place in places:
+            values[OBSERVATION[name].start + place] = 1
+    return np.frombuffer(values, np.int8)
+
+
+def legal_mask(view: View) -> NDArray[np.bool_]:
+    """Whether each action is legal. None is, when the seat is not to move."""
+    arguments.check_view(view)
+    mask = np.zeros(len(ACTIONS), np.bool_)
+    mask[legal_actions(view)] = True
+    return mask
+
+
+def _piles(view: View, seats: list[int]) -> dict[str, Iterable[Card]]:
+    known = [view.known_cards(seat) for seat in seats[1:] if seat not in view.finished]
+    return {
+        "hand": view.hand,
+        "top": view.discard[-1:],
+        "under_top": view.discard[-2:-1],
+        "discard": view.discard,
+        "sets": [card for meld in view.melds if meld[0].rank == meld[1].rank for card in meld],
+        "runs": [card for meld in view.melds if meld[0].rank != meld[1].rank for card in meld],
+        "fits": cards_in(fitting_any(map(mask_of, view.melds))),
+        "known_next": known[0] if known else (),
+        "known_others": [card for cards in known[1:] for card in cards],
+    }
+
+
+def _numbers(view: View, seats: list[int]) -> dict[str, list[int]]:
+    """The places that hold a 1, within each part."""
+    sizes = [min(view.hand_sizes[seat], _COUNTS - 1) for seat in seats]
+    return {
+        "hand_sizes": [_COUNTS * step + size for step, size in enumerate(sizes)],
+        "stock_size": [min(view.stock_size, _COUNTS - 1)],
+        "turn": [seats.index(view.turn)],
+        "wish": [SUITS.index(view.wish)] if view.wish else [],
+        "pending_draw": [min(view.pending_draw // 2, 4) - 1] if view.pending_draw else [],
+        "turns": [min(10 * view.turns // (TURNS_PER_SEAT * len(seats)), 9)],
+        "maumau_done": [0] * view.maumau_done,
+        "romme_done": [0] * view.romme_done,
+        "skip": [0] * view.skip,
+        "idle_turns": [0] * (view.idle_turns > 0),
+    }
