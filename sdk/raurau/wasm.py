@@ -13,7 +13,7 @@ def engine_config() -> wasmtime.Config:
     """By default a module would reserve over 4 GB of address space, which the jail counts."""
     config = wasmtime.Config()
     config.memory_reservation = 0
-    config.memory_guard_size = 0
+    config.memory_guard_size = 1 << 16  # lets the fields of a struct share one bounds check
     config.memory_reservation_for_growth = 1 << 20
     config.memory_init_cow = False  # it needs memfd_create
     config.parallel_compilation = False

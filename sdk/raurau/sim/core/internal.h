@@ -6,7 +6,11 @@
 #include "raurau.h"
 
 /* Makes a playout one loop with no calls, which cost more in WebAssembly than they do natively. */
+#ifdef __wasm__
 #define HOT __attribute__((always_inline))
+#else
+#define HOT
+#endif
 
 #define ACES RR_RANK(0)
 #define KINGS RR_RANK(12)

@@ -32,6 +32,10 @@ static rr_move *list_sets(rr_cards cards, rr_move *moves) {
 
 /* By first card, sets before runs, and short before long. */
 rr_move *rr_list_melds(rr_cards in_melds, rr_move *moves) {
+    if (rr_count(in_melds) == 3) { /* by far the commonest case */
+        *moves = rr_make_move(RR_MELD, in_melds, 0);
+        return moves + 1;
+    }
     rr_cards line = line_of(in_melds), starts = line & line >> 4 & line >> 8;
     rr_cards both = in_melds & in_melds >> 1, either = in_melds | in_melds >> 1;
     rr_cards set_ranks = ((both & either >> 2) | (either & both >> 2)) & CLUBS;
