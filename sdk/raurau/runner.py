@@ -7,6 +7,7 @@ import signal
 import site
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO, NoReturn
@@ -139,13 +140,18 @@ def _unpack(files: list[tuple[str, int]], contents: BinaryIO, root: Path) -> Non
 
 def _failure(error: BaseException, root: Path) -> Message:
     text = loader.own_traceback(error, root)
-    cause = "crash"
+    cause, cure = "crash", ""
     if isinstance(error, MemoryError):
         cause = "memory"
     elif isinstance(error, IllegalMove | NotationError) and not text.startswith("Traceback"):
         cause = "illegal"  # raised by us about the bot's answer, not within the bot's own search
+    else:
+        with suppress(
+            Exception
+        ):  # the bot may have broken anything, and its traceback must get out
+            cure = import_module("raurau.cures").cure_for(error, root)
     return {
         "fault": cause,
-        "error": loader.one_line(error, root),
+        "error": ". ".join(filter(None, [loader.one_line(error, root), cure])),
         "traceback": text[-wire.LONGEST_TRACEBACK :],
     }

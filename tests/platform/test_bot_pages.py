@@ -2,6 +2,7 @@
 
 import io
 import re
+import sys
 import zipfile
 from types import SimpleNamespace
 
@@ -15,6 +16,7 @@ from raurau_platform.ladders import leaderboard
 from raurau_platform.ladders.manage import ladder_named
 from raurau_platform.ladders.models import Pair, Standing
 from raurau_platform.web.common.charts import Scale, rating_chart
+from raurau_platform.worker.runner import Runner
 from raurau_sandbox import MB
 from support.arena import CRASHING_BOT, EXAMPLE
 from support.site import file_field, text_of
@@ -212,3 +214,9 @@ def test_a_chart_has_a_stretch_for_each_spell_of_a_version():
     stretches = rating_chart(points).stretches
     assert [(s.version, s.start) for s in stretches] == [(1, 0), (2, 50), (1, 75)]
     assert stretches[0].line == "0.00,60.00 25.00,40.00 50.00,20.00"
+
+
+def test_the_upload_page_names_the_python_that_checks_uploads(town):
+    with Runner(town.settings, "check"):
+        page = text_of(town.client(town.owner).get("/upload"))
+    assert "Python{}.{} ".format(*sys.version_info) in page

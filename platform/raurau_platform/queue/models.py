@@ -41,6 +41,8 @@ class Slot(Base):
     lane: Mapped[str]
     sandbox: Mapped[str]
     description: Mapped[str]
+    # The version that bots run on. Only the slots that check uploads find it out.
+    python: Mapped[str] = mapped_column(default="", server_default="")
     problem: Mapped[str]
     busy: Mapped[bool]
     alive_until: Mapped[datetime]

@@ -21,3 +21,8 @@ def forget_dead_slots(session: Session) -> None:
 def match_slots(session: Session) -> int:
     """How many matches the arena can play at once just now, or 1 while no worker runs."""
     return max(len(live_slots(session, "match")), 1)
+
+
+def bots_python(session: Session) -> str:
+    """The version of Python that uploads are checked on, or nothing while no worker runs."""
+    return " or ".join(sorted({slot.python for slot in live_slots(session, "check")} - {""}))

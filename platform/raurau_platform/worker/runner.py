@@ -162,6 +162,7 @@ class Runner:
                 lane=self.lane,
                 sandbox=sandbox.name if sandbox else "",
                 description=sandbox.description if sandbox else "",
+                python=self._sandbox.python,
                 problem=self._sandbox.problem,
                 busy=lease is not None,
                 alive_until=now() + timedelta(seconds=self._lease_seconds),

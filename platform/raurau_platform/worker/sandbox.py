@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from raurau_platform.core.settings import Settings
 from raurau_sandbox import Outage, Sandbox, SandboxUnavailable, open_sandbox
-from raurau_sandbox.checks.selftest import require_selftest
+from raurau_sandbox.checks.selftest import python_version, require_selftest
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +20,7 @@ class SlotSandbox:
         self._options = replace(settings.sandbox_options, arena=arena_label)
         # All of a worker's slots would log the same problem, so only one of them does.
         self._level = logging.WARNING if announces else logging.DEBUG
+        self._announces, self.python = announces, ""
         self._next_attempt = self._next_sweep = 0.0
         self.sandbox: Sandbox | None = None
         self.problem = "The worker is getting its sandbox ready."
@@ -57,6 +58,8 @@ class SlotSandbox:
         try:
             if self._kind != "none":
                 require_selftest(sandbox)
+            if self._announces:
+                self.python = python_version(sandbox)
         except BaseException:
             sandbox.close()
             raise

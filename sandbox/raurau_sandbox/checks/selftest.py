@@ -107,3 +107,15 @@ def require_selftest(sandbox: Sandbox) -> None:
             f"These limits of the {sandbox.name} sandbox do not hold: {'; '.join(broken)}. "
             "Run `raurau doctor` on the worker's machine."
         )
+
+
+def python_version(sandbox: Sandbox) -> str:
+    """That of the bots, such as "3.11". Under Docker it is the image's, and not ours."""
+    source = b"from raurau.cures import PYTHON\nfrom raurau import Bot\nprint(PYTHON, end='')"
+    reporter = Bundle({"bot.py": source}, EntryPoint("bot.py", "Bot", "."))
+    with seated(sandbox, [reporter], _GENEROUS) as [seat]:
+        bring_up([seat])
+        with suppress(Fault):
+            seat.ask_to_load(Rules(), seed=0)
+            seat.answer(0)
+        return "".join(remark.log for remark in seat.journal.end_game().remarks)

@@ -8,6 +8,7 @@ from raurau_sandbox.referee.block import Referee
 from raurau_sandbox.referee.clock import Clock
 from raurau_sandbox.referee.reports import TEXT_PER_GAME
 from raurau_sandbox.referee.spec import Block, Entrant, MatchSpec
+from raurau_sandbox.uploads.bot_class import class_name
 from raurau_sandbox.uploads.bundle import Bundle
 
 _SEED = b"check"
@@ -27,7 +28,7 @@ class Verdict:
 
 def check_bundle(sandbox: Sandbox, bundle: Bundle, clock: Clock = _DEFAULT_CLOCK) -> Verdict:
     """Play a few games against house bots, up to the first fault. Raises `Outage` for ours."""
-    log = ""
+    log, bot = "", f"{class_name(bundle)} in {bundle.entry.file}"
     for seating in _SEATINGS:
         players = len(seating)
         spec = MatchSpec(Rules(players), [Entrant("", bundle)] * players, _DEALS, _SEED, clock)
@@ -40,10 +41,6 @@ def check_bundle(sandbox: Sandbox, bundle: Bundle, clock: Clock = _DEFAULT_CLOCK
                     when = f"at move {fault.move + 1} of a game at {players} seats"
                     when = when if game.reports[0].decisions else "before its first move"
                     log = log.removesuffix(f"{fault.fault}\n")  # the message has that line
-                    return Verdict(False, f"Failed {when}. {fault.fault}", log)
-    file, name, _ = bundle.entry
-    bot = "The bot" if name == "BOT" else name
+                    return Verdict(False, f"Failed {when}, as {bot}. {fault.fault}", log)
     games_played = _DEALS * len(_SEATINGS)
-    return Verdict(
-        True, f"{bot} in {file} played {games_played} games at 2 and 4 seats with no fault.", log
-    )
+    return Verdict(True, f"{bot} played {games_played} games at 2 and 4 seats with no fault.", log)

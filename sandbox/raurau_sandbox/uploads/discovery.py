@@ -1,27 +1,19 @@
-"""Finds which class in an upload is the bot, by the rules of docs/uploads.md."""
+"""From an upload's files to a bundle: its sources, its wrapper folders and its working folder."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import PurePosixPath
-from typing import NamedTuple
 
-from raurau import house
 from raurau.loader import EntryPoint
 from raurau_sandbox.uploads.archive import megabytes, show
+from raurau_sandbox.uploads.bot_class import pick_bot
 from raurau_sandbox.uploads.bundle import MB, Bundle
 from raurau_sandbox.uploads.errors import BundleError
 from raurau_sandbox.uploads.source import Outline, check_syntax, decode, outline
 
 _MOST_SOURCE = 10 * MB
 _MOST_STATEMENTS = 20_000
-_MAIN_FILES = ("bot.py", "main.py")
 _TEST_FILE = re.compile(r"(^|/)(tests?/|test_[^/]*$|[^/]*_test\.py$|conftest\.py$)")
-
-
-class _Class(NamedTuple):
-    file: str
-    name: str
 
 
 def make_bundle(files: Mapping[str, bytes], folder_name: str = "") -> Bundle:
@@ -31,7 +23,7 @@ def make_bundle(files: Mapping[str, bytes], folder_name: str = "") -> Bundle:
     """
     texts = _read_sources(files)
     outlines = _outline_all(texts)
-    bot = _pick_bot(outlines, texts)
+    bot = pick_bot(outlines, texts)
     check_syntax({bot.file: texts[bot.file]})
     imports = set().union(*(found.imports for found in outlines.values()))
     renamed = _unwrapped(list(files), folder_name, imports)
@@ -70,70 +62,6 @@ def _outline_all(texts: dict[str, str]) -> dict[str, Outline]:
                 "Leave out the libraries that the bot does not need."
             )
     return outlines
-
-
-def _pick_bot(outlines: dict[str, Outline], texts: dict[str, str]) -> _Class:
-    names = _bot_class_names(outlines)
-    chosen = [_Class(file, "BOT") for file, found in outlines.items() if found.chosen in names]
-    bots = {
-        _Class(file, name): bases
-        for file, found in outlines.items()
-        for name, bases in found.classes.items()
-        if bases & names
-    }
-    if not bots:  # a class made in a function or an `if` can still be named
-        chosen = [_Class(file, "BOT") for file, found in outlines.items() if found.chosen]
-    candidates = _prefer_main_file(chosen or _most_derived(bots))
-    if len(candidates) == 1:
-        return candidates[0]
-    check_syntax(texts)  # an error may be why no bot stands out, and is the better message
-    if not candidates:
-        raise BundleError(
-            "No bot class was found. At the top level of a file, write `from raurau import Bot` "
-            "and `class MyBot(Bot):` with a method `choose(self, view)`."
-        )
-    listed = ", ".join(f"{bot.name} in {show(bot.file)}" for bot in candidates[:10])
-    raise BundleError(
-        f"There are several bots: {listed}. Say which one plays with a line such as "
-        f"`BOT = {outlines[candidates[0].file].chosen or candidates[0].name}` at the end of its "
-        "file, and in that file only."
-    )
-
-
-def _bot_class_names(outlines: dict[str, Outline]) -> set[str]:
-    children = defaultdict(list)
-    for found in outlines.values():
-        for name, bases in found.classes.items():
-            for base in bases:
-                children[base].append(name)
-    names = ["Bot", *(bot.__name__ for bot in house.BOTS.values())]
-    for name in names:
-        names += children.pop(name, [])
-    return set(names)
-
-
-def _most_derived(bots: dict[_Class, set[str]]) -> list[_Class]:
-    """Leave out base classes, private classes, and experiments away from the main file."""
-    folders = {PurePosixPath(bot.file).parent for bot in _in_main_file(list(bots))}
-    near = [bot for bot in bots if not folders or PurePosixPath(bot.file).parent in folders]
-    public = [bot for bot in near if not bot.name.startswith("_")] or near
-    # `class Bot(raurau.Bot)` is not its own base.
-    bases = {base for bot in public for base in bots[bot] if base != bot.name}
-    return [bot for bot in public if bot.name not in bases]
-
-
-def _in_main_file(bots: list[_Class]) -> list[_Class]:
-    """Those in the bot.py or main.py that is nearest the top, unless others lie above it."""
-    top = min((bot.file.count("/") for bot in bots), default=0)
-    return [
-        bot
-        for bot in bots
-        if PurePosixPath(bot.file).name in _MAIN_FILES and bot.file.count("/") == top
-    ]
-
-
-def _prefer_main_file(bots: list[_Class]) -> list[_Class]:
-    return _in_main_file(bots) or bots
 
 
 def _unwrapped(names: list[str], folder_name: str, imports: set[str]) -> dict[str, str]:

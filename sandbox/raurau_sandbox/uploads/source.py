@@ -14,6 +14,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import accumulate, islice
 
+from raurau.cures import NEWER_PYTHON
 from raurau_sandbox.uploads.archive import show
 from raurau_sandbox.uploads.errors import BundleError
 
@@ -44,12 +45,16 @@ _COMMENT_OR_STRING = re.compile(
 _STATEMENT = re.compile(
     r"""
       ^class\ ++(?P<name>\w{1,200}+)\s{0,9}+\((?P<bases>[^():]{0,500}+)
-    | ^BOT\ *+(?::[^=\n]{0,99}+)?=\ *+(?:\w++\.)*+(?P<chosen>\w++)[\ \t]*+$
+    | ^[\ \t]++(?P<choose>def\ ++choose\b)
+    | ^BOT\ *+(?::[^=\n]{0,99}+)?=(?P<value>[^\n]{0,500}+)
     | ^[\ \t]*+from\ ++(?P<source>[\w.]++)\ ++import\b(?P<names>\ *+\([^()]{0,999}+|[^\n]{0,999}+)
     | ^[\ \t]*+import\ ++(?P<module>\w++)
     """,
     re.VERBOSE | re.MULTILINE,
 )
+# A string has become a 0 by now.
+_CONSTANT = re.compile(r"\s*+([fr]?\d++|None)\s*+$")
+_NAME_OR_CALL = re.compile(r"(?:\w++\.)*+(\w++)(\(.*+)?")
 
 
 @dataclass
@@ -58,8 +63,12 @@ class Outline:
 
     classes: dict[str, set[str]] = field(default_factory=dict)
     """Each class with the names of its bases."""
+    choosers: set[str] = field(default_factory=set)
+    """The classes that have a method `choose` of their own."""
     chosen: str | None = None
-    """The class named by a line `BOT = ...`."""
+    """The name in a line `BOT = Name` or `BOT = Name(...)`. Empty if it is too involved to read."""
+    call: str = ""
+    """What follows that name."""
     imports: set[str] = field(default_factory=set)
     statements: int = 0
 
@@ -82,14 +91,18 @@ def decode(name: str, data: bytes) -> str:
 def outline(text: str) -> Outline:
     found = Outline()
     aliases: dict[str, str] = {}
-    code = _COMMENT_OR_STRING.sub("", text, _MOST_STRINGS)
+    code = _COMMENT_OR_STRING.sub(lambda it: "" if it[0][0] == "#" else "0", text, _MOST_STRINGS)
     for match in islice(_STATEMENT.finditer(code), _MOST_STATEMENTS):
         found.statements += 1
         if match["name"]:
             bases = re.findall(r"\b(\w++)(?!\.)", match["bases"])
             found.classes[match["name"]] = {aliases.get(base, base) for base in bases[:10]}
-        elif match["chosen"]:
-            found.chosen = aliases.get(match["chosen"], match["chosen"])
+        elif match["choose"]:
+            found.choosers.update(islice(reversed(found.classes), 1))
+        elif match["value"] is not None and not _CONSTANT.match(match["value"]):
+            named = _NAME_OR_CALL.fullmatch(match["value"].strip(" \t;"))
+            found.chosen = aliases.get(named[1], named[1]) if named else ""
+            found.call = (named and named[2]) or ""
         else:
             found.imports.add((match["source"] or match["module"]).partition(".")[0])
             renamed = re.findall(r"\b(\w++)\s++as\s++(\w++)", match["names"] or "")
@@ -117,5 +130,5 @@ def check_syntax(texts: Mapping[str, str]) -> None:
         name, line, problem = json.loads(found)
         raise BundleError(
             f"{show(name)} has a syntax error in line {line}: {problem[:200]}. "
-            "Mend it, and try again."
+            f"Mend it, and try again. {NEWER_PYTHON}"
         )

@@ -16,6 +16,7 @@ from raurau_platform.ladders.leaderboard import standings_of
 from raurau_platform.ladders.manage import all_ladders, ladder_named
 from raurau_platform.ladders.participation import participations
 from raurau_platform.policy.arena import the_arena
+from raurau_platform.queue.slots import bots_python
 from raurau_platform.services import lifecycle
 from raurau_platform.services.deletion import delete_code
 from raurau_platform.services.quarantine import lift_quarantine
@@ -58,6 +59,7 @@ def upload() -> ResponseReturnValue:
         arena=the_arena(db()),
         ladders=all_ladders(db()),
         problem=why_uploads_wait(db()),
+        python=bots_python(db()),
     )
 
 
