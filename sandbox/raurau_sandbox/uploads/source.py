@@ -99,7 +99,9 @@ def outline(text: str) -> Outline:
             found.classes[match["name"]] = {aliases.get(base, base) for base in bases[:10]}
         elif match["choose"]:
             found.choosers.update(islice(reversed(found.classes), 1))
-        elif match["value"] is not None and not _CONSTANT.match(match["value"]):
+        elif match["value"] is not None:
+            if _CONSTANT.match(match["value"]):
+                continue
             named = _NAME_OR_CALL.fullmatch(match["value"].strip(" \t;"))
             found.chosen = aliases.get(named[1], named[1]) if named else ""
             found.call = (named and named[2]) or ""
