@@ -49,8 +49,8 @@ def record_requests(sandbox):
 
     def spy(line, request, *attachment):
         block, seat = divmod(seats.setdefault(line, len(seats)), 2)
-        blocks[block].append((seat, request))
         send(line, request, *attachment)
+        blocks[block].append((seat, json.loads(f'{{{request},"id":{len(blocks[block])}}}')))
 
     with patch.object(Connection, "send", spy):
         time_match(sandbox)

@@ -51,6 +51,9 @@ class _Player:
 
     def load(self, request: Message) -> Message:
         self._rules = Rules.from_dict(request["rules"])
+        if request["sim"]:  # now, or an import inside `choose` would use up a game's clock
+            with suppress(ImportError):
+                import_module("raurau.sim")
         loader.seed_generators(request["seed"])
         bot_class = loader.load_class(self._root, loader.EntryPoint(*request["entry"]))
         self._driver = Driver(bot_class())
@@ -96,7 +99,7 @@ def serve(confine: Callable[[], None]) -> NoReturn:
         if log.used:
             log.mark()
             reply["logged"] = True
-        replies.write(wire.encode(reply))
+        replies.write(wire.encode_reply(reply))
         replies.flush()
 
     send({"id": 0})

@@ -95,12 +95,14 @@ class State:
         self.draws.append((len(self.events), in_full))
         self.events.append(for_others)
 
-    def history(self, seat: int | None) -> tuple[Event, ...]:
-        """The events with the cards that one seat drew, or with everyone's."""
-        events = self.events.copy()
-        for index, drew in self.draws:
+    def history(self, seat: int | None, start: int = 0) -> tuple[Event, ...]:
+        """The events from `start` on, with the cards that one seat drew, or with everyone's."""
+        events = self.events[start:]
+        for index, drew in reversed(self.draws):
+            if index < start:
+                break
             if seat is None or drew.seat == seat:
-                events[index] = drew
+                events[index - start] = drew
         return tuple(events)
 
 

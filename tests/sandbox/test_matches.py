@@ -6,6 +6,7 @@ import re
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from random import Random
 
 import pytest
 
@@ -13,7 +14,7 @@ import raurau
 from raurau import Drew, Game, Rules
 from raurau.house import CarefulBot, GreedyBot, RandomBot
 from raurau.seeds import deal_key
-from raurau.wire import ViewReader, ViewWriter, decode, encode
+from raurau.wire import ViewReader, ViewWriter
 from raurau_sandbox import (
     BotReport,
     Remark,
@@ -51,11 +52,15 @@ def test_a_match_has_the_games_that_the_sdk_plays_in_process(sandbox):
 def test_a_view_is_the_same_after_the_wire(players, decks):
     game, bot = Game(Rules(players, decks), seed=1), RandomBot()
     bot.rng.seed(1)
-    ends = [(ViewWriter(), ViewReader(game.rules)) for _ in range(players)]
-    while (seat := game.to_move) is not None:
-        view, (writer, reader) = game.view(seat, 0.5), ends[seat]
-        assert reader.read(decode(encode(writer.write(view)))) == view
-        game.apply(bot.choose(view), call=bot.rng.random() < 0.5)
+    ends = [(ViewWriter(game, seat), ViewReader(game.rules)) for seat in range(players)]
+    while True:
+        # Also seats that are not to move, as at a game's start and end.
+        for seat in range(players) if game.is_over else {game.to_move, bot.rng.randrange(players)}:
+            writer, reader = ends[seat]
+            assert vars(reader.read(json.loads(writer.write(0.5)))) == vars(game.view(seat, 0.5))
+        if game.is_over:
+            break
+        game.apply(bot.choose(game.view(game.to_move)), call=bot.rng.random() < 0.5)
 
 
 def test_a_view_goes_over_the_wire_as_its_page_shows():
@@ -63,12 +68,7 @@ def test_a_view_goes_over_the_wire_as_its_page_shows():
     row = json.loads(re.search(r'(?m)^\{"do":"choose".*', page)[0])["view"]
     view = ViewReader(Rules()).read(row)
     assert (view.seat, view.hand_sizes, view.stock_size, view.time_left) == (0, (3, 6), 38, 0.2671)
-    assert json.loads(encode(ViewWriter().write(view))) == row
-    order = """seat hand_sizes stock_size time_left turn direction pending_draw wish skip
-        maumau_done romme_done asking finished idle_turns turns ended"""
-    assert ViewWriter().write(replace(view, **{n: n for n in order.split()}))[-1] == tuple(
-        order.split()
-    )
+    assert json.loads(ViewWriter(view.sample(Random(1)), 0).write(0.2671)) == row
 
 
 def test_blocks_cover_each_deal_in_each_rotation():

@@ -38,3 +38,34 @@ class Plain(GreedyBot):
 """
     result = play_first_block(jail, spec_of(bundle_of({"bot.py": source}), GREEDY))
     assert log_of(result.reports[0]) == "loaded: {'raurau'}\n"
+
+
+def test_the_simulator_is_loaded_on_the_start_allowance_even_if_imported_later(jail):
+    source = """
+import sys
+from raurau.house import GreedyBot
+
+print("raurau.sim" in sys.modules)
+
+class Late(GreedyBot):
+    def on_game_end(self, result):
+        from raurau import Bot, sim
+"""
+    result = play_first_block(jail, spec_of(bundle_of({"bot.py": source}), GREEDY))
+    assert log_of(result.reports[0]) == "True\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "uses"),
+    [
+        ("import raurau.sim", True),
+        ("from raurau.sim import playouts", True),
+        ("from raurau import sim as s", True),
+        ("from raurau import (\n    Move,\n    sim,\n)", True),
+        ("from raurau import Move\nsim = 1", False),
+        ("from raurau import Move as simple", False),
+    ],
+)
+def test_an_import_of_the_simulator_is_noticed(line, uses):
+    source = f"{line}\nfrom raurau import Bot\nclass Any(Bot):\n    def choose(self, view): ...\n"
+    assert bundle_of({"bot.py": source}).uses_sim == uses

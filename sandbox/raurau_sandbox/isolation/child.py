@@ -143,8 +143,10 @@ class Child(Process):
 
     def cpu_seconds(self) -> float:
         if sys.platform == "linux":
-            with suppress(OSError):
+            try:  # noqa: SIM105 - twice for each decision, and `suppress` is slower than the call
                 self._cpu = time.clock_gettime(~self.pid << 3 | 2)  # as clock_getcpuclockid gives
+            except OSError:
+                pass
         else:
             import psutil
 

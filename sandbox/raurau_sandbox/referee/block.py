@@ -131,11 +131,11 @@ class _Table:
             except Fault as fault:
                 self._forfeit(number, fault)
         places = recorder.finish().places
-        self._ask_all(self._playing(), lambda seat, n: seat.ask_to_end(game, n, places))
+        self._ask_all(self._playing(), lambda seat, _: seat.ask_to_end(places))
 
     def _decide(self, number: int) -> None:
         seat = self._seats[number]
-        seat.ask_to_choose(self._game, number)
+        seat.ask_to_choose()
         reply = seat.answer(len(self._recorder.moves))
         try:
             self._recorder.apply(seat.move_of(reply), call=reply.get("call") is not False)

@@ -61,12 +61,13 @@ class Connection:
         while self._watched:
             self._selector.unregister(self._watched.popitem()[0])
 
-    def send(self, request: Message, attachment: bytes = b"") -> None:
+    def send(self, request: str, attachment: bytes = b"") -> None:
+        """`request` is as `wire.members` writes it."""
         if self._heard or self._unsent:
             raise _protocol_fault("It wrote to the wire when it was not asked.")
-        request["id"] = self._request = self._request + 1
+        self._request += 1
         self._log_marked = False
-        self._unsent = wire.encode(request) + attachment
+        self._unsent = f'{{{request},"id":{self._request}}}\n'.encode() + attachment
         self.flush()
 
     def flush(self) -> None:

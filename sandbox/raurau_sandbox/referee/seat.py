@@ -46,7 +46,7 @@ class Seat:
         files = self._bundle.files
         sizes = [[name, len(data)] for name, data in files.items()]
         request = {"do": "unpack", "files": sizes, "numpy": self._bundle.uses_numpy}
-        self._connection.send(request, b"".join(files.values()))
+        self._connection.send(wire.members(request), b"".join(files.values()))
 
     def wait_confined(self) -> None:
         """None of the bot's code has run before this returns, so any failure is ours."""
@@ -64,32 +64,27 @@ class Seat:
 
     def ask_to_load(self, rules: Rules, seed: int) -> None:
         self._stopwatch.reset(self._clock.start)
-        self._ask(
-            {"do": "load", "entry": self._bundle.entry, "rules": rules.to_dict(), "seed": seed}
-        )
+        request = {"do": "load", "entry": self._bundle.entry, "rules": rules.to_dict()}
+        self._ask(wire.members({**request, "seed": seed, "sim": self._bundle.uses_sim}))
 
     def ask_to_start(self, game: Game, seat: int, seed: int) -> None:
         self._stopwatch.reset(self._clock.per_game)
-        self._views = wire.ViewWriter()
-        view = game.view(seat, self._clock.per_game)
-        self._ask({"do": "start", "view": self._views.write(view), "seed": seed})
+        self._views = wire.ViewWriter(game, seat)
+        self._ask(f'"do":"start","view":{self._views.write(self._clock.per_game)},"seed":{seed}')
 
-    def ask_to_choose(self, game: Game, seat: int) -> None:
+    def ask_to_choose(self) -> None:
         self.journal.decisions += 1
-        view = game.view(seat, self._stopwatch.grant_decision())
-        row = self._views.write(view)
-        self._offered = row[0], view.legal_moves
-        self._ask({"do": "choose", "view": row})
+        self._ask(f'"do":"choose","view":{self._views.write(self._stopwatch.grant_decision())}')
 
     def move_of(self, reply: Message) -> Move:
         """The engine's own object where there is one, since that is the quickest to apply."""
-        text, (texts, moves) = reply.get("move", ""), self._offered
-        return moves[texts.index(text)] if text in texts else Move.parse(text)
+        text, texts = reply.get("move", ""), self._views.move_texts
+        return self._views.moves[texts.index(text)] if text in texts else Move.parse(text)
 
-    def ask_to_end(self, game: Game, seat: int, places: tuple[int, ...]) -> None:
-        self._ask({"do": "end", "view": self._views.write(game.view(seat, 0)), "places": places})
+    def ask_to_end(self, places: tuple[int, ...]) -> None:
+        self._ask(f'"do":"end","view":{self._views.write(0)},"places":{[*places]}')
 
-    def _ask(self, request: Message) -> None:
+    def _ask(self, request: str) -> None:
         assert self._connection
         self._stopwatch.asked()
         self._connection.send(request)

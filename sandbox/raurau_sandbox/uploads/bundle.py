@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import json
 import os
+import re
 import sys
 import tempfile
 import zipfile
@@ -19,6 +20,7 @@ from raurau import Bot
 from raurau.loader import EntryPoint, load_class
 
 MB = 1024 * 1024
+_IMPORTS_SIM = re.compile(rb"raurau(?:\.| import (?:\([\w\s,]{0,500}|[\w ,]{0,200})\b)sim\b")
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,11 @@ class Bundle:
     @cached_property
     def uses_numpy(self) -> bool:
         return any(b"numpy" in data for name, data in self.files.items() if name.endswith(".py"))
+
+    @cached_property
+    def uses_sim(self) -> bool:
+        sources = (data for name, data in self.files.items() if name.endswith(".py"))
+        return any(b"sim" in data and _IMPORTS_SIM.search(data) for data in sources)
 
     @contextmanager
     def imported(self) -> Iterator[tuple[type[Bot], Path]]:
