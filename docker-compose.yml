@@ -11,6 +11,8 @@ x-settings: &settings
   # These are passed on if they are set.
   RAURAU_PUBLIC_URL:
   RAURAU_PROXIES:
+  RAURAU_WEB_PROCESSES:
+  RAURAU_PEOPLE_PER_ADDRESS:
   RAURAU_UPLOAD_MB:
   RAURAU_UNPACKED_MB:
   RAURAU_UPLOAD_FILES:

@@ -165,7 +165,6 @@ def test_guessing_a_password_is_stopped_without_locking_anybody_else_out(town):
 @pytest.mark.parametrize(
     ("path", "form", "allowed"),
     [
-        ("/sign-up", {"name": "spam", "password": "short"}, 150),
         ("/upload", {"file": lambda: file_field(b"", "empty.zip")}, 60),
         ("/challenges", {"bot_id": 1, "opponent_id": 2}, 30),
         ("/account/delete", {"password": "guess"}, 10),

@@ -1,5 +1,6 @@
 """From an uploaded file to a version that waits for its check."""
 
+from datetime import datetime
 from pathlib import PurePosixPath
 
 from sqlalchemy import func, select, tuple_
@@ -12,6 +13,7 @@ from raurau_platform.core.errors import Conflict, Refused
 from raurau_platform.core.names import NAME_LENGTH, clean_name, name_key
 from raurau_platform.policy.arena import the_arena
 from raurau_platform.queue.models import Job
+from raurau_platform.storage.columns import now
 from raurau_sandbox import MB, BundleError, UploadLimits, read_upload
 
 # So that one author cannot fill the lane for checks.
@@ -31,7 +33,9 @@ def name_from_file(filename: str) -> str:
     return PurePosixPath(filename).stem[:NAME_LENGTH]
 
 
-def add_version(session: Session, owner: User, bot_name: str, packed: bytes) -> Version:
+def add_version(
+    session: Session, owner: User, bot_name: str, packed: bytes, arrived_at: datetime | None = None
+) -> Version:
     """Store a packed upload under a new or an existing bot, and queue its check."""
     lock_bots_of(session, owner.id)
     bot = _find_or_add_bot(session, owner, bot_name)
@@ -40,7 +44,7 @@ def add_version(session: Session, owner: User, bot_name: str, packed: bytes) -> 
     _check_quotas(session, owner, len(packed), waiting)
     number = bot.versions[0].number + 1 if bot.versions else 1
     version = Version(bot=bot, number=number, status="checking", size=len(packed))
-    version.message = "Waiting for its check."
+    version.message, version.created_at = "Waiting for its check.", arrived_at or now()
     session.add(version)
     session.flush()
     session.add(Code(version_id=version.id, data=packed))

@@ -15,7 +15,7 @@ from raurau.validation import whole_number
 ROUND_ROBIN, SWISS, KNOCKOUT = "round-robin", "swiss", "knockout"
 TITLES = {ROUND_ROBIN: "Round robin", SWISS: "Swiss", KNOCKOUT: "Knockout"}
 
-MAX_ENTRIES = 256
+MAX_ENTRIES = 512
 MAX_DEALS = 1000
 MAX_ROUNDS = 15
 MAX_EXTRA_MATCHES = 10

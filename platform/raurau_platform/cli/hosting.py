@@ -22,7 +22,17 @@ from raurau_platform.worker.processes import exit_on_signals
 Command = Callable[..., None]
 
 DATABASE = ("data", "database_url")
-SITE = ("host", "port", "public_url", "proxies", "upload_mb", "unpacked_mb", "upload_files")
+SITE = (
+    "host",
+    "port",
+    "public_url",
+    "proxies",
+    "web_processes",
+    "people_per_address",
+    "upload_mb",
+    "unpacked_mb",
+    "upload_files",
+)
 SLOTS = (
     "sandbox",
     "slots",

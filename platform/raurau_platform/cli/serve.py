@@ -13,7 +13,7 @@ from raurau_platform.cli.hosting import (
 )
 from raurau_platform.core.settings import Settings
 from raurau_platform.web.server import listen, run_site
-from raurau_platform.worker.processes import run_scheduler, slot_roles, supervise
+from raurau_platform.worker.processes import run_scheduler, site_roles, slot_roles, supervise
 
 
 @click.command()
@@ -26,5 +26,5 @@ def serve(settings: Settings) -> None:
     begin(settings)
     listener, settings = listen(settings)
     announce(settings)
-    site, scheduler = partial(run_site, settings, listener), partial(run_scheduler, settings)
-    supervise({"site": site, "scheduler": scheduler, **slot_roles(settings)})
+    sites = site_roles(settings, partial(run_site, settings, listener))
+    supervise({**sites, "scheduler": partial(run_scheduler, settings), **slot_roles(settings)})

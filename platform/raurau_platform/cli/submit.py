@@ -29,9 +29,12 @@ def submit(bot: str, name: str | None, wait: bool) -> None:
     with signed_in() as arena:
         with ProgressBar(f"Uploading {name}"):
             upload = {"file": ("bot.zip", entrant.bundle.pack())}
-            version = arena.post("/bots", data={"name": name}, files=upload)["version"]
+            reply = arena.post("/bots", data={"name": name}, files=upload)
+        version = reply["version"]
         label = one_line(f"{name} v{version['number']}")
         notice(f"Uploaded {label} to {arena.origin}. `raurau status` shows how it is doing.")
+        if receipt := reply.get("receipt"):  # an older arena gives none
+            _say_receipt(receipt)
         if not wait:
             return
         version = _await_check(arena, version)
@@ -40,6 +43,14 @@ def submit(bot: str, name: str | None, wait: bool) -> None:
             raise Refused(f"{label} is {version['status']}. {version['message']}")
         say(one_line(f"{label} is {version['status']}. {version['message']}"), "green")
         say(f"Its page is {arena.origin}/bots/{int(version['bot_id'])}")
+
+
+def _say_receipt(receipt: dict[str, Any]) -> None:
+    notice(one_line(f"It arrived at {receipt['received_at']}, with SHA-256 {receipt['sha256']}."))
+    for tournament in receipt["tournaments"]:
+        notice(one_line(tournament["message"]), "green")
+    for tournament in receipt["missed"]:
+        notice(one_line(tournament["message"]), "yellow")
 
 
 def _await_check(arena: ArenaClient, version: dict[str, Any]) -> dict[str, Any]:

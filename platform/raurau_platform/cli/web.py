@@ -1,8 +1,11 @@
+from functools import partial
+
 import click
 
 from raurau_platform.cli.hosting import DATABASE, SITE, announce, begin, with_settings
 from raurau_platform.core.settings import Settings
 from raurau_platform.web.server import listen, run_site
+from raurau_platform.worker.processes import site_roles, supervise
 
 
 @click.command()
@@ -12,4 +15,4 @@ def web(settings: Settings) -> None:
     begin(settings)
     listener, settings = listen(settings)
     announce(settings)
-    run_site(settings, listener)
+    supervise(site_roles(settings, partial(run_site, settings, listener)))

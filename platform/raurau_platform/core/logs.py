@@ -10,5 +10,5 @@ def start_logging(verbose: bool) -> None:
     )
     for package in ("raurau_platform", "raurau_sandbox"):
         logging.getLogger(package).setLevel(logging.DEBUG if verbose else logging.INFO)
-    # It warns whenever a request waits for a thread, which a class's page loads do all the time.
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    # It warns of every stranger's request that is not HTTP.
+    logging.getLogger("uvicorn.error").setLevel(logging.ERROR)

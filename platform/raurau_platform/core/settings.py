@@ -26,6 +26,10 @@ class Settings:
     port: int = setting(8000, "The port to listen on. 0 takes a free one.", min=0, max=65535)
     public_url: str = setting("", "Where users reach the site, such as https://arena.example.org.")
     proxies: int = setting(0, "How many reverse proxies stand before the site.", min=0, max=9)
+    web_processes: int = setting(0, "The site's processes. 0 is one a core, up to 4.", min=0)
+    people_per_address: int = setting(
+        300, "How many people may share one address. It sizes the rate limits.", min=1
+    )
     upload_mb: int = setting(_UPLOAD.sent // MB, "The largest upload, as sent.", min=1, max=500)
     unpacked_mb: int = setting(
         _UPLOAD.unpacked // MB, "The largest upload, unpacked.", min=1, max=900

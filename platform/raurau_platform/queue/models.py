@@ -48,6 +48,17 @@ class Slot(Base):
     alive_until: Mapped[datetime]
 
 
+class Intake(Base):
+    """A process of the site. It has dealt with all that arrived before `cleared_until`."""
+
+    __tablename__ = "intakes"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    cleared_until: Mapped[datetime]
+    # How often the scheduler has looked since it last reported.
+    missed: Mapped[int]
+
+
 class UsageMinute(Base):
     """Slot seconds or games in one minute of the last hour."""
 

@@ -33,9 +33,10 @@ UNAVAILABLE = (OperationalError, InterfaceError, InternalError)
 
 
 class Database:
-    def __init__(self, url: URL) -> None:
+    def __init__(self, url: URL, lock_seconds: int = 30) -> None:
+        """`lock_seconds` is how long a writer waits for SQLite's lock."""
         is_sqlite = url.get_backend_name() == "sqlite"
-        self.engine = _sqlite_engine(url) if is_sqlite else _postgres_engine(url)
+        self.engine = _sqlite_engine(url, lock_seconds) if is_sqlite else _postgres_engine(url)
 
     @staticmethod
     def of(settings: Settings) -> "Database":
@@ -121,8 +122,8 @@ def sqlite_url(path: Path) -> URL:
     return URL.create("sqlite", database=str(path))
 
 
-def _sqlite_engine(url: URL) -> Engine:
-    engine = create_engine(url, connect_args={"timeout": 30}, hide_parameters=True)
+def _sqlite_engine(url: URL, lock_seconds: int) -> Engine:
+    engine = create_engine(url, connect_args={"timeout": lock_seconds}, hide_parameters=True)
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, record: object) -> None:

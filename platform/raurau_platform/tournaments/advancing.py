@@ -10,11 +10,18 @@ from raurau_platform.bots.models import Version
 from raurau_platform.brackets.formats import Fixture
 from raurau_platform.matches.models import Match
 from raurau_platform.matches.queueing import queue_job, queue_match
+from raurau_platform.queue.intakes import has_cleared
 from raurau_platform.queue.models import Job
 from raurau_platform.queue.slots import match_slots
 from raurau_platform.storage.columns import now
 from raurau_platform.storage.database import writing
-from raurau_platform.tournaments.entries import awaits_check, locked, obstacle, version_to_play
+from raurau_platform.tournaments.entries import (
+    awaits_check,
+    last_deadline,
+    locked,
+    obstacle,
+    version_to_play,
+)
 from raurau_platform.tournaments.models import AuditEntry, Booking, Entry, Tournament
 from raurau_platform.tournaments.queries import progress_of
 from raurau_sandbox import HOUSE_BOTS
@@ -40,7 +47,7 @@ def advance(session: Session, tournament: Tournament, rating: SeedRating) -> Non
         _hold(session, tournament)
         return
     is_due = tournament.status == "waiting" and tournament.starts_at <= now()
-    if is_due and not why_it_waits(tournament):
+    if is_due and not why_it_waits(session, tournament):
         _start(session, tournament, rating)
     if tournament.status != "running":
         return
@@ -56,8 +63,11 @@ def advance(session: Session, tournament: Tournament, rating: SeedRating) -> Non
         _book(session, tournament, fixture)
 
 
-def why_it_waits(tournament: Tournament) -> str | None:
+def why_it_waits(session: Session, tournament: Tournament) -> str | None:
     """What keeps a tournament from starting once its time has come."""
+    # Asked before the entries are read, or one could be stored between the two.
+    if not has_cleared(session, last_deadline(tournament)):
+        return "It starts as soon as the uploads that arrived in time have been stored."
     if any(map(awaits_check, tournament.entries)):
         return "It starts as soon as the uploads that arrived in time have been checked."
     if lacks_entries(tournament):
@@ -104,7 +114,7 @@ def _needs_a_step(session: Session, tournament: Tournament) -> bool:
     if tournament.paused:
         return _jobs(session, tournament, Job.lease.is_(None)) > 0
     if tournament.status == "waiting":
-        return not why_it_waits(tournament)
+        return not why_it_waits(session, tournament)
     if _unfit(tournament):
         return True
     if _jobs(session, tournament) > _window(session) // 2:

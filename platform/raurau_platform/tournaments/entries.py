@@ -1,5 +1,6 @@
 """Entering a tournament, and which version of an entered bot plays."""
 
+from datetime import datetime
 from itertools import takewhile
 
 from sqlalchemy import select
@@ -11,6 +12,7 @@ from raurau_platform.accounts.users import same_code
 from raurau_platform.bots.models import Bot, Version
 from raurau_platform.brackets.formats import MAX_ENTRIES
 from raurau_platform.core.errors import Conflict, Forbidden, Refused
+from raurau_platform.storage.columns import now
 from raurau_platform.storage.database import fetch, lock
 from raurau_platform.tournaments.models import Entry, Invitation, Tournament
 
@@ -27,6 +29,20 @@ def entry_of(tournament: Tournament, user: User | None) -> Entry | None:
     return next((e for e in tournament.entries if user and e.user_id == user.id), None)
 
 
+def deadline_for(tournament: Tournament, user_id: int | None) -> datetime:
+    """The last moment at which this user's upload or entry may arrive."""
+    return tournament.deadline
+
+
+def last_deadline(tournament: Tournament) -> datetime:
+    """The latest `deadline_for` anyone. The start waits for what arrived by then."""
+    return tournament.deadline
+
+
+def is_open_to(tournament: Tournament, user_id: int | None, arrived_at: datetime) -> bool:
+    return tournament.status == "waiting" and arrived_at <= deadline_for(tournament, user_id)
+
+
 def needs_code(session: Session, tournament: Tournament, user: User) -> bool:
     if not tournament.join_code or entry_of(tournament, user) or tournament.is_run_by(user):
         return False
@@ -41,10 +57,11 @@ def enter(
     bot_id: int,
     version_id: int | None = None,
     code: str = "",
+    arrived_at: datetime | None = None,
 ) -> Entry:
     """Enter a bot, or swap the one entered. Without a version, its newest good upload plays."""
     tournament = locked(session, tournament_id)
-    entry = _changeable_entry(tournament, user)
+    entry = _changeable_entry(tournament, user, arrived_at)
     if needs_code(session, tournament, user) and not same_code(code, tournament.join_code):
         raise Forbidden("That is not the join code. Ask the organiser for it.")
     bot = fetch(session, Bot, bot_id)
@@ -62,9 +79,11 @@ def enter(
     return entry
 
 
-def leave(session: Session, tournament_id: int, user: User) -> None:
+def leave(
+    session: Session, tournament_id: int, user: User, arrived_at: datetime | None = None
+) -> None:
     tournament = locked(session, tournament_id)
-    entry = _changeable_entry(tournament, user)
+    entry = _changeable_entry(tournament, user, arrived_at)
     if entry is None:
         raise Conflict("You have not entered this tournament.")
     tournament.entries.remove(entry)
@@ -104,13 +123,18 @@ def holder_of(session: Session, version: Version) -> Tournament | None:
 
 
 def _uploads_in_time(entry: Entry) -> list[Version]:
-    """Newest first."""
-    uploads = entry.bot.versions if entry.follows else []
-    return [version for version in uploads if version.created_at <= entry.tournament.deadline]
+    """The last to arrive first. Two that came close together can be numbered the other way."""
+    if not entry.follows:
+        return []
+    deadline = deadline_for(entry.tournament, entry.user_id)
+    in_time = (version for version in entry.bot.versions if version.created_at <= deadline)
+    return sorted(in_time, key=lambda version: version.created_at, reverse=True)
 
 
-def _changeable_entry(tournament: Tournament, user: User) -> Entry | None:
-    if not tournament.takes_entries:
+def _changeable_entry(
+    tournament: Tournament, user: User, arrived_at: datetime | None
+) -> Entry | None:
+    if not is_open_to(tournament, user.id, arrived_at or now()):
         raise Conflict("Entries are closed, and can no longer be changed.")
     entry = entry_of(tournament, user)
     if entry and entry.out_in_round is not None:

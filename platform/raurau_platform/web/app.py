@@ -18,7 +18,8 @@ from raurau_platform.web.api import add_api
 from raurau_platform.web.common.context import absolute_url, close_db, db
 from raurau_platform.web.common.errors import handle_errors
 from raurau_platform.web.common.filters import FILTERS
-from raurau_platform.web.common.limits import limiter
+from raurau_platform.web.common.limits import add_limits
+from raurau_platform.web.common.machine import cache_path
 from raurau_platform.web.common.security import secure
 from raurau_platform.web.pages import sign_in
 
@@ -37,10 +38,10 @@ def create_app(settings: Settings, database: Database) -> APIFlask:
         app.wsgi_app = ProxyFix(app.wsgi_app, count, x_proto=1)  # type: ignore[method-assign]
 
     with database.read() as session:
-        csrf = secure(app, the_arena(session))
-    app.config["RATELIMIT_STORAGE_URI"] = settings.redis_url or "memory://"
-    app.config["RATELIMIT_STORAGE_OPTIONS"] = {"socket_timeout": 2} if settings.redis_url else {}
-    limiter.init_app(app)
+        arena = the_arena(session)
+    csrf = secure(app, arena)
+    app.extensions["cache_path"] = cache_path(settings, arena)
+    add_limits(app, settings)
     handle_errors(app)
 
     add_api(app, csrf)

@@ -17,10 +17,17 @@ _SEATS = 4
 # For the system, the site and the slot that checks uploads.
 _RESERVE_MB = 1024
 
+# Each takes about 100 MB, and up to a dozen of PostgreSQL's connections.
+_MOST_SITES = 4
+
 
 def slots_to_start(settings: Settings) -> int:
     cores, memory_mb = len(os.sched_getaffinity(0)), psutil.virtual_memory().total // MB
     return settings.slots or slots_that_fit(cores, memory_mb, settings.bot_memory_mb)
+
+
+def sites_to_start(settings: Settings) -> int:
+    return settings.web_processes or min(len(os.sched_getaffinity(0)), _MOST_SITES)
 
 
 def slots_that_fit(cores: int, memory_mb: int, bot_memory_mb: int) -> int:

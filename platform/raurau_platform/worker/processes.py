@@ -14,7 +14,7 @@ from typing import NoReturn
 from raurau_platform.core.settings import Settings
 from raurau_platform.storage.database import Database
 from raurau_platform.storage.watch import DatabaseWatch
-from raurau_platform.worker.capacity import slots_to_start
+from raurau_platform.worker.capacity import sites_to_start, slots_to_start
 from raurau_platform.worker.runner import Runner
 from raurau_platform.worker.scheduler import Scheduler
 
@@ -52,6 +52,10 @@ def slot_roles(settings: Settings) -> dict[str, Role]:
     lanes = {"check": "check"}
     lanes |= {f"match-{n + 1}": "match" for n in range(slots_to_start(settings))}
     return {name: partial(run_slot, settings, lane) for name, lane in lanes.items()}
+
+
+def site_roles(settings: Settings, run_site: Role) -> dict[str, Role]:
+    return {f"site-{n + 1}": run_site for n in range(sites_to_start(settings))}
 
 
 def exit_on_signals() -> None:

@@ -13,7 +13,7 @@ from raurau_platform.ladders.fitting import is_stale, refit
 from raurau_platform.ladders.manage import all_ladders
 from raurau_platform.ladders.queueing import fill_ladders
 from raurau_platform.matches.recordings import prune_recordings
-from raurau_platform.queue import usage
+from raurau_platform.queue import intakes, usage
 from raurau_platform.queue.slots import forget_dead_slots
 from raurau_platform.services.tournaments import advance_tournaments
 from raurau_platform.storage.database import UNAVAILABLE, Database, writing
@@ -27,6 +27,8 @@ Duty = Callable[[Session], None]
 
 # A duty rests at least this many times as long as it ran, so that it cannot take over a core.
 _REST_FACTOR = 4
+# The site reports once a second, but less often while its processes are flooded.
+_LEAST_SILENCE = 10
 
 
 class Scheduler:
@@ -40,6 +42,7 @@ class Scheduler:
             (self.fill, 0.2),
             (self.fit, 1),
             (self.take_back_jobs, 1),
+            (self.forget_dead_sites, 1),
             (self.tidy, 60),
         ]
 
@@ -72,6 +75,11 @@ class Scheduler:
             raise
         if count:
             log.warning("Took back %d job(s) from workers that stopped answering.", count)
+
+    def forget_dead_sites(self, session: Session) -> None:
+        """A killed process of the site holds up a start for a lease, and no longer."""
+        with writing(session):
+            intakes.forget_silent(session, max(self._settings.lease_seconds, _LEAST_SILENCE))
 
     def tidy(self, session: Session) -> None:
         with writing(session):

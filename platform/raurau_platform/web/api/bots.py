@@ -10,7 +10,6 @@ from raurau_platform.bots.code import source_zip
 from raurau_platform.bots.models import VERSION_STATUSES, Bot, Version
 from raurau_platform.bots.ownership import own_bot, own_version
 from raurau_platform.bots.tallies import style_of
-from raurau_platform.bots.uploads import add_version, pack_upload
 from raurau_platform.ladders.leaderboard import standings_of
 from raurau_platform.ladders.manage import ladder_named
 from raurau_platform.ladders.participation import (
@@ -26,8 +25,9 @@ from raurau_platform.storage.database import fetch
 from raurau_platform.web.api.common import route
 from raurau_platform.web.api.ladders import StandingOut
 from raurau_platform.web.common import limits
-from raurau_platform.web.common.context import db, member, settings, transaction, visitor
+from raurau_platform.web.common.context import db, member, transaction, visitor
 from raurau_platform.web.common.downloads import download
+from raurau_platform.web.common.uploading import Receipt, take_upload
 
 blueprint = APIBlueprint("api_bots", __name__, tag="Bots")
 
@@ -109,8 +109,38 @@ class Upload(Schema):
     file = File(required=True)  # type: ignore[no-untyped-call]
 
 
+class CountingOut(Schema):
+    id = Integer(attribute="tournament.id")
+    name = String(attribute="tournament.name")
+    deadline = DateTime()
+    late = Boolean()
+    message = String()
+
+
+class ReceiptOut(Schema):
+    received_at = DateTime(metadata={"description": "When its last byte arrived."})
+    sha256 = String(metadata={"description": "Of the code as it is stored and downloaded."})
+    file_sha256 = String(metadata={"description": "Of the file as it was sent."})
+    tournaments = List(
+        Nested(CountingOut), metadata={"description": "Where it plays if it passes its check."}
+    )
+    missed = List(
+        Nested(CountingOut), metadata={"description": "Your tournaments in which it will not."}
+    )
+
+    @pre_dump
+    def gather(self, receipt: Receipt, **_: object) -> dict[str, Any]:
+        return {
+            **vars(receipt),
+            "received_at": receipt.version.created_at,
+            "tournaments": [each for each in receipt.countings if not each.obstacle],
+            "missed": [each for each in receipt.countings if each.obstacle],
+        }
+
+
 class Uploaded(Schema):
     version = Nested(VersionBrief)
+    receipt = Nested(ReceiptOut)
 
 
 @route(blueprint, "POST /bots", 403, 409, 429, token=True)
@@ -123,10 +153,8 @@ def upload(form: dict[str, Any]) -> Any:
     The same name again adds a version. A file that cannot be a bot is refused at once with 400.
     Any other gets the status `checking` until the sandbox has tried it.
     """
-    file = form["file"]
-    packed = pack_upload(file.filename or "", file.read(), settings().upload_limits)
-    with transaction() as session:
-        return {"version": add_version(session, member(), form["name"], packed)}
+    receipt = take_upload(form["file"], form["name"])
+    return {"version": receipt.version, "receipt": receipt}
 
 
 @route(blueprint, "GET /bots/<int:bot_id>")

@@ -1,6 +1,8 @@
 """What the API's modules share."""
 
+import json
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from http import HTTPStatus
 from typing import Any
@@ -8,6 +10,7 @@ from typing import Any
 from apiflask import APIBlueprint, Schema
 from apiflask.fields import Boolean, Float, Integer, Nested, String
 from apiflask.validators import Range
+from flask import request
 
 from raurau_platform.core.errors import Refused
 from raurau_platform.matches.models import CLOCK_RANGES
@@ -16,6 +19,9 @@ from raurau_platform.storage.paging import MAX_PAGE
 from raurau_platform.web.common.context import member
 
 View = Callable[..., Any]
+
+# Past 308 a number fits no float, and past 4,300 Python will not even read it.
+_MOST_DIGITS = 100
 
 ERROR_SCHEMA = {
     "type": "object",
@@ -47,16 +53,30 @@ def route(
         def guarded(**arguments: Any) -> Any:
             if token:
                 member()
-            try:
-                return view(**arguments)
-            except RecursionError:  # webargs reads JSON itself, past the app's own guard
-                raise Refused("The JSON is nested too deeply.") from None
+            if request.is_json:
+                _refuse_monstrous_json()
+            return view(**arguments)
 
         documented = blueprint.doc(responses=responses, security=security)(guarded)
         blueprint.route(path, methods=[method])(documented)
         return documented
 
     return add
+
+
+def _refuse_monstrous_json() -> None:
+    """webargs reads the body itself, and expects no error but bad syntax."""
+    try:
+        with suppress(json.JSONDecodeError, UnicodeDecodeError):
+            json.loads(request.get_data(), parse_int=_integer)
+    except RecursionError:
+        raise Refused("The JSON is nested too deeply.") from None
+
+
+def _integer(digits: str) -> int:
+    if len(digits) > _MOST_DIGITS:
+        raise Refused(f"A number in the JSON is too large: it has over {_MOST_DIGITS} digits.")
+    return int(digits)
 
 
 def _response(status: int, media_type: str, schema: object) -> dict[str, Any]:

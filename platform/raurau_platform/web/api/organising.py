@@ -22,6 +22,7 @@ from raurau_platform.tournaments.invitations import class_list, invite
 from raurau_platform.tournaments.models import Tournament
 from raurau_platform.web.api.common import Clock, Rules, id_field, route
 from raurau_platform.web.api.tournaments import ONE, TournamentOut, send_zip
+from raurau_platform.web.common.arrival import see_it_start
 from raurau_platform.web.common.context import absolute_url, db, member, transaction
 from raurau_platform.web.common.downloads import download
 
@@ -94,7 +95,10 @@ def create(json_data: dict[str, Any]) -> Any:
 def act(tournament_id: int, json_data: dict[str, Any]) -> Any:
     """Reschedule, start, pause, resume or cancel, disqualify an entry, or replay a failed match"""
     with transaction() as session:
-        return carry_out(session, tournament_id, member(), organising.Order(**json_data))
+        tournament = carry_out(session, tournament_id, member(), organising.Order(**json_data))
+    if json_data["kind"] == "start":
+        see_it_start(tournament)
+    return tournament
 
 
 @route(blueprint, f"GET {ONE}/class-list", 403, token=True)

@@ -21,6 +21,7 @@ from raurau_platform.tournaments.organising import ACTS
 from raurau_platform.tournaments.queries import list_tournaments, progress_of
 from raurau_platform.web.api.common import Paged, PageQuery, TermsOut, id_field, route
 from raurau_platform.web.common import limits
+from raurau_platform.web.common.arrival import arrived_at
 from raurau_platform.web.common.context import db, member, transaction, visitor
 from raurau_platform.web.common.downloads import download
 
@@ -168,7 +169,11 @@ def enter(tournament_id: int, json_data: dict[str, Any]) -> Any:
     Without `version_id`, its newest upload that arrives in time and passes its check plays.
     """
     with transaction() as session:
-        return {"entry": entries.enter(session, tournament_id, member(), **json_data)}
+        return {
+            "entry": entries.enter(
+                session, tournament_id, member(), arrived_at=arrived_at(), **json_data
+            )
+        }
 
 
 @route(blueprint, f"DELETE {ONE}/entry", 403, 409, token=True)
@@ -176,7 +181,7 @@ def enter(tournament_id: int, json_data: dict[str, Any]) -> Any:
 def leave(tournament_id: int) -> str:
     """Withdraw your entry, before the deadline"""
     with transaction() as session:
-        entries.leave(session, tournament_id, member())
+        entries.leave(session, tournament_id, member(), arrived_at())
     return ""
 
 

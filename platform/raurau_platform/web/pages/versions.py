@@ -10,7 +10,7 @@ from raurau_platform.bots.models import Version
 from raurau_platform.bots.ownership import own_version
 from raurau_platform.bots.queries import bots_of
 from raurau_platform.bots.source_view import read_source
-from raurau_platform.bots.uploads import add_version, checks_ahead, name_from_file, pack_upload
+from raurau_platform.bots.uploads import checks_ahead, name_from_file
 from raurau_platform.core.names import NAME_LENGTH
 from raurau_platform.ladders.leaderboard import standings_of
 from raurau_platform.ladders.manage import all_ladders, ladder_named
@@ -26,6 +26,7 @@ from raurau_platform.web.common import limits
 from raurau_platform.web.common.context import db, member, settings, transaction, visitor
 from raurau_platform.web.common.forms import Form, done
 from raurau_platform.web.common.highlighting import coloured
+from raurau_platform.web.common.uploading import take_upload
 
 blueprint = Blueprint("versions", __name__)
 
@@ -48,10 +49,9 @@ def upload() -> ResponseReturnValue:
         with form.refusals(), limits.uploads:
             file = form.file.data
             name = form.name.data or name_from_file(file.filename)
-            packed = pack_upload(file.filename, file.read(), settings().upload_limits)
-            with transaction() as session:
-                added = add_version(session, user, name, packed)
-            return redirect(url_for(".version", version_id=added.id), 303)
+            receipt = take_upload(file, name)
+            receipt.flash()
+            return redirect(url_for(".version", version_id=receipt.version.id), 303)
     return form.page(
         "bots/upload.html",
         bots=bots_of(db(), user),

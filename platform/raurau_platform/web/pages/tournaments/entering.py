@@ -5,20 +5,24 @@ from contextlib import contextmanager
 
 from flask import Blueprint, flash, redirect, request
 from flask.typing import ResponseReturnValue
+from sqlalchemy.orm import Session
 from wtforms import StringField
 from wtforms.validators import InputRequired
 
 from raurau_platform.accounts.users import add_user, hash_password
-from raurau_platform.bots.uploads import add_version, name_from_file, pack_upload
+from raurau_platform.bots.models import Version
+from raurau_platform.bots.uploads import name_from_file
 from raurau_platform.core.errors import Refused
 from raurau_platform.storage.database import fetch
 from raurau_platform.tournaments.entries import enter, entry_of, leave
 from raurau_platform.tournaments.invitations import accept, find_invitation
 from raurau_platform.tournaments.models import Tournament
 from raurau_platform.web.common import limits
-from raurau_platform.web.common.context import db, member, settings, transaction, visitor
+from raurau_platform.web.common.arrival import arrived_at
+from raurau_platform.web.common.context import db, member, transaction, visitor
 from raurau_platform.web.common.forms import Form, done, new_password
 from raurau_platform.web.common.security import start_session
+from raurau_platform.web.common.uploading import take_upload
 from raurau_platform.web.pages.tournaments.common import path_of
 
 blueprint = Blueprint("tournaments_entering", __name__, url_prefix="/tournaments")
@@ -55,7 +59,15 @@ def choose(tournament_id: int) -> ResponseReturnValue:
     user, tournament = member(), fetch(db(), Tournament, tournament_id)
     bot_id, version_id = request.form.get("choice", type=_bot_and_version) or (0, None)
     with _told("Your entry is saved."), limits.entries, transaction() as session:
-        enter(session, tournament_id, user, bot_id, version_id, request.form.get("code", ""))
+        enter(
+            session,
+            tournament_id,
+            user,
+            bot_id,
+            version_id,
+            request.form.get("code", ""),
+            arrived_at(),
+        )
     return redirect(path_of(tournament), 303)
 
 
@@ -63,15 +75,17 @@ def choose(tournament_id: int) -> ResponseReturnValue:
 def upload(tournament_id: int) -> ResponseReturnValue:
     """Upload and enter in one step. It becomes the next version of the bot entered, if any."""
     user, tournament = member(), fetch(db(), Tournament, tournament_id)
-    with _told("Your upload arrived in time, and is being checked."), limits.uploads:
+    with _told(), limits.uploads:
         file, entry = request.files.get("file"), entry_of(tournament, user)
         if not (file and file.filename):
             raise Refused("Choose a .py or .zip file.")
         name = entry.bot.name if entry else name_from_file(file.filename)
-        packed = pack_upload(file.filename, file.read(), settings().upload_limits)
-        with transaction() as session:
-            bot_id = add_version(session, user, name, packed).bot_id
-            enter(session, tournament_id, user, bot_id, code=request.form.get("code", ""))
+        code = request.form.get("code", "")
+
+        def enter_it(session: Session, version: Version) -> None:
+            enter(session, tournament_id, user, version.bot_id, None, code, version.created_at)
+
+        take_upload(file, name, enter_it).flash()
     return redirect(path_of(tournament), 303)
 
 
@@ -79,7 +93,7 @@ def upload(tournament_id: int) -> ResponseReturnValue:
 def withdraw(tournament_id: int) -> ResponseReturnValue:
     user, tournament = member(), fetch(db(), Tournament, tournament_id)
     with _told("Your entry is withdrawn."), transaction() as session:
-        leave(session, tournament_id, user)
+        leave(session, tournament_id, user, arrived_at())
     return redirect(path_of(tournament), 303)
 
 
@@ -89,11 +103,12 @@ def _bot_and_version(choice: str) -> tuple[int, int | None]:
 
 
 @contextmanager
-def _told(success: str) -> Iterator[None]:
+def _told(success: str = "") -> Iterator[None]:
     """These forms sit on a page that polls its own address, so they always lead back to it."""
     try:
         yield
     except Refused as error:
         flash(str(error)[:500], "error")
     else:
-        flash(success, "success")
+        if success:
+            flash(success, "success")

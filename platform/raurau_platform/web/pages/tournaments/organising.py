@@ -21,6 +21,7 @@ from raurau_platform.tournaments.organising import (
     require_organiser,
     require_running_it,
 )
+from raurau_platform.web.common.arrival import see_it_start
 from raurau_platform.web.common.context import db, member, transaction
 from raurau_platform.web.common.forms import Form, done
 from raurau_platform.web.pages.tournaments.common import page_context
@@ -141,6 +142,8 @@ def _own(tournament_id: int) -> Tournament:
 def _carry_out(tournament: Tournament, order: Order) -> ResponseReturnValue:
     with transaction() as session:
         carry_out(session, tournament.id, member(), order)
+    if order.kind == "start":
+        see_it_start(tournament)
     what = "disqualified the entry" if order.kind == "disqualify" else ACTS[order.kind]
     return done(
         f"You {what}.", url_for("tournaments_organising.manage", tournament_id=tournament.id)

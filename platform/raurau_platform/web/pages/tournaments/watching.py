@@ -39,7 +39,7 @@ def tournament(tournament_id: int) -> str:
         mine=entries.entry_of(found, user),
         bots=bots_of(db(), user) if user and may_enter else [],
         needs_code=user and may_enter and entries.needs_code(db(), found, user),
-        waits=found.state == "closed" and why_it_waits(found),
+        waits=found.state == "closed" and why_it_waits(db(), found),
     )
 
 
