@@ -3,10 +3,12 @@
 import random
 from numbers import Integral
 
+from numpy import ndarray
 from numpy.random import Generator
 
 from raurau.errors import IllegalMove, quote
 from raurau.moves import Move
+from raurau.rules import Rules
 from raurau.seeds import Seed, make_key
 from raurau.validation import whole_number
 from raurau.view import View
@@ -30,7 +32,8 @@ def key_of(seed: AnySeed) -> bytes:
 
 
 def count(name: str, value: object, low: int, high: int) -> int:
-    """A whole number, which may be one of NumPy's."""
+    """A whole number, which may be NumPy's or an array of no dimensions, as models give."""
+    value = value[()] if isinstance(value, ndarray) else value
     if isinstance(value, Integral) and not isinstance(value, bool):
         value = int(value)
     return whole_number(name, value, low, high)
@@ -40,6 +43,12 @@ def policy_number(policy: str) -> int:
     if policy not in POLICIES:
         raise ValueError(f"policy must be one of {', '.join(POLICIES)}, not {quote(policy)}")
     return POLICIES.index(policy)
+
+
+def check_rules(rules: Rules) -> Rules:
+    if not isinstance(rules, Rules):
+        raise TypeError(f"rules must be Rules, such as Rules(players=2), not {quote(rules)}")
+    return rules
 
 
 def check_view(view: View) -> None:

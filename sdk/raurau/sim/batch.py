@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from raurau.errors import IllegalMove, quote
+from raurau.errors import IllegalMove
 from raurau.rules import Rules
 from raurau.sim import arguments
 from raurau.sim.actions import ACTIONS
@@ -29,9 +29,8 @@ class Batch:
     """
 
     def __init__(self, rules: Rules, size: int, seed: arguments.AnySeed = None) -> None:
-        if not isinstance(rules, Rules):
-            raise TypeError(f"rules must be Rules, such as Rules(players=2), not {quote(rules)}")
-        self._rules, self._size = rules, arguments.count("size", size, 1, MOST_GAMES)
+        self._rules = arguments.check_rules(rules)
+        self._size = arguments.count("size", size, 1, MOST_GAMES)
         self._tables = (NativeTables if rules.decks == 1 else PythonTables)(rules, self._size)
         self.reset(seed)
 
