@@ -53,7 +53,7 @@ def _as_bot(opponent: Opponent) -> Bot:
     return bot
 
 
-class SeatEnv(gymnasium.Env[Observation, int]):
+class SeatEnv(gymnasium.Env[Any, Any]):
     """The learner gets a seat at random in each game, and bots play the others."""
 
     metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012 - as Gymnasium has it
@@ -98,11 +98,8 @@ class SeatEnv(gymnasium.Env[Observation, int]):
         try:
             move = sim.move_of(action, self.view)
         except IllegalMove as error:
-            self._view, reward, info["illegal"] = (
-                replace(self.view, legal_moves=()),
-                -1.0,
-                str(error),
-            )
+            self._view = replace(self.view, legal_moves=())
+            reward, info["illegal"] = -1.0, str(error)
         else:
             self.game.apply(move)
             self._let_others_play()

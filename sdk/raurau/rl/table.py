@@ -4,8 +4,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
-from pettingzoo import AECEnv
-from pettingzoo.utils.wrappers import OrderEnforcingWrapper
+from pettingzoo import AECEnv  # type: ignore[import-untyped]
+from pettingzoo.utils.wrappers import OrderEnforcingWrapper  # type: ignore[import-untyped]
 
 from raurau import sim
 from raurau.game import Game
@@ -33,7 +33,7 @@ class TableEnv(AECEnv):  # type: ignore[misc]
         super().__init__()
         self.rules, self.render_mode = rules, checked_mode(render_mode)
         self.possible_agents = agents = [f"player_{seat}" for seat in range(rules.players)]
-        self.action_spaces = {a: spaces.Discrete(len(sim.ACTIONS)) for a in agents}  # type: ignore[var-annotated]
+        self.action_spaces = {a: spaces.Discrete(len(sim.ACTIONS)) for a in agents}
         self.observation_spaces = {
             agent: spaces.Dict(
                 observation=observation_space(rules),

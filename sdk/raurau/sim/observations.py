@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from raurau.cards import SUITS, Card, cards_in, mask_of
-from raurau.melds import fitting_any
+from raurau.melds import fitting_any, meldable
 from raurau.rules import TURNS_PER_SEAT
 from raurau.sim import arguments
 from raurau.sim.actions import ACTIONS, legal_actions
@@ -26,7 +26,7 @@ _WIDTHS = {
     "wish": 4,
     "pending_draw": 4,
     "turns": 10,
-    **dict.fromkeys(("maumau_done", "romme_done", "skip", "idle_turns"), 1),
+    **dict.fromkeys(("maumau_done", "romme_done", "skip", "idle_turns", "top_melds"), 1),
 }
 
 OBSERVATION = {
@@ -79,6 +79,7 @@ def _piles(view: View, seats: list[int]) -> dict[str, Iterable[Card]]:
 def _numbers(view: View, seats: list[int]) -> dict[str, list[int]]:
     """The places that hold a 1, within each part."""
     sizes = [min(view.hand_sizes[seat], _COUNTS - 1) for seat in seats]
+    top = mask_of(view.discard[-1:])
     return {
         "hand_sizes": [_COUNTS * step + size for step, size in enumerate(sizes)],
         "stock_size": [min(view.stock_size, _COUNTS - 1)],
@@ -90,4 +91,6 @@ def _numbers(view: View, seats: list[int]) -> dict[str, list[int]]:
         "romme_done": [0] * view.romme_done,
         "skip": [0] * view.skip,
         "idle_turns": [0] * (view.idle_turns > 0),
+        # It follows from the hand and the top card, but a network is very slow to work it out.
+        "top_melds": [0] * bool(top & meldable(mask_of(view.hand) | top)),
     }

@@ -61,10 +61,13 @@ HOT static void put(writer *out, int width, uint64_t bits) {
 
 static uint64_t one_hot(int value, int most) { return (uint64_t)1 << (value < most ? value : most); }
 
+static rr_cards from_top(const rr_game *game, int depth) {
+    return depth < game->discard_size ? RR_CARD(game->discard[game->discard_size - 1 - depth]) : 0;
+}
+
 HOT static void put_cards(writer *out, const rr_game *game, int seat) {
     rr_cards discard = 0, sets = 0, runs = 0;
-    int pile = game->discard_size;
-    for (int place = 0; place < pile; place++) discard |= RR_CARD(game->discard[place]);
+    for (int n = 0; n < game->discard_size; n++) discard |= RR_CARD(game->discard[n]);
     for (int index = 0; index < game->meld_count; index++) {
         rr_cards meld = game->melds[index];
         sets |= is_set(meld) ? meld : 0;
@@ -72,8 +75,8 @@ HOT static void put_cards(writer *out, const rr_game *game, int seat) {
     }
     rr_cards known = game->taken & ~game->hands[seat], next = game->hands[next_seat(game, seat)];
     put(out, 52, game->hands[seat]);
-    put(out, 52, pile > 0 ? RR_CARD(game->discard[pile - 1]) : 0);
-    put(out, 52, pile > 1 ? RR_CARD(game->discard[pile - 2]) : 0);
+    put(out, 52, from_top(game, 0));
+    put(out, 52, from_top(game, 1));
     put(out, 52, discard);
     put(out, 52, sets);
     put(out, 52, runs);
@@ -103,4 +106,6 @@ void rr_observe(const rr_game *game, int seat, uint64_t observation[RR_OBSERVATI
     put(&out, 1, game->romme_done);
     put(&out, 1, game->skip);
     put(&out, 1, game->idle_turns > 0);
+    rr_cards top = from_top(game, 0);
+    put(&out, 1, (rr_meldable(game->hands[seat] | top) & top) != 0);
 }

@@ -135,7 +135,7 @@ void rr_playouts(const rr_knowledge *knowledge, const rr_move *moves, int move_c
 
 /* encoding.c: the arrays of raurau.sim, with entry i as bit i % 64 of word i / 64 */
 
-enum { RR_ACTIONS = 807, RR_OBSERVATION_SIZE = 642 };
+enum { RR_ACTIONS = 807, RR_OBSERVATION_SIZE = 643 };
 enum { RR_MASK_WORDS = 13, RR_OBSERVATION_WORDS = 11 };
 
 int rr_action_of(const rr_game *game, rr_move move);
