@@ -9,7 +9,7 @@ showcase.addEventListener("updated", () => showcase.querySelectorAll(".embed").f
 // The table takes up `data-frames` the moment that a game ends, so the next is chosen beforehand.
 let next;
 async function chooseNext() {
-  const page = await fetchPage().catch(() => null);
+  const page = await fetchPage();
   next = page?.querySelector(".embed") && page;
 }
 

@@ -1,49 +1,59 @@
 // Keeps a page up to date by fetching it again. A part that does so has an id and data-live="SECONDS".
 // The server ends the polling by leaving data-live out.
+import { ask, sayOffline } from "./connection.js";
+import { patch } from "./patch.js";
 import { enhance } from "./site.js";
 
-const lastSeen = new Map();
+const liveParts = () => [...document.querySelectorAll("[data-live]")];
+const drawnFrom = new Map(liveParts().map((part) => [part.id, part.cloneNode(true)]));
+let heardAt = new Date();
 let timer, newest;
 
-/** Replacing a part would take the keyboard's place in it, or the text that is being selected. */
-function inUse(part) {
-  const selection = getSelection();
-  return part.querySelector(":focus-visible") || (!selection.isCollapsed && selection.containsNode(part, true));
-}
-
 function update(part, fresh) {
-  if (!fresh || lastSeen.get(part.id) === fresh.outerHTML || inUse(part)) return;
-  lastSeen.set(part.id, fresh.outerHTML);
-  if (fresh.dataset.live) part.dataset.live = fresh.dataset.live;
-  else delete part.dataset.live;
-  part.replaceChildren(...fresh.childNodes);
+  const before = drawnFrom.get(part.id) ?? part.cloneNode(true);
+  if (!fresh || before.isEqualNode(fresh)) return;
+  const focused = part.contains(document.activeElement) && document.activeElement;
+  patch(part, before, fresh);
+  drawnFrom.set(part.id, fresh.cloneNode(true));
   enhance(part);
+  if (focused && focused !== document.activeElement) refocus(part, focused);
   part.dispatchEvent(new Event("updated"));
 }
 
-/** This page, as the server would send it now. */
+/** The keyboard keeps its place when its element has moved, or has been drawn afresh. */
+function refocus(part, focused) {
+  const twin = [...part.querySelectorAll("a")].find((link) => link.href === focused.href);
+  (focused.isConnected ? focused : twin)?.focus({ preventScroll: true });
+}
+
+/** This page as the server would send it now, or null if the arena does not answer. */
 export async function fetchPage() {
-  const response = await fetch(location.href);
-  // A queued match goes when its version is replaced. The page for that says so.
-  if (response.status === 404) location.reload();
-  return new DOMParser().parseFromString(await response.text(), "text/html");
+  const answer = await ask(location.href);
+  const page = answer && new DOMParser().parseFromString(answer.text, "text/html");
+  // A proxy or a Wi-Fi portal may answer in the arena's place.
+  return page?.querySelector(".site-header") ? page : null;
+}
+
+function show(page) {
+  const parts = liveParts();
+  // The reader has signed out elsewhere, or a queued match was dropped. The fresh page says which.
+  if (parts.length && !parts.some(({ id }) => page.getElementById(id))) return location.replace(location.pathname + location.search);
+  for (const part of parts) update(part, page.getElementById(part.id));
+  heardAt = new Date();
 }
 
 async function refresh() {
   const request = (newest = Symbol());
-  try {
-    const page = await fetchPage();
-    if (request !== newest) return;
-    for (const part of document.querySelectorAll("[data-live]")) update(part, page.getElementById(part.id));
-  } catch {
-    // The arena is restarting, or the network is away. What is shown stays until the next try.
-  }
+  const page = await fetchPage();
+  if (request !== newest) return;
+  if (page) show(page);
+  sayOffline(!page && `This page is as it was at ${heardAt.toLocaleTimeString("en-GB")}, and will catch up by itself.`);
   schedule();
 }
 
 function schedule() {
   clearTimeout(timer);
-  const waits = [...document.querySelectorAll("[data-live]")].map((part) => 1000 * part.dataset.live);
+  const waits = liveParts().map((part) => 1000 * part.dataset.live);
   if (waits.length && !document.hidden) timer = setTimeout(refresh, Math.min(...waits));
 }
 
@@ -58,7 +68,7 @@ for (const form of document.querySelectorAll("form[data-filters]")) {
   });
 }
 
-document.addEventListener("visibilitychange", () => {
-  if (!document.hidden && document.querySelector("[data-live]")) refresh();
-});
+for (const change of ["visibilitychange", "online", "offline"]) {
+  addEventListener(change, () => !document.hidden && liveParts().length && refresh());
+}
 schedule();

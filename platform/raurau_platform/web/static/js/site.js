@@ -1,4 +1,5 @@
-// What every page gets: local times, copy buttons on code, menus that close, and forms that ask first.
+// What every page gets: local times, copy buttons on code, menus that close, forms that ask
+// first, and refusals that cannot be missed.
 import { copy, element } from "./dom.js";
 
 const TIME = { year: "numeric", month: "short", day: "numeric", hour: "2-digit", minute: "2-digit" };
@@ -39,3 +40,17 @@ document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
+
+// A form that is come back to is meant anew, and is no second click. See web/common/once.py.
+addEventListener("pageshow", () => {
+  for (const field of document.getElementsByName("once")) field.value = Math.random();
+});
+
+// Without scripts `autofocus` does this, but that loses to an earlier field or to a #fragment.
+const refusal = document.querySelector("main :is(.notice[role=alert], [aria-invalid=true])");
+if (refusal) {
+  if (refusal.matches(".notice")) refusal.tabIndex = -1;
+  refusal.closest("details")?.setAttribute("open", "");
+  refusal.focus({ preventScroll: true });
+  refusal.scrollIntoView({ block: "center" });
+}
