@@ -103,6 +103,7 @@ def routes(t):
         (f"POST /admin/users/{t.owner}/role", ADMINS_POST, {"role": "admin"}),
         (f"POST /admin/users/{t.owner}/suspension", ADMINS_POST, {"suspended": "y"}),
         (f"POST /admin/users/{t.owner}/link", ADMINS),
+        (f"POST /admin/users/{t.owner}/tokens/{t.token}/revoke", ADMINS_POST),
         (f"POST /admin/bots/{t.bot}/suspension", ADMINS_POST, {"suspended": "y"}),
         ("GET /admin/ladders", ADMINS),
         ("POST /admin/ladders", ADMINS_POST, {"name": "trio", **RULES, **CLOCK}),
@@ -232,8 +233,7 @@ def test_a_cookie_alone_changes_nothing(town, things):
     """That is all that another site's form can send: no CSRF token, and no API token."""
     client = create_app(town.settings, town.database).test_client()
     for user in (town.owner, town.admin):
-        with client.session_transaction() as cookie:
-            cookie["_user_id"] = user.session_key
+        town.sign_in(client, user)
         assert client.get("/account").status_code == 200
         for request, _, *body in routes(things):
             if request.startswith("GET") or request == "POST /api/v1/tokens":

@@ -95,7 +95,7 @@ def test_suspending_a_user_or_a_bot_stops_it(town, admin):
     assert other.post(f"/versions/{town.rival}/activate").status_code == 403
     assert not re.search("sparrow|magpie", town.client().get("/ladders/duel").text)
     admin.post(f"/admin/bots/{town.rival_bot}/suspension")
-    assert other.post(f"/versions/{town.rival}/activate").status_code == 303
+    assert "magpie" in town.client().get("/ladders/duel").text
     assert record(town) == [
         "Suspended the user owner.",
         "Suspended the bot other/magpie.",

@@ -10,6 +10,7 @@ from pathlib import Path
 from werkzeug.security import generate_password_hash
 from werkzeug.serving import make_server
 
+from raurau_platform.accounts.sessions import add_session
 from raurau_platform.accounts.tokens import make_token
 from raurau_platform.accounts.users import add_user
 from raurau_platform.bots.house import house_version
@@ -76,9 +77,12 @@ class LocalArena:
         client = self.app.test_client()
         if user:
             client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {self.token(user)}"
-            with client.session_transaction() as cookie:
-                cookie["_user_id"] = user.session_key
+            self.sign_in(client, user)
         return client
+
+    def sign_in(self, client, user):
+        with self.write() as session, client.session_transaction() as cookie:
+            cookie["_user_id"] = add_session(session, session.get(type(user), user.id).session_key)
 
     def upload(self, user, name="bot", source=None):
         """The id of a new version that waits for its check."""

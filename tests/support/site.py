@@ -75,3 +75,8 @@ def text_of(response):
 
 def file_field(data=None, name="first_bot.py"):
     return io.BytesIO(EXAMPLE.read_bytes() if data is None else data), name
+
+
+def hidden_fields(response):
+    """What a browser would send with any form of this page."""
+    return dict(re.findall(r'name="(csrf_token|once)" value="(.*?)"', response.text))

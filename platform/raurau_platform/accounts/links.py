@@ -3,12 +3,11 @@
 from datetime import timedelta
 from secrets import token_urlsafe
 
-from sqlalchemy import delete
 from sqlalchemy.orm import Session
 
 from raurau_platform.accounts.models import Link, User
-from raurau_platform.accounts.tokens import digest
-from raurau_platform.accounts.users import add_user, count_admins, set_password
+from raurau_platform.accounts.tokens import digest, revoke_all_tokens
+from raurau_platform.accounts.users import add_user, count_admins, drop_links, set_password
 from raurau_platform.core.errors import NotFound
 from raurau_platform.storage.columns import now
 from raurau_platform.storage.database import lock
@@ -16,22 +15,28 @@ from raurau_platform.storage.database import lock
 LINK_DAYS = 7
 
 
-def make_link(session: Session, user: User | None) -> str:
+def make_link(session: Session, user: User | None, secret: str = "") -> str:
     """The secret of a link that sets this user's password, or that creates the first admin."""
     if user:
         drop_links(session, user)
-    secret = token_urlsafe(24)
+    secret = secret or token_urlsafe(24)
     session.add(Link(hash=digest(secret), user=user, expires_at=now() + timedelta(LINK_DAYS)))
     return secret
 
 
-def drop_links(session: Session, user: User | None) -> None:
-    session.execute(delete(Link).where(Link.user_id == (user.id if user else None)))
+def make_reset_link(session: Session, user: User, secret: str = "") -> str:
+    """An admin's reset. The user's API tokens end at once."""
+    revoke_all_tokens(session, user)
+    return make_link(session, user, secret)
+
+
+def live_link(session: Session, secret: str) -> Link | None:
+    link = session.get(Link, digest(secret))
+    return link if link and link.expires_at > now() and _is_wanted(session, link) else None
 
 
 def find_link(session: Session, secret: str) -> Link:
-    link = session.get(Link, digest(secret))
-    if link and link.expires_at > now() and _is_wanted(session, link):
+    if link := live_link(session, secret):
         return link
     raise NotFound("This link has been used or has expired. Ask the arena's admin for a new one.")
 
@@ -40,10 +45,12 @@ def use_link(session: Session, secret: str, password_hash: str, name: str = "") 
     """Set the link's user's password, or create the first admin under `name`."""
     lock(session, "users")
     user = find_link(session, secret).user
-    drop_links(session, user)
     if user is None:
+        drop_links(session, None)
         return add_user(session, name, password_hash, role="admin")
-    set_password(user, password_hash)
+    if user.password_hash:
+        revoke_all_tokens(session, user)  # the old password could make more until now
+    set_password(session, user, password_hash)
     return user
 
 

@@ -1,5 +1,6 @@
 from datetime import datetime
 from secrets import token_hex
+from typing import Any
 
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -19,7 +20,7 @@ class User(Base):
     role: Mapped[str] = mapped_column(default="author")
     suspended: Mapped[bool] = mapped_column(default=False)
     deleted: Mapped[bool] = mapped_column(default=False)
-    # Cookies hold this, not the id, so that a new one signs every browser out.
+    # Sessions hold this, not the id, so that a new one signs every browser out.
     session_key: Mapped[str] = mapped_column(unique=True, default=lambda: token_hex(16))
     created_at: Mapped[datetime] = mapped_column(default=now)
 
@@ -39,8 +40,26 @@ class User(Base):
     def is_active(self) -> bool:
         return not (self.suspended or self.deleted)
 
-    def get_id(self) -> str:
-        return self.session_key
+
+class BrowserSession(Base):
+    """A signed-in browser. Only the hash of its cookie's secret is stored."""
+
+    __tablename__ = "sessions"
+
+    hash: Mapped[str] = mapped_column(primary_key=True)
+    session_key: Mapped[str]
+    expires_at: Mapped[datetime] = mapped_column(index=True)
+
+
+class Submission(Base):
+    """A form that was sent just now. Its `outcome` is empty while it is being handled."""
+
+    __tablename__ = "submissions"
+
+    hash: Mapped[str] = mapped_column(primary_key=True)
+    browser: Mapped[str]
+    expires_at: Mapped[datetime]
+    outcome: Mapped[dict[str, Any]]
 
 
 class Token(Base):

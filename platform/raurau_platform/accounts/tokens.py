@@ -3,7 +3,7 @@
 from hashlib import sha256
 from secrets import token_urlsafe
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from raurau_platform.accounts.models import Token, User
@@ -18,13 +18,17 @@ def digest(secret: str) -> str:
     return sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def make_token(session: Session, user: User, label: str) -> str:
-    """The new token, which cannot be read again later."""
+def make_token(session: Session, user: User, label: str, secret: str = "") -> str:
+    """The new token, which cannot be read again later. Without a `secret`, it is random."""
     if len(tokens_of(session, user)) >= MAX_TOKENS:
         raise Conflict(f"An account has at most {MAX_TOKENS} tokens. Revoke one first.")
-    secret = f"raurau_{token_urlsafe(32)}"
-    session.add(Token(user=user, hash=digest(secret), label=clean_name(label, "A token's label")))
-    return secret
+    token = token_of(secret or token_urlsafe(32))
+    session.add(Token(user=user, hash=digest(token), label=clean_name(label, "A token's label")))
+    return token
+
+
+def token_of(secret: str) -> str:
+    return f"raurau_{secret}"
 
 
 def tokens_of(session: Session, user: User) -> list[Token]:
@@ -34,8 +38,12 @@ def tokens_of(session: Session, user: User) -> list[Token]:
 def revoke_token(session: Session, user: User, token_id: int) -> None:
     token = session.get(Token, token_id)
     if token is None or token.user_id != user.id:
-        raise NotFound(f"You have no token {token_id}.")
+        raise NotFound(f"This account has no token {token_id}. It may be revoked already.")
     session.delete(token)
+
+
+def revoke_all_tokens(session: Session, user: User) -> None:
+    session.execute(delete(Token).where(Token.user_id == user.id))
 
 
 def user_of_token(session: Session, secret: str) -> User | None:

@@ -4,12 +4,13 @@ from functools import cache
 from hmac import compare_digest
 from secrets import token_hex
 
-from sqlalchemy import func, select
+from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from raurau.validation import sound_text
-from raurau_platform.accounts.models import User
+from raurau_platform.accounts.models import Link, User
+from raurau_platform.accounts.sessions import end_all_sessions
 from raurau_platform.core.errors import Conflict, Forbidden, Gone, NotFound, Refused
 from raurau_platform.core.names import clean_name, name_key
 from raurau_platform.policy.arena import the_arena
@@ -91,10 +92,19 @@ def confirm_password(user: User, password: str) -> None:
         raise Forbidden("That is not your password.")
 
 
-def set_password(user: User, password_hash: str | None) -> None:
-    """This also signs the user out of every browser."""
+def set_password(session: Session, user: User, password_hash: str | None) -> None:
     user.password_hash = password_hash
-    user.session_key = token_hex(16)
+    shut_out(session, user)
+
+
+def shut_out(session: Session, user: User) -> None:
+    """Sign the user out of every browser, and void the link that would set their password."""
+    end_all_sessions(user)
+    drop_links(session, user)
+
+
+def drop_links(session: Session, user: User | None) -> None:
+    session.execute(delete(Link).where(Link.user_id == (user.id if user else None)))
 
 
 def count_admins(session: Session) -> int:

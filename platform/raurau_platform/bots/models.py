@@ -37,6 +37,15 @@ class Bot(Base):
         return self.owner.name if self.owner else "house"
 
     @property
+    def is_suspended(self) -> bool:
+        """By itself, or with its owner."""
+        return self.suspended or bool(self.owner and self.owner.suspended)
+
+    @property
+    def can_retire(self) -> bool:
+        return any(version.means_to_play for version in self.versions)
+
+    @property
     def active_version(self) -> Version | None:
         return next((version for version in self.versions if version.status == "active"), None)
 
@@ -56,6 +65,8 @@ class Version(Base):
     number: Mapped[int]
     status: Mapped[str] = mapped_column(index=True)
     passed_check: Mapped[bool] = mapped_column(default=False)
+    # "owner" or "suspension". Work that was queued before that decision must not undo it.
+    stopped_by: Mapped[str] = mapped_column(default="")
     # Bytes of code stored, which count against the owner's quota. 0 once the code is deleted.
     size: Mapped[int] = mapped_column(default=0)
     created_at: Mapped[datetime] = mapped_column(default=now)
@@ -64,6 +75,13 @@ class Version(Base):
     log: Mapped[str] = mapped_column(default="", deferred=True)
 
     bot: Mapped[Bot] = relationship(back_populates="versions", lazy="joined", innerjoin=True)
+
+    @property
+    def means_to_play(self) -> bool:
+        """It plays, or will once its check has passed or its suspension is lifted."""
+        if self.stopped_by:
+            return self.stopped_by == "suspension"
+        return self.status in ("active", "checking")
 
     @property
     def label(self) -> str:

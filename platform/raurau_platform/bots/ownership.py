@@ -6,6 +6,7 @@ from sqlalchemy.orm import Session
 from raurau_platform.accounts.models import User
 from raurau_platform.bots.models import Bot, Version
 from raurau_platform.core.errors import Conflict, Forbidden
+from raurau_platform.core.plurals import counted
 from raurau_platform.policy.arena import the_arena
 from raurau_platform.storage.database import fetch, lock
 
@@ -41,11 +42,12 @@ def claim_a_place(session: Session, bot: Bot) -> None:
         raise Forbidden("This account is suspended or deleted.")
     quota = the_arena(session).active_bots
     others = select(func.count(Bot.id.distinct())).join(Version)
-    others = others.where(Bot.owner_id == bot.owner_id, Bot.id != bot.id)
+    others = others.where(Bot.owner_id == bot.owner_id, Bot.id != bot.id, Version.stopped_by == "")
     if (
         session.execute(others.where(Version.status.in_(["active", "checking"]))).scalar_one()
         >= quota
     ):
         raise Conflict(
-            f"You can have {quota} active bots. Retire one, or upload this as a new version of one."
+            f"You can have {counted(quota, 'active bot')}. "
+            "Retire one, or upload this as a new version of one."
         )

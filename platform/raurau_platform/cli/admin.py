@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from raurau_platform.accounts.links import LINK_DAYS, make_link
+from raurau_platform.accounts.links import LINK_DAYS, make_link, make_reset_link
 from raurau_platform.accounts.models import ROLES
 from raurau_platform.accounts.tokens import make_token
 from raurau_platform.accounts.users import add_user, user_named
@@ -51,12 +51,12 @@ def add_user_command(settings: Settings, name: str, role: str) -> None:
 @click.argument("name")
 @with_settings(*DATABASE, *_LINKS)
 def reset_password(settings: Settings, name: str) -> None:
-    """Print a one-time link to set a new password."""
+    """Revoke a user's API tokens, and print a one-time link to set a new password."""
     settings.require_arena()
     with open_arena(settings).write() as session:
         user = user_named(session, name)
         record_action(session, None, f"Issued a password link for {mention(user)}.")
-        secret = make_link(session, user)
+        secret = make_reset_link(session, user)
     _print_link(settings, user.name, secret)
 
 

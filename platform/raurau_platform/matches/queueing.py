@@ -51,8 +51,24 @@ def queue_job(session: Session, match: Match) -> None:
 
 
 def drop_queued_ladder_matches(session: Session, condition: ColumnElement[bool]) -> None:
+    drop_queued_matches(session, "ladder", condition)
+
+
+def drop_queued_matches(session: Session, kind: str, condition: ColumnElement[bool]) -> None:
     """Delete those that meet a condition on `Match` or `Participant`. Running ones play on."""
     waiting = select(Job.match_id).join(Match).join(Participant)
-    waiting = waiting.where(Job.lease.is_(None), Match.kind == "ladder", condition)
+    waiting = waiting.where(Job.lease.is_(None), Match.kind == kind, condition)
     doomed = list(session.scalars(waiting.with_for_update(of=Job, skip_locked=True)))
     session.execute(delete(Match).where(Match.id.in_(doomed)))
+
+
+def drop_if_called_off(session: Session, match: Match) -> bool:
+    """For a match that was running when one of its bots was stopped, and is now queued again.
+
+    A tournament has its own rules for who plays.
+    """
+    versions = [seat.version for seat in match.participants]
+    if match.kind == "tournament" or not any(v.stopped_by or v.bot.is_suspended for v in versions):
+        return False
+    session.execute(delete(Match).where(Match.id == match.id))
+    return True

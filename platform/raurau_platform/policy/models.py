@@ -1,3 +1,4 @@
+from datetime import datetime
 from secrets import token_hex
 
 from sqlalchemy.orm import Mapped, mapped_column
@@ -21,3 +22,4 @@ class Arena(Base):
     active_bots: Mapped[int] = mapped_column(default=3)
     code_mb: Mapped[int] = mapped_column(default=200)
     challenges_per_day: Mapped[int] = mapped_column(default=20)
+    scheduler_alive_until: Mapped[datetime | None]

@@ -28,13 +28,14 @@ def delete_code(session: Session, version: Version) -> None:
 
 def erase_bot(session: Session, bot: Bot) -> None:
     """Remove all of a bot but its results."""
-    withdraw(session, bot, "")
+    withdraw(session, bot, "owner", "")
     for version in bot.versions:
         if version.status == "checking":
             version.status = "rejected"
             # A slot locks its job and then the bots, so to wait for the job here would deadlock.
             job = select(Job.id).filter_by(version_id=version.id).with_for_update(skip_locked=True)
             session.execute(delete(Job).where(Job.id.in_(job)))
+        version.stopped_by = "owner"
         version.message, version.log = "Its owner deleted their account.", ""
         drop_code(session, version)
     seats = select(Participant.id).where(Participant.bot_id == bot.id)

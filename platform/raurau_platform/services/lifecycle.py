@@ -1,12 +1,14 @@
 """Which version of a bot plays: verdicts, going back, retiring, quarantine and suspension."""
 
+from contextlib import suppress
+
 from sqlalchemy.orm import Session
 
 from raurau_platform.bots.models import Bot, Version
 from raurau_platform.bots.ownership import claim_a_place, lock_bots_of
-from raurau_platform.core.errors import Conflict
+from raurau_platform.core.errors import Conflict, Refused
 from raurau_platform.matches.models import Participant
-from raurau_platform.matches.queueing import drop_queued_ladder_matches
+from raurau_platform.matches.queueing import drop_queued_ladder_matches, drop_queued_matches
 from raurau_sandbox import Verdict
 
 
@@ -19,11 +21,14 @@ def record_verdict(session: Session, version: Version, verdict: Verdict) -> None
     # Checks can end out of order, and the later upload is the one that its author means.
     newer = next((v for v in bot.versions if v.passed_check), version)
     if not verdict.ok:
-        version.status, version.message = "rejected", verdict.message
+        version.status, version.message, version.stopped_by = "rejected", verdict.message, ""
     elif newer.number > version.number:
         version.status, version.message = "retired", f"Replaced by version {newer.number}."
-    elif bot.suspended or (bot.owner and bot.owner.suspended):
+    elif version.stopped_by == "owner":
+        version.status, version.message = "retired", "It was retired while it was being checked."
+    elif bot.is_suspended:
         version.status, version.message = "retired", "It passed its check, but is suspended."
+        version.stopped_by = "suspension"
     else:
         _make_active(session, version, verdict.message)
 
@@ -34,21 +39,61 @@ def activate(session: Session, version: Version) -> None:
         raise Conflict(f"Version {version.number} is {version.status}; only a retired one returns.")
     _require_code(version)
     claim_a_place(session, version.bot)
+    for waiting in version.bot.versions:
+        if waiting.status == "checking":
+            waiting.stopped_by = "owner"  # going back is the later decision
     _make_active(session, version, "Brought back by its owner.")
 
 
 def retire(session: Session, bot: Bot) -> None:
-    if not withdraw(session, bot, "Retired by its owner."):
-        raise Conflict(f"{bot.name} has no active version.")
-
-
-def withdraw(session: Session, bot: Bot, why: str) -> bool:
-    """Take a bot off the ladders, and say whether it was on them."""
     lock_bots_of(session, bot.owner_id)
-    version = bot.active_version
-    if version:
-        _stop(session, version, "retired", why)
-    return version is not None
+    if not bot.can_retire:
+        raise Conflict(f"{bot.name} has no active version.")
+    withdraw(session, bot, "owner", "Retired by its owner.")
+
+
+def withdraw(session: Session, bot: Bot, stopped_by: str, why: str) -> None:
+    """Take a bot off the ladders, and call off its queued challenges and waiting versions."""
+    lock_bots_of(session, bot.owner_id)
+    for version in bot.versions:
+        if version.means_to_play:
+            version.stopped_by = stopped_by
+            if version.status != "checking":
+                _stop(session, version, "retired", why)
+    drop_queued_matches(session, "challenge", Participant.bot_id == bot.id)
+
+
+def resume(session: Session, bot: Bot) -> None:
+    """Undo a suspension, unless another still holds. The version that it stopped plays again."""
+    lock_bots_of(session, bot.owner_id)
+    if bot.is_suspended:
+        return
+    for version in bot.versions:
+        if version.stopped_by != "suspension":
+            continue
+        if version.status == "retired":
+            _bring_back(session, version)
+        else:  # its check has yet to end
+            version.stopped_by = "" if _has_a_place(session, bot) else "owner"
+
+
+def _bring_back(session: Session, version: Version) -> None:
+    version.stopped_by = ""
+    if newer := version.bot.active_version:
+        version.message = f"Replaced by version {newer.number}."
+    elif version.size and _has_a_place(session, version.bot):
+        _make_active(session, version, "Its suspension is lifted.")
+    else:
+        version.message = (
+            "Its suspension is lifted, but its code or its place in the quota is gone."
+        )
+
+
+def _has_a_place(session: Session, bot: Bot) -> bool:
+    with suppress(Refused):
+        claim_a_place(session, bot)
+        return True
+    return False
 
 
 def quarantine(session: Session, version: Version, why: str) -> None:
@@ -69,9 +114,12 @@ def release(session: Session, version: Version, why: str) -> None:
 def suspend_bot(session: Session, bot: Bot, suspended: bool) -> None:
     if bot.is_house:
         raise Conflict("A house bot cannot be suspended: the ratings rest on it.")
-    if suspended:
-        withdraw(session, bot, "An admin suspended this bot.")
+    lock_bots_of(session, bot.owner_id)
     bot.suspended = suspended
+    if suspended:
+        withdraw(session, bot, "suspension", "An admin suspended this bot.")
+    else:
+        resume(session, bot)
 
 
 def _require_code(version: Version) -> None:
@@ -82,7 +130,7 @@ def _require_code(version: Version) -> None:
 def _make_active(session: Session, version: Version, why: str) -> None:
     if replaced := version.bot.active_version:
         _stop(session, replaced, "retired", f"Replaced by version {version.number}.")
-    version.status, version.message = "active", why
+    version.status, version.message, version.stopped_by = "active", why, ""
 
 
 def _stop(session: Session, version: Version, status: str, why: str) -> None:

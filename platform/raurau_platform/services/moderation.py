@@ -1,16 +1,16 @@
 """Roles, suspensions and the end of an account."""
 
-from sqlalchemy import delete
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from raurau_platform.accounts.links import drop_links
-from raurau_platform.accounts.models import ROLES, Token, User
-from raurau_platform.accounts.users import DELETED, count_admins, set_password
+from raurau_platform.accounts.models import ROLES, User
+from raurau_platform.accounts.tokens import revoke_all_tokens
+from raurau_platform.accounts.users import DELETED, set_password, shut_out
 from raurau_platform.bots.ownership import lock_bots_of
 from raurau_platform.bots.queries import bots_of
 from raurau_platform.core.errors import Conflict, Refused
 from raurau_platform.services.deletion import erase_bot
-from raurau_platform.services.lifecycle import withdraw
+from raurau_platform.services.lifecycle import resume, withdraw
 from raurau_platform.storage.database import lock
 from raurau_platform.tournaments.invitations import forget_student
 
@@ -24,13 +24,17 @@ def set_role(session: Session, user: User, role: str) -> None:
 
 
 def suspend_user(session: Session, user: User, suspended: bool) -> None:
-    """A suspended user cannot sign in, and their bots stop. Lifting it starts none of them."""
+    """A suspended user cannot sign in, and their bots stop until it is lifted."""
     if suspended:
         _keep_an_admin(session, user)
-        lock_bots_of(session, user.id)
-        for bot in bots_of(session, user):
-            withdraw(session, bot, "Its owner's account was suspended.")
+        shut_out(session, user)
+    lock_bots_of(session, user.id)
     user.suspended = suspended
+    for bot in bots_of(session, user):
+        if suspended:
+            withdraw(session, bot, "suspension", "Its owner's account was suspended.")
+        else:
+            resume(session, bot)
 
 
 def delete_account(session: Session, user: User) -> None:
@@ -39,15 +43,20 @@ def delete_account(session: Session, user: User) -> None:
     lock_bots_of(session, user.id)
     for bot in bots_of(session, user):
         erase_bot(session, bot)
-    session.execute(delete(Token).where(Token.user_id == user.id))
-    drop_links(session, user)
+    revoke_all_tokens(session, user)
     forget_student(session, user)
-    set_password(user, None)
+    set_password(session, user, None)
     user.name = user.name_key = f"{DELETED} {user.id}"
     user.role, user.deleted = "author", True
 
 
 def _keep_an_admin(session: Session, user: User) -> None:
+    """Another admin counts only once they have a password, as their link may be lost."""
     lock(session, "users")
-    if user.is_admin and not user.suspended and count_admins(session) == 1:
-        raise Conflict("This is the arena's only admin. Make another one first.")
+    others = select(User.id).where(User.role == "admin", ~User.suspended, User.id != user.id)
+    able = session.scalar(others.where(User.password_hash.is_not(None)))
+    if user.is_admin and not user.suspended and not able:
+        raise Conflict(
+            "This is the arena's only admin who can sign in. "
+            "Make another one first, and let them set their password."
+        )

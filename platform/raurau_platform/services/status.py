@@ -6,10 +6,12 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from raurau_platform.matches.models import Match
+from raurau_platform.policy.arena import the_arena
 from raurau_platform.queue import usage
 from raurau_platform.queue.jobs import count_jobs
 from raurau_platform.queue.models import Slot
 from raurau_platform.queue.slots import live_slots
+from raurau_platform.storage.columns import now
 
 _MINUTES = 5
 
@@ -23,6 +25,7 @@ class Status:
     games_per_minute: float
     failures: list[Match]
     problem: str | None
+    scheduler_running: bool
 
 
 def arena_status(session: Session) -> Status:
@@ -35,7 +38,13 @@ def arena_status(session: Session) -> Status:
         games_per_minute=usage.per_minute(session, usage.GAMES, _MINUTES),
         failures=list(session.scalars(failed)),
         problem=why_uploads_wait(session),
+        scheduler_running=is_scheduler_running(session),
     )
+
+
+def is_scheduler_running(session: Session) -> bool:
+    alive_until = the_arena(session).scheduler_alive_until
+    return alive_until is not None and alive_until > now()
 
 
 def why_uploads_wait(session: Session) -> str | None:

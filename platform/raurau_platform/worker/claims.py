@@ -4,6 +4,7 @@ from sqlalchemy.orm import Session
 
 from raurau_platform.bots.models import Version
 from raurau_platform.matches.models import Match
+from raurau_platform.matches.queueing import drop_if_called_off
 from raurau_platform.queue.jobs import (
     expired_jobs,
     lease_next,
@@ -29,6 +30,8 @@ def claim(session: Session, lane: str, seconds: float, trusted_only: bool = Fals
     job = lease_next(session, lane, seconds, trusted_only)
     if job and job.match_id:
         match = session.get_one(Match, job.match_id)
+        if drop_if_called_off(session, match):
+            return claim(session, lane, seconds, trusted_only)
         match.status = "running"
         match.attempt += 1
     elif job:

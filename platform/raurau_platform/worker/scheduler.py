@@ -4,18 +4,22 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from datetime import timedelta
 from random import Random
 
 from sqlalchemy.orm import Session
 
+from raurau_platform.accounts.submissions import forget_old_submissions
 from raurau_platform.core.settings import Settings
 from raurau_platform.ladders.fitting import is_stale, refit
 from raurau_platform.ladders.manage import all_ladders
 from raurau_platform.ladders.queueing import fill_ladders
 from raurau_platform.matches.recordings import prune_recordings
+from raurau_platform.policy.arena import the_arena
 from raurau_platform.queue import intakes, usage
 from raurau_platform.queue.slots import forget_dead_slots
 from raurau_platform.services.tournaments import advance_tournaments
+from raurau_platform.storage.columns import now
 from raurau_platform.storage.database import UNAVAILABLE, Database, writing
 from raurau_platform.storage.watch import DatabaseWatch
 from raurau_platform.worker import claims
@@ -44,6 +48,7 @@ class Scheduler:
             (self.take_back_jobs, 1),
             (self.forget_dead_sites, 1),
             (self.tidy, 60),
+            (self.show_life, settings.lease_seconds / 4),
         ]
 
     def run(self) -> None:
@@ -84,9 +89,16 @@ class Scheduler:
     def tidy(self, session: Session) -> None:
         with writing(session):
             forget_dead_slots(session)
+            forget_old_submissions(session)
             usage.forget_old(session)
             if pruned := prune_recordings(session, self._settings.replay_mb * MB):
                 log.info("Pruned the replays and logs of %d old matches.", pruned)
+
+    def show_life(self, session: Session) -> None:
+        """For the status page."""
+        with writing(session):
+            lease = timedelta(seconds=self._settings.lease_seconds)
+            the_arena(session).scheduler_alive_until = now() + lease
 
     def _repeat(self, duty: Duty, seconds: float) -> None:
         watch = DatabaseWatch(log, quiet=duty != self.take_back_jobs)

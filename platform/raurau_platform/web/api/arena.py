@@ -25,6 +25,7 @@ class StatusOut(Schema):
     games_per_minute = Float()
     failures = List(Nested(MatchOut))
     problem = String(allow_none=True, metadata={"description": "Why uploads wait, if they do."})
+    scheduler_running = Boolean()
 
 
 @route(blueprint, "GET /status")

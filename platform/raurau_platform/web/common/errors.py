@@ -1,7 +1,9 @@
 """Every error, as JSON with a `message` for programs and as a page for people."""
 
 import logging
+import time
 from collections.abc import Iterator
+from datetime import timedelta
 from http import HTTPStatus
 from typing import Any
 
@@ -14,15 +16,16 @@ from sqlalchemy.exc import DBAPIError
 from werkzeug.exceptions import HTTPException
 
 from raurau_platform.core.errors import Refused
+from raurau_platform.core.plurals import in_words
 from raurau_platform.storage.database import UNAVAILABLE, explain
-from raurau_platform.web.common.context import NotSignedIn, settings
+from raurau_platform.web.common.context import NotSignedIn, settings, visitor
+from raurau_platform.web.common.limits import limiter
+from raurau_platform.web.common.near_misses import nearby_page
 
 log = logging.getLogger(__name__)
 
-TOO_MANY_TRIES = "That was too many tries in a short time. Wait a little, and try again."
 _MESSAGES = {
     404: "There is nothing at this address.",
-    429: TOO_MANY_TRIES,
     500: "The arena hit an error of its own. Its log has the details for the admin.",
 }
 
@@ -34,6 +37,12 @@ def handle_errors(app: APIFlask) -> None:
     app.register_error_handler(NotSignedIn, _not_signed_in)
     for kind in UNAVAILABLE:
         app.register_error_handler(kind, _database_away)
+
+
+def too_many_tries() -> str:
+    limit = limiter.current_limit
+    wait = in_words(timedelta(seconds=limit.reset_at - time.time())) if limit else "a moment"
+    return f"That was too many tries in a short time. Try again in {wait}."
 
 
 def _wants_json() -> bool:
@@ -51,10 +60,16 @@ def _respond(status: int, message: str, headers: Any = ()) -> ResponseReturnValu
 
 
 def _http_error(error: HTTPException) -> ResponseReturnValue:
+    if detour := nearby_page(error):
+        return detour
     status = error.code or 500
     message = _MESSAGES.get(status, error.description or "")
     if isinstance(error, CSRFError):
+        if request.endpoint == "sign_in.sign_out" and visitor() is None:
+            return redirect(url_for("home.home"), 303)  # the cookie has expired: just as well
         message = "This form has expired, or cookies are off. Go back, reload it, and try again."
+    elif status == 429:
+        message = too_many_tries()
     elif status == 413 and request.mimetype == "multipart/form-data":
         message = f"An upload can be at most {settings().upload_mb} MB. Leave out large files."
     headers = [(name, value) for name, value in error.get_headers() if name != "Content-Type"]

@@ -21,7 +21,7 @@ from raurau_platform.core.errors import Refused
 from raurau_platform.matches.models import CLOCK_RANGES
 from raurau_platform.storage.columns import MAX_ID
 from raurau_platform.storage.paging import MAX_PAGE
-from raurau_platform.web.common.errors import TOO_MANY_TRIES
+from raurau_platform.web.common.errors import too_many_tries
 from raurau_sandbox import Clock
 
 
@@ -52,7 +52,7 @@ class Form(FlaskForm):  # type: ignore[misc]
             self.form_errors.append(str(error))
             self._refused_with = error.status
         except RateLimitExceeded:
-            self.form_errors.append(TOO_MANY_TRIES)
+            self.form_errors.append(too_many_tries())
             self._refused_with = 429
 
     @property

@@ -1,19 +1,18 @@
-"""Sessions, CSRF, request sizes and response headers."""
+"""Cookies, CSRF, request sizes and response headers."""
 
-from datetime import timedelta
 from typing import Any
 from urllib.parse import urlsplit
 
-from flask import Flask, Response, request, session
+from flask import Flask, Response, request
 from flask.json.provider import DefaultJSONProvider
 from flask.sessions import SecureCookieSessionInterface
-from flask_login import LoginManager, login_user
 from flask_wtf import CSRFProtect
-from sqlalchemy import select
 
-from raurau_platform.accounts.models import User
+from raurau_platform.accounts.sessions import SESSION_LIFETIME
 from raurau_platform.policy.models import Arena
-from raurau_platform.web.common.context import db, settings
+from raurau_platform.web.common.context import settings
+from raurau_platform.web.common.once import act_once
+from raurau_platform.web.common.sessions import load_users
 from raurau_sandbox import MB
 
 _HEADERS = {
@@ -32,7 +31,7 @@ def secure(app: Flask, arena: Arena) -> CSRFProtect:
         # Cookies ignore the port, so two arenas on one host would overwrite each other's.
         SESSION_COOKIE_NAME=f"raurau-{arena.label[:8]}",
         SESSION_COOKIE_SAMESITE="Lax",
-        PERMANENT_SESSION_LIFETIME=timedelta(days=30),
+        PERMANENT_SESSION_LIFETIME=SESSION_LIFETIME,
         # Or a poll that ends just after signing out would put the old cookie back.
         SESSION_REFRESH_EACH_REQUEST=False,
         MAX_CONTENT_LENGTH=MB,
@@ -45,14 +44,10 @@ def secure(app: Flask, arena: Arena) -> CSRFProtect:
     app.json = _Json(app)
     app.before_request(_allow_an_upload)
     app.after_request(_add_headers)
-    LoginManager(app, add_context_processor=True).user_loader(_user_of_session)
-    return CSRFProtect(app)
-
-
-def start_session(user: User) -> None:
-    """Sign in for PERMANENT_SESSION_LIFETIME, even if the browser is closed meanwhile."""
-    login_user(user)
-    session.permanent = True
+    load_users(app)
+    csrf = CSRFProtect(app)
+    act_once(app)
+    return csrf
 
 
 class _Sessions(SecureCookieSessionInterface):
@@ -81,8 +76,3 @@ def _add_headers(response: Response) -> Response:
     response.headers.update(_HEADERS)
     response.headers.setdefault("Cache-Control", "private, no-cache")
     return response
-
-
-def _user_of_session(session_key: str) -> User | None:
-    user = db().scalar(select(User).where(User.session_key == session_key))
-    return user if user and user.is_active else None

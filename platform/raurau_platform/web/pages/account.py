@@ -2,8 +2,7 @@
 
 from flask import Blueprint, render_template, url_for
 from flask.typing import ResponseReturnValue
-from flask_login import logout_user
-from wtforms import PasswordField, StringField
+from wtforms import BooleanField, PasswordField, StringField
 from wtforms.validators import InputRequired
 
 from raurau_platform.accounts import tokens
@@ -12,7 +11,8 @@ from raurau_platform.services.moderation import delete_account
 from raurau_platform.web.common import limits
 from raurau_platform.web.common.context import db, member, transaction
 from raurau_platform.web.common.forms import Form, done, new_password
-from raurau_platform.web.common.security import start_session
+from raurau_platform.web.common.new_secrets import NewSecret, shown_secret
+from raurau_platform.web.common.sessions import end_session, start_session
 
 blueprint = Blueprint("account", __name__, url_prefix="/account")
 
@@ -20,6 +20,8 @@ blueprint = Blueprint("account", __name__, url_prefix="/account")
 class PasswordForm(Form):
     current = PasswordField("Current password", [InputRequired()])
     new = new_password("New password")
+    # Ticked on the page. A script that does not know the field keeps its tokens.
+    revoke_tokens = BooleanField("Revoke my API tokens too", default=True)
 
 
 class TokenForm(Form):
@@ -37,7 +39,7 @@ def members_only() -> None:
 
 @blueprint.get("")
 def account() -> ResponseReturnValue:
-    return _page()
+    return _page(shown_secret())
 
 
 @blueprint.post("/password")
@@ -47,11 +49,14 @@ def change_password() -> ResponseReturnValue:
         with form.refusals(), limits.own_password:
             confirm_password(member(), form.current.data)
             password_hash = hash_password(form.new.data)
-            with transaction():
-                set_password(member(), password_hash)
+            with transaction() as session:
+                set_password(session, member(), password_hash)
+                if form.revoke_tokens.data:
+                    tokens.revoke_all_tokens(session, member())
             start_session(member())
+            fate = "are revoked" if form.revoke_tokens.data else "still work"
             return done(
-                "Your password is changed, and other browsers are signed out.",
+                f"Your password is changed, and other browsers are signed out. API tokens {fate}.",
                 url_for("account.account"),
             )
     return _page(password_form=form), form.status
@@ -62,10 +67,10 @@ def make_token() -> ResponseReturnValue:
     form: Form = TokenForm()
     if form.validate():
         with form.refusals():
+            secret = NewSecret()
             with transaction() as session:
-                secret = tokens.make_token(session, member(), form.label.data)
-            # Shown at once: a flashed message would put the secret in the cookie.
-            return _page(secret=secret), {"Cache-Control": "no-store"}
+                tokens.make_token(session, member(), form.label.data, secret.value)
+            return secret.show(url_for(".account"), _page)
     return _page(token_form=form), form.status
 
 
@@ -84,16 +89,18 @@ def delete() -> ResponseReturnValue:
             confirm_password(member(), form.password.data)
             with transaction() as session:
                 delete_account(session, member())
-            logout_user()
+            end_session()
             return done("Your account is deleted.", url_for("home.home"))
     return _page(delete_form=form), form.status
 
 
-def _page(**context: object) -> str:
+def _page(secret: str | None = None, **context: object) -> str:
     blank = {
         "password_form": PasswordForm(formdata=None),
         "token_form": TokenForm(formdata=None),
         "delete_form": DeleteForm(formdata=None),
     }
     held = tokens.tokens_of(db(), member())
-    return render_template("accounts/account.html", tokens=held, **blank | context)
+    token = tokens.token_of(secret) if secret else ""
+    new = token if tokens.user_of_token(db(), token) else None
+    return render_template("accounts/account.html", tokens=held, new_token=new, **blank | context)

@@ -3,9 +3,7 @@
 import re
 
 from flask import Blueprint, redirect, request, url_for
-from flask import session as cookie
 from flask.typing import ResponseReturnValue
-from flask_login import logout_user
 from wtforms import PasswordField, StringField
 from wtforms.validators import InputRequired
 
@@ -15,7 +13,7 @@ from raurau_platform.policy.arena import the_arena
 from raurau_platform.web.common import limits
 from raurau_platform.web.common.context import db, transaction, visitor
 from raurau_platform.web.common.forms import Form, done, new_password
-from raurau_platform.web.common.security import start_session
+from raurau_platform.web.common.sessions import end_session, start_session
 
 blueprint = Blueprint("sign_in", __name__)
 
@@ -67,8 +65,7 @@ def sign_in() -> ResponseReturnValue:
 
 @blueprint.post("/sign-out")
 def sign_out() -> ResponseReturnValue:
-    logout_user()
-    cookie.clear()  # the next person at a shared computer gets nothing of this one's
+    end_session()
     return done("You are signed out.", url_for("home.home"))
 
 

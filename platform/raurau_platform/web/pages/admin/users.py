@@ -1,11 +1,14 @@
 """Admin pages: users, their roles, and suspending them or their bots."""
 
+from functools import partial
+
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from wtforms import SelectChoice, SelectField, StringField
 from wtforms.validators import InputRequired
 
-from raurau_platform.accounts.links import LINK_DAYS, make_link
+from raurau_platform.accounts import tokens
+from raurau_platform.accounts.links import LINK_DAYS, live_link, make_link, make_reset_link
 from raurau_platform.accounts.models import ROLES, User
 from raurau_platform.accounts.users import add_user, list_users, living_user
 from raurau_platform.bots.models import Bot
@@ -17,6 +20,7 @@ from raurau_platform.services.moderation import set_role, suspend_user
 from raurau_platform.storage.database import fetch
 from raurau_platform.web.common.context import absolute_url, db, member, transaction
 from raurau_platform.web.common.forms import Form, page_number
+from raurau_platform.web.common.new_secrets import NewSecret, shown_secret
 from raurau_platform.web.pages.admin.common import admin_action, admin_blueprint, confirm_action
 
 blueprint = admin_blueprint("admin_users")
@@ -31,11 +35,11 @@ class NewUserForm(Form):
 def users() -> ResponseReturnValue:
     form: Form = NewUserForm()
     if form.validate_on_submit():
-        name, role = form.name.data, form.role.data
+        name, role, secret = form.name.data, form.role.data, NewSecret()
         with form.refusals():
             with transaction() as session:
                 added = add_user(session, name, None, role)
-                secret = make_link(session, added)
+                make_link(session, added, secret.value)
                 confirm_action(session, f"Added the {role} {mention(added)}.")
             return _with_link(added, secret)
     search = request.args.get("search", "")
@@ -44,7 +48,7 @@ def users() -> ResponseReturnValue:
 
 @blueprint.get("/users/<int:user_id>")
 def user(user_id: int) -> str:
-    return _user_page(living_user(db(), user_id))
+    return _user_page(living_user(db(), user_id), shown_secret())
 
 
 @blueprint.post("/users/<int:user_id>/role")
@@ -68,10 +72,18 @@ def user_suspension(user_id: int) -> ResponseReturnValue:
 
 @blueprint.post("/users/<int:user_id>/link")
 def password_link(user_id: int) -> ResponseReturnValue:
-    found = living_user(db(), user_id)
+    found, secret = living_user(db(), user_id), NewSecret()
     with admin_action(f"Issued a password link for {mention(found)}.") as session:
-        secret = make_link(session, found)
+        make_reset_link(session, found, secret.value)
     return _with_link(found, secret)
+
+
+@blueprint.post("/users/<int:user_id>/tokens/<int:token_id>/revoke")
+def revoke_token(user_id: int, token_id: int) -> ResponseReturnValue:
+    found = living_user(db(), user_id)
+    with admin_action(f"Revoked an API token of {mention(found)}.") as session:
+        tokens.revoke_token(session, found, token_id)
+    return redirect(url_for("admin_users.user", user_id=user_id), 303)
 
 
 @blueprint.post("/bots/<int:bot_id>/suspension")
@@ -86,13 +98,20 @@ def _verb(suspended: bool) -> str:
     return "Suspended" if suspended else "Lifted the suspension of"
 
 
-def _with_link(user: User, secret: str) -> ResponseReturnValue:
-    link = absolute_url(url_for("sign_in.welcome", secret=secret))
-    return _user_page(user, link=link, days=LINK_DAYS), {"Cache-Control": "no-store"}
+def _with_link(user: User, secret: NewSecret) -> ResponseReturnValue:
+    return secret.show(url_for(".user", user_id=user.id), partial(_user_page, user))
 
 
-def _user_page(user: User, **context: object) -> str:
-    bots, stored = bots_of(db(), user), stored_bytes(db(), user)
+def _user_page(user: User, secret: str | None) -> str:
+    link = live_link(db(), secret) if secret else None
+    is_theirs = link and link.user_id == user.id
     return render_template(
-        "admin/user.html", user=user, roles=ROLES, bots=bots, stored=stored, **context
+        "admin/user.html",
+        user=user,
+        roles=ROLES,
+        bots=bots_of(db(), user),
+        stored=stored_bytes(db(), user),
+        tokens=tokens.tokens_of(db(), user),
+        link=absolute_url(url_for("sign_in.welcome", secret=secret)) if is_theirs else None,
+        days=LINK_DAYS,
     )

@@ -21,7 +21,7 @@ from raurau_platform.web.common import limits
 from raurau_platform.web.common.arrival import arrived_at
 from raurau_platform.web.common.context import db, member, transaction, visitor
 from raurau_platform.web.common.forms import Form, done, new_password
-from raurau_platform.web.common.security import start_session
+from raurau_platform.web.common.sessions import start_session
 from raurau_platform.web.common.uploading import take_upload
 from raurau_platform.web.pages.tournaments.common import path_of
 
