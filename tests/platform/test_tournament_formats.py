@@ -9,20 +9,15 @@ from itertools import combinations
 from random import Random
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from raurau_platform.brackets import pairing
 from raurau_platform.brackets.formats import KNOCKOUT, ROUND_ROBIN, SWISS, Fixture, Format
 from raurau_platform.brackets.planning import Plan, propose
 from raurau_platform.brackets.schedule import Contest, schedule_of
-from raurau_platform.brackets.sheet import Student, to_csv
+from raurau_platform.brackets.sheet import to_csv
 from raurau_platform.brackets.standings import standings
 from raurau_platform.core.errors import Refused
-from raurau_platform.core.names import clean_name
-from raurau_platform.tournaments.class_lists import read_class_list
 from raurau_sandbox import Clock
-from support.fuzzing import seeded
 
 FIELDS = range(2, 66)
 
@@ -210,58 +205,9 @@ def test_every_match_has_a_key_of_its_own():
     assert len({fixture.key(seed) for fixture in fixtures for seed in "ab"}) == 8
 
 
-@pytest.mark.parametrize(
-    ("text", "second"),
-    [
-        ("\ufeffZoë Ünal\r\n\r\n  Li  Wei \r\n", Student("Li Wei")),
-        ("Name\nZoë Ünal\nWei, Li\n", Student("Wei, Li")),
-        ("1. Zoë Ünal\n2. Li Wei", Student("Li Wei")),
-        ("First name\tSurname\tID\nZoë\tÜnal\t\n\t\t\nLi\tWei\t4711", Student("Li Wei", "4711")),
-        ("Vorname;Nachname\nZoë;Ünal\nLi;Wei, Jr.", Student("Li Wei, Jr.")),
-        ('name,email\n"Zoë Ünal",\n"Wei, Li",li@school', Student("Wei, Li", "li@school")),
-    ],
-)
-def test_class_lists_as_people_paste_them(text, second):
-    assert read_class_list(text) == ([Student("Zoë Ünal"), second], [])
-
-
-def test_repeats_in_a_class_list_are_named_and_namesakes_are_kept():
-    students, repeats = read_class_list("Al Li\t1\nAl Li\t2\nal  li\t1")
-    assert ([student.details for student in students], repeats) == (["1", "2"], ["al li"])
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("Name\n \n", "empty"),
-        ("a\n" * 600, "at most 500"),
-        ("a\nb\0", "line 2"),
-        ("x" * 200_000, "Line 1"),
-    ],
-    ids=range(4),
-)
-def test_a_bad_class_list_is_refused_with_the_cause(text, cause):
-    with pytest.raises(Refused, match=cause):
-        read_class_list(text)
-
-
 def test_a_spreadsheet_gets_accents_and_no_formula():
     names = ["Zoë", "=1+1", "+x", "-x", "@x", " =x", "a;=b", 'O"Hara, P']
     data = to_csv([{"name": name, "points": 2.0, "rank": None} for name in names])
     assert data.startswith(b"\xef\xbb\xbfname,points,rank\r\nZo\xc3\xab,2,\r\n")
     cells = [row["name"] for row in csv.DictReader(io.StringIO(data.decode("utf-8-sig")))]
     assert cells == ["Zoë", "'=1+1", "'+x", "'-x", "'@x", "' =x", "a;'=b", 'O"Hara, P']
-
-
-PASTED = [*'\t;,"\n\r\0\x1b\x85\ufeff\u202e\udc80@ ', "Name", "Zoë", "1. ", "- ", "7b", "x" * 130]
-
-
-@seeded
-@given(st.lists(st.sampled_from(PASTED), max_size=12).map("".join))
-def test_any_class_list_is_read_or_refused(text):
-    try:
-        students, _ = read_class_list(text)
-    except Refused as error:
-        assert str(error).isprintable()
-    else:
-        assert students and all(clean_name(s.name, "It", 120) == s.name for s in students)

@@ -9,7 +9,8 @@ from sqlalchemy.orm import Session
 from raurau_platform.accounts.models import User
 from raurau_platform.brackets.sheet import Student
 from raurau_platform.core.errors import Conflict, NotFound, Refused
-from raurau_platform.tournaments.class_lists import MAX_STUDENTS, identity, read_class_list
+from raurau_platform.tournaments.class_lists.reading import is_same_student, read_class_list
+from raurau_platform.tournaments.class_lists.rows import MAX_STUDENTS
 from raurau_platform.tournaments.entries import (
     awaits_check,
     entry_of,
@@ -49,10 +50,12 @@ def invite(session: Session, tournament: Tournament, text: str) -> tuple[int, li
     """How many students were added, and the names that were left out as repeats."""
     if not tournament.takes_entries:
         raise Conflict("Entries are closed. Set a later deadline first.")
-    students, repeats = read_class_list(text)
+    found = read_class_list(text)
+    students = list(found.students.values())
+    repeats = [line.text for line in found.skipped if "repeat" in line.reason]
     invited = [each.invitation for each in class_list(session, tournament)]
-    listed = {identity(Student(each.name, each.details)) for each in invited}
-    new = [student for student in students if identity(student) not in listed]
+    listed = [Student(each.name, each.details) for each in invited]
+    new = [one for one in students if not any(is_same_student(one, other) for other in listed)]
     if len(invited) + len(new) > MAX_STUDENTS:
         raise Refused(f"A class list has at most {MAX_STUDENTS} students.")
     for student in new:

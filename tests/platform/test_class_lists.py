@@ -1,0 +1,203 @@
+"""Class lists as teachers type them and as learning platforms export them. ` / ` ends a line."""
+
+import csv
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from raurau_platform.brackets.sheet import Student
+from raurau_platform.core.errors import Refused
+from raurau_platform.core.names import clean_name
+from raurau_platform.tournaments.class_lists.layout import TwoReadings
+from raurau_platform.tournaments.class_lists.reading import is_same_student, read_class_list
+from raurau_platform.tournaments.class_lists.rows import read_table, text_of_file
+from support.fuzzing import seeded
+
+BOTH = ["Ada Okafor", "Tom Berg"]
+EXPORTS = [
+    "First name,Last name,Email address,Groups / Ada,Okafor,a@example.org,Group A"
+    " / Tom,Berg,t@example.org,Group B",
+    "Student,ID,SIS Login ID,Section,Bot / ,,,,Manual Posting / Points Possible,,,,100.00"
+    ' / "Okafor, Ada",101,aokafor,Intro, / "Berg, Tom",102,tberg,Intro,',
+    "Klassenliste 10b;;; / ;;; / Nr.;Name;Vorname;Geschlecht / 1;Okafor;Ada;w / 2;Berg;Tom;m",
+    "Ada Okafor\ta@example.org\tStudent / Tom Berg\tt@example.org\tStudent",
+    'Name,Groups / Ada Okafor,"Lab 1; Lab 2" / Tom Berg,Lab 1',
+    # Canvas
+    "Student,ID,SIS User ID,SIS Login ID,Section /     Points Possible,,,,"
+    ' / "Okafor, Ada",1,s1,a1,C1 / "Berg, Tom",2,s2,t2,C1 / "Student, Test",9,,0f3a,C1',
+    'Opiskelija,ID,SIS User ID,Section / Pisteitä,,, / "Okafor, Ada",1,s1,C1 / "Berg, Tom",2,s2,C1',
+    "LastName,FirstName,ID,Section / Okafor,Ada,1,Intro / Berg,Tom,2,Intro",
+    "Name\tLogin ID\tSection\tRole / Pat Lee\tplee\tIntro\tTeacher / Ada Okafor\tao\tIntro\tStudent"
+    " / Tom Berg\ttb\tIntro\tStudent",
+    # Moodle
+    "Vorname,Nachname,ID-Nummer,Institution,E-Mail-Adresse / Ada,Okafor,,U,a@x / Tom,Berg,,U,t@x",
+    "Prénom;Nom de famille;Adresse de courriel;Groupes / Ada;Okafor;a@x;Bleu / Tom;Berg;t@x;Vert",
+    "Nom;Prénom;Classe;Sexe / Okafor;Ada;2B;F / Berg;Tom;2B;M",
+    "Nombre,Apellido(s),Dirección de correo,Grupos / Ada,Okafor,a@x,Azul / Tom,Berg,t@x,Rojo",
+    "Cognome,Nome,Indirizzo email,Gruppi / Okafor,Ada,a@x,Blu / Berg,Tom,t@x,Blu",
+    "Voornaam,Achternaam,E-mailadres / Ada,Okafor,a@x / Tom,Berg,t@x",
+    "Имя,Фамилия,Адрес электронной почты / Ada,Okafor,a@x / Tom,Berg,t@x",
+    "Identifier,Full name,Email address,Status / Participant 31,Ada Okafor,a@x,Submitted"
+    " / Participant 32,Tom Berg,t@x,No submission",
+    "Vorname/Nachname\tE-Mail-Adresse\tRollen / Ada Okafor\ta@x\tTeilnehmer/in"
+    " / Pat Lee\tp@x\tTrainer/in / Tom Berg\tt@x\tTeilnehmer/in",
+    # Blackboard, Brightspace, ILIAS, Google Classroom, Teams, Gradescope
+    '"Last Name"\t"First Name"\t"Username"\t"Availability" / Okafor\tAda\taokafor\tYes'
+    " / Berg\tTom\ttberg\tYes / Lee_PreviewUser\tPat\tplee_previewuser\tYes",
+    "OrgDefinedId,Username,Last Name,First Name,End-of-Line Indicator / #1,#ao,Okafor,Ada,#"
+    " / #2,#tb,Berg,Tom,#",
+    "Name;Benutzername;Rolle/Status / Okafor, Ada;ao;Kursmitglied / Berg, Tom;tb;Kursmitglied",
+    "Last Name,First Name,Email Address,Bot / Date,,,5 Sep 2026 / Points,,,100 / Okafor,Ada,a@x,9"
+    " / Berg,Tom,t@x, / Class average,,,9",
+    "Assignment data - 10b / Full Name,First Name,Last Name,Email Address"
+    " / Ada Okafor,Ada,Okafor,a@x / Tom Berg,Tom,Berg,t@x",
+    "Name,SID,Email,Role / Ada Okafor,1,a@x,Student / Pat Lee,,p@x,TA / Tom Berg,2,t@x,Student",
+    # Home-made
+    "Name,Groups / Ada Okafor,Lab 1; Lab 2 / Tom Berg,Lab 1",
+    "sep=; / Vorname;Name / Ada;Okafor / Tom;Berg / Stand 12.09.2026",
+    "Class list / Group A / Ada Okafor /  / Group B / Tom Berg / Total: 2",
+    "Nr.\tName / 1.\tAda Okafor / 2.\tTom Berg",
+    "Name,Mail / Ada Okafor,a@x / Name,Mail / Tom Berg,t@x",
+    "Ada Okafor\tStudent / Pat Lee\tTeacher / Tom Berg\tStudent",
+    "1;Ada;Okafor;w;aokafor / 2;Tom;Berg;m;tberg",
+    "Ada Okafor,Group A / Tom Berg,Group B",
+    "Ada Okafor <a@example.org> / Tom Berg <t@example.org>",
+    "Name,Username,Group / Ada Okafor,ao,Red / Ada Okafor,ao,Blue / Tom Berg,tb,Red",
+    'Name,Notes / Ada Okafor,"sits in front\nneeds more time" / Tom Berg,',
+]
+
+
+def read(text, *choice):
+    return read_class_list(text.replace(" / ", "\n"), *choice)
+
+
+def names(found):
+    return [student.name for student in found.students.values()]
+
+
+@pytest.mark.parametrize("text", EXPORTS, ids=range(len(EXPORTS)))
+def test_an_export_gives_its_students_and_names_every_other_line(text):
+    found = read(text)
+    assert names(found) == BOTH
+    rows = read_table(text.replace(" / ", "\n")).rows
+    assert sorted([*found.students, *(s.line for s in found.skipped)]) == [r.line for r in rows]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("separator", ",;\t")
+def test_lists_as_spreadsheets_and_windows_save_them(separator, encoding):
+    for text in EXPORTS[:5]:
+        rows = read_table(text.replace(" / ", "\n").replace("Ada", "Zoë")).rows
+        for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL):
+            saved = io.StringIO()
+            writer = csv.writer(saved, delimiter=separator, quoting=quoting)
+            writer.writerows([row[n] for n in range(7)] for row in rows)
+            found = read_class_list(text_of_file(saved.getvalue().encode(encoding)))
+            assert names(found) == ["Zoë Okafor", "Tom Berg"]
+
+
+@pytest.mark.parametrize(
+    ("text", "second"),
+    [
+        ("\ufeffZoë Ünal\r\n\r\n  Li  Wei \r\n", Student("Li Wei")),
+        ("Name\nZoë Ünal\nWei, Li\n", Student("Wei, Li")),
+        ("1. Zoë Ünal\n2. Li Wei", Student("Li Wei")),
+        ("First name\tSurname\tID\nZoë\tÜnal\t\n\t\t\nLi\tWei\t4711", Student("Li Wei", "4711")),
+        ("Vorname;Nachname\nZoë;Ünal\nLi;Wei, Jr.", Student("Li Wei, Jr.")),
+        ("Nachname;Vorname\nZoë;Ünal\nWei;Li", Student("Wei Li")),
+        ('name,email\n"Zoë Ünal",\n"Wei, Li",li@school', Student("Wei, Li", "li@school")),
+        ("name,email\nZoë Ünal\nWei, Li,li@school", Student("Wei, Li", "li@school")),
+        ("Zoë\tÜnal\nTom\tvan der Berg\t7b", Student("Tom van der Berg", "7b")),
+        ("Zoë\t\tÜnal\nAda\tMaria\tOkafor", Student("Ada Maria Okafor")),
+        ("Zoë Ünal\nGarcía López, Ana, a@x", Student("García López, Ana", "a@x")),
+        ("Zoë Ünal\nKing, Martin, Jr.", Student("King, Martin, Jr.")),
+        ("Zoë Ünal\nli@school", Student("li@school")),
+        ("Zoë Ünal\nLi Wei 2", Student("Li Wei 2")),
+    ],
+)
+def test_plain_lists_keep_their_names_as_written(text, second):
+    assert list(read(text).students.values()) == [Student("Zoë Ünal"), second]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause", "choice"),
+    [
+        ("Ada Okafor,Intro / Tom Berg,Advanced", "Columns 1 and 2", ([1],)),
+        ("Ada Okafor\tLi Wei / Tom Berg\tPat Lee", "Columns 1 and 2", ([1],)),
+        ("Okafor;Ada;Red / Berg;Tom;Blue", "3 columns", ([2, 1],)),
+        ("Student 1,Student 2 / Ada Okafor,Li Wei / Tom Berg,Pat Lee", "Both", ([1],)),
+        ("Name;Vorname;Name;Vorname / Okafor;Ada;Wei;Li / Berg;Tom;Lee;Pat", "headed", ([2, 1],)),
+        ("Name,Clan / Ada,Okafor / Tom,Berg", "rest of the name", ([1, 2],)),
+        ("Jina,Barua / Ada Okafor,a@x / Tom Berg,t@x", "Line 1", ([1],)),
+        ("AI 101 / Ada Okafor / Tom Berg", "Line 1", ([], 2)),
+        ("Ada Okafor,New / Tom Berg,12", "Line 1", ([1], 1)),
+    ],
+)
+def test_a_list_with_two_readings_needs_a_choice(text, cause, choice):
+    with pytest.raises(TwoReadings, match=f"{cause}.*name_columns"):
+        read(text)
+    assert names(read(text, *choice)) == BOTH
+
+
+def test_repeats_are_named_and_namesakes_are_kept():
+    found = read("Al Li\t1 / Al Li\t2 / al  li\t1")
+    assert [student.details for student in found.students.values()] == ["1", "2"]
+    assert [(s.line, s.reason) for s in found.skipped] == [(3, "a repeat of line 1")]
+    one, other = read("Nr;Name;Vorname;Sex / 1;Li;Al;m / 2;Li;Al;m").students.values()
+    assert not is_same_student(one, other)
+
+
+def test_a_student_is_known_again_in_another_export():
+    assert is_same_student(Student("Okafor, Ada"), Student("ada okafor"))
+    assert is_same_student(Student("Okafor Ada", "a@x"), Student("Ada Okafor", "7, A@x, Red"))
+    assert not is_same_student(Student("Li Wei"), Student("Wei Li"))
+    before, after = (f"Student,ID,Section,Quiz / Al Li,7,Intro,{score}" for score in ("", "9.5"))
+    assert read(before).students == read(after).students
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Name\n \n", "empty"),
+        ("", "empty"),
+        ("a\n" * 600, "at most 500"),
+        ("a\nb\0", "line 2"),
+        ("a\nb\x1b", "line 2"),
+        ("Zo\ufffd", "wrong encoding"),
+        ("x" * 200_000, "Line 1"),
+        ('Name,Notes\nAda,"late\nTom,', "line 2 is never closed"),
+        ("Name,Mail\nAda,a@x\nVorname,Nachname\nTom,Berg", "Another table begins on line 3"),
+        ("Ada Okafor <a@x>; Tom Berg <t@x>", "several students"),
+    ],
+    ids=range(10),
+)
+def test_a_bad_list_is_refused_with_the_cause(text, cause):
+    with pytest.raises(Refused, match=cause):
+        read(text)
+
+
+def test_a_workbook_is_refused_with_the_cure():
+    with pytest.raises(Refused, match="Save it as CSV"):
+        text_of_file(b"PK\x03\x04xl/workbook.xml")
+
+
+PASTED = [
+    *'\t;,"\n\n\r\x1b\x85\ufeff\u202e\udc80@ ',
+    *("Name", "Vorname", "Student", "ID", "Zoë", "1. ", "- ", "7b", "a@x", "x" * 130),
+]
+
+
+@seeded
+@given(
+    st.lists(st.sampled_from(PASTED), max_size=14).map("".join),
+    st.lists(st.integers(0, 3), max_size=2),
+)
+def test_any_list_is_read_or_refused(text, columns):
+    try:
+        found = read_class_list(text, columns)
+    except Refused as error:
+        assert str(error).isprintable()
+    else:
+        assert found.students and all(clean_name(n, "It", 120) == n for n in names(found))
