@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from enum import StrEnum
 from functools import cached_property
 from itertools import permutations
 from typing import Any, NamedTuple
@@ -30,6 +31,17 @@ class Student:
 
     name: str = ""
     details: str = ""
+
+
+class Status(StrEnum):
+    """What became of a student, as the grades say it."""
+
+    PLAYED = "played"
+    DISQUALIFIED = "disqualified"
+    WITHDRAWN = "withdrawn"
+    FAILED = "failed its check"
+    ABSENT = "never entered"
+    ENTERED = "entered"
 
 
 class Cell(NamedTuple):

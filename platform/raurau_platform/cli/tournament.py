@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +16,17 @@ from raurau_platform.cli.playing import (
     sandbox_option,
     terms_options,
 )
+from raurau_platform.core.plurals import counted
 from raurau_platform.workbench.sandboxes import choose_sandbox
 from raurau_platform.workbench.terminal import notice, one_line, say, say_json, say_table
 from raurau_platform.workbench.tournament import offline
-from raurau_platform.workbench.tournament.hand_ins import read_hand_ins
-from raurau_platform.workbench.tournament.report import records, write_results
-from raurau_sandbox import HOUSE_BOTS, read_bot
+from raurau_platform.workbench.tournament.hand_ins.reading import HandIn, HandIns, read_hand_ins
+from raurau_platform.workbench.tournament.report import records, write_results, write_similarity
+from raurau_sandbox import HOUSE_BOTS, Bundle, read_bot
 from raurau_sandbox.checks.selftest import require_selftest
+from raurau_sandbox.uploads.bot_class import class_name
 
+_FILES_NAMED = 5
 _GAPS = {"real": "real", "luck": "within luck", "": ""}
 
 
@@ -49,6 +52,7 @@ def _number(name: str, low: int, high: int, help: str) -> Callable[[Command], Co
 @_number("rounds", 0, formats.MAX_ROUNDS, "Swiss rounds. 0 goes by the number of bots.")
 @_number("extra_matches", 0, formats.MAX_EXTRA_MATCHES, "The most after a knockout tie.")
 @click.option("--house-bots", is_flag=True, help="Let the house bots play too.")
+@click.option("--similarity", is_flag=True, help="Report which bots are alike, in code and play.")
 @sandbox_option
 @cores_option
 @json_option
@@ -58,14 +62,18 @@ def tournament(
 ) -> None:
     """Run a tournament over a folder of bots, with no server.
 
-    Each .py file, .zip and folder in DIR is one bot. Those that fail their check are reported and
-    left out. Run the same command again to resume.
+    DIR holds a .py file, a .zip or a folder for each student, or is what a learning platform
+    exported, zipped or not. Bots that fail their check are reported and left out. Run the same
+    command again to resume.
     """
-    name = folder.resolve().name
+    name = folder.resolve().stem if folder.is_file() else folder.resolve().name
     out = out or folder.resolve().parent / f"{name}-results"
     terms, seed = read_terms(2, options), options["seed"] or ""
     format = Format(*(options[key] for key in ("format", "deals", "rounds", "extra_matches")))
-    bots = read_hand_ins(folder, leave_out=out)
+    found = read_hand_ins(folder, leave_out=out)
+    _say_who_was_found(found)
+    hand_ins = found.by_name
+    bots = {name: hand_in.bot for name, hand_in in hand_ins.items()}
     if options["house_bots"]:
         bots |= {house: read_bot(house) for house in HOUSE_BOTS}
     with choose_sandbox(kind, own_bots=False) as sandbox:
@@ -78,21 +86,50 @@ def tournament(
         notice(f"The seed's hash is {seed_hash(run.seed)}.")
         failures = {n: v for n, v in offline.check_bots(run, sandbox).items() if not v.ok}
         sheet = offline.play(run, [n for n in bots if n not in failures], sandbox, cores)
-    report = write_results(run, sheet, failures)
+        report = write_results(run, sheet, failures, hand_ins)
+        pages = {"report": report}
+        if options["similarity"]:
+            pages["similarity"] = write_similarity(run, failures, hand_ins, sandbox)
     if as_json:
-        say_json({"standings": records(sheet, failures), "report": str(report)})
+        paths = {key: str(path) for key, path in pages.items()}
+        say_json({"standings": records(sheet, failures, hand_ins), **paths})
         return
-    _say_standings(sheet)
+    _say_standings(sheet, hand_ins)
     if failures:
         say(f"Left out: {', '.join(failures)}.", "yellow")
     say(f"The report is {report.resolve().as_uri()}")
+    if "similarity" in pages:
+        say(f"The similarity report is {pages['similarity'].resolve().as_uri()}")
+    else:
+        notice("To see which bots are alike, run this again with --similarity.")
 
 
-def _say_standings(sheet: Sheet) -> None:
+def _say_who_was_found(found: HandIns) -> None:
+    rows = []
+    for hand_in in found.by_name.values():
+        bot, plays, files = hand_in.bot, "none: see below", ""
+        if isinstance(bot, Bundle):
+            names = sorted(bot.files, key=lambda name: name != bot.entry.file)
+            more = len(names) - _FILES_NAMED
+            plays = class_name(bot)
+            files = ", ".join(names[:_FILES_NAMED]) + f" and {more} more" * (more > 0)
+        files += f" ({hand_in.note})" * bool(hand_in.note)
+        rows += [(each.name, each.details, plays, files) for each in hand_in.students]
+    notice(f"Found {counted(len(rows), 'student')}:")
+    say_table(("Student", "", "Class", "Files"), rows, left=range(4), err=True)
+    if found.ignored:
+        notice(f"Taken for nobody's hand-in: {', '.join(found.ignored)}.", "yellow")
+
+
+def _say_standings(sheet: Sheet, hand_ins: Mapping[str, HandIn]) -> None:
+    def label(name: str) -> str:
+        students = hand_ins[name].names if name in hand_ins else name
+        return name if students in name else f"{name} ({students})"
+
     rows = (
         (
             row.rank,
-            sheet.names[row.entry].bot,
+            label(sheet.names[row.entry].bot),
             f"{row.points:g}",
             f"{row.score:.1%}",
             _GAPS[row.gap],

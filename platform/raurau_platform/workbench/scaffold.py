@@ -11,18 +11,24 @@ from raurau_platform.core.errors import Refused
 _STARTER = Path(__file__).with_name("starter")
 
 
+def starter_files(bot_class: str) -> dict[str, str]:
+    templates = {path.stem: path.read_text("utf-8") for path in sorted(_STARTER.glob("*.txt"))}
+    return {
+        name: Template(text).substitute(bot_class=bot_class) for name, text in templates.items()
+    }
+
+
 def make_bot_folder(folder: Path) -> list[Path]:
     """Write the starter files. If any of them is there already, write none."""
-    files = {folder / template.stem: template for template in sorted(_STARTER.glob("*.txt"))}
+    texts = starter_files(_class_name(folder.resolve().name))
+    files = {folder / name: text for name, text in texts.items()}
     if folder.is_file():
         raise Refused(f"{folder} is a file. Choose another name.")
     for file in files:
         if file.exists() or file.is_symlink():
             raise Refused(f"{file} is there already, and is left as it is. Choose another name.")
     folder.mkdir(parents=True, exist_ok=True)
-    bot_class = _class_name(folder.resolve().name)
-    for file, template in files.items():
-        text = Template(template.read_text("utf-8")).substitute(bot_class=bot_class)
+    for file, text in files.items():
         with file.open("x", encoding="utf-8") as new:
             new.write(text)
     return list(files)

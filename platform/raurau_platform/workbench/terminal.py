@@ -65,7 +65,9 @@ def say_json(data: object) -> None:
     click.echo(json.dumps(data, allow_nan=False))
 
 
-def say_table(head: Sequence[str], rows: Iterable[Sequence[object]], left: Container[int]) -> None:
+def say_table(
+    head: Sequence[str], rows: Iterable[Sequence[object]], left: Container[int], err: bool = False
+) -> None:
     """The columns numbered in `left` hold words. The others hold figures, set to the right."""
     lines = [list(map(one_line, row)) for row in (head, *rows)]
     widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
@@ -74,7 +76,7 @@ def say_table(head: Sequence[str], rows: Iterable[Sequence[object]], left: Conta
         for number, cell in enumerate(line):
             gap = " " * (widths[number] - _width(cell))
             cells.append(cell + gap if number in left else gap + cell)
-        say("  ".join(cells).rstrip(), bold=line is lines[0])
+        say("  ".join(cells).rstrip(), bold=line is lines[0], err=err)
 
 
 def _width(text: str) -> int:

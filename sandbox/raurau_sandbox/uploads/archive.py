@@ -81,7 +81,7 @@ def _too_many_files(limits: UploadLimits) -> BundleError:
     )
 
 
-def _is_litter(name: str) -> bool:
+def is_litter(name: str) -> bool:
     return name.startswith(".") or name in _LITTER
 
 
@@ -122,7 +122,7 @@ def _wanted_members(archive: zipfile.ZipFile) -> Iterator[tuple[str, zipfile.Zip
     members = [(_safe_path(member), member) for member in archive.infolist()]
     venvs = {path[:-1] for path, _ in members if path[-1:] == ("pyvenv.cfg",)}
     for path, member in members:
-        if not path or member.filename.endswith(("/", "\\")) or any(map(_is_litter, path)):
+        if not path or member.filename.endswith(("/", "\\")) or any(map(is_litter, path)):
             continue
         if not any(path[:depth] in venvs for depth in range(1, len(path))):
             yield "/".join(path), member
@@ -169,7 +169,7 @@ def _walk(top: Path) -> Iterator[Path]:
         folders[:] = sorted(
             name
             for name in folders
-            if not _is_litter(name) and not (here / name / "pyvenv.cfg").exists()
+            if not is_litter(name) and not (here / name / "pyvenv.cfg").exists()
         )
         yield from (here / name for name in folders if (here / name).is_symlink())
-        yield from (here / name for name in sorted(names) if not _is_litter(name))
+        yield from (here / name for name in sorted(names) if not is_litter(name))

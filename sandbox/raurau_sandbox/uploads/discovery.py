@@ -13,7 +13,7 @@ from raurau_sandbox.uploads.source import Outline, check_syntax, decode, outline
 
 _MOST_SOURCE = 10 * MB
 _MOST_STATEMENTS = 20_000
-_TEST_FILE = re.compile(r"(^|/)(tests?/|test_[^/]*$|[^/]*_test\.py$|conftest\.py$)")
+TEST_FILE = re.compile(r"(^|/)(tests?/|test_[^/]*$|[^/]*_test\.py$|conftest\.py$)")
 
 
 def make_bundle(files: Mapping[str, bytes], folder_name: str = "") -> Bundle:
@@ -47,7 +47,7 @@ def _read_sources(files: Mapping[str, bytes]) -> dict[str, str]:
         )
     # A wrapper folder may well be called "test", so only what lies below it counts.
     below = _unwrapped(list(files), "", set())
-    wanted = [name for name in sources if not _TEST_FILE.search(below[name])] or sources
+    wanted = [name for name in sources if not TEST_FILE.search(below[name])] or sources
     return {name: decode(name, files[name]) for name in wanted}
 
 

@@ -35,6 +35,7 @@ from raurau_sandbox import (
 # Nothing is shown of a match that was cut off, so it starts again with the same cards.
 ATTEMPT = 1
 _STATE = "run.json"
+_UNREADABLE = "unreadable"
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ def begin(run: Run) -> Run:
         run = replace(run, seed=run.seed or stored["seed"], version=stored["version"])
         if any((run.folder / "replays").glob("*.json")):
             _require_the_same(run, stored)
+            return run
     elif run.folder.exists() and any(run.folder.iterdir()):
         raise Refused(f"{run.folder} holds other files. Name an empty folder with --out.")
     run = replace(run, seed=run.seed or new_seed())
@@ -146,7 +148,7 @@ def _check(bot: Bundle | BundleError, sandbox: Sandbox, clock: Clock) -> Verdict
 
 def _state(run: Run) -> dict[str, Any]:
     def fingerprint(bot: Bundle | BundleError) -> str:
-        return sha256(bot.pack()).hexdigest() if isinstance(bot, Bundle) else "unreadable"
+        return sha256(bot.pack()).hexdigest() if isinstance(bot, Bundle) else _UNREADABLE
 
     terms = {name: asdict(getattr(run, name)) for name in ("format", "rules", "clock")}
     bots = {name: fingerprint(bot) for name, bot in run.bots.items()}
@@ -168,7 +170,9 @@ def _require_the_same(run: Run, stored: dict[str, Any]) -> None:
     state = _state(run)
     terms = {"seed": "seed", "format": "format or length", "rules": "rules", "clock": "clock"}
     changed = [words for key, words in terms.items() if state[key] != stored.get(key)]
-    changed += sorted({name for name, _ in state["bots"].items() ^ stored["bots"].items()})
+    # What could not be read never played, so it may come and go.
+    differing = state["bots"].items() ^ stored["bots"].items()
+    changed += sorted({name for name, digest in differing if digest != _UNREADABLE})
     if changed:
         raise Refused(
             f"{run.folder} holds a tournament that differs from this one in: "

@@ -1,0 +1,1 @@
+"""A class's bots, as students hand them in and as learning platforms export them."""

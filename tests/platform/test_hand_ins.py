@@ -1,0 +1,267 @@
+"""Hand-ins as learning platforms export them: one for each student, or a refusal."""
+
+import zipfile
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from raurau_platform.core.errors import Refused
+from raurau_platform.workbench.tournament.hand_ins.reading import read_hand_ins
+from raurau_sandbox import Bundle, read_bot
+from raurau_sandbox.uploads.bot_class import class_name
+from support.commands import raurau
+from support.fuzzing import seeded
+from support.sandboxes import zipped
+
+
+def bot(name, top=""):
+    lines = "from raurau import Bot", top, f"class {name}(Bot):", " def choose(self, view):"
+    return "\n".join([*lines, "  return view.legal_moves[0]\n"])
+
+
+ADA, TOM, OLD = bot("Ada", "import helpers"), bot("Tom"), bot("Old")
+HELPERS = "WEIGHT = 1\n"
+ADA_ZIP = zipped({"bot.py": ADA, "helpers.py": HELPERS})
+BOTH = {"Ada Okafor": "Ada", "Tom Berg": "Tom"}
+CANVAS = {
+    "okaforada_101_5001_bot.py": ADA,
+    "okaforada_101_5002_helpers-2.py": HELPERS,
+    "okaforada_101_5004_report.pdf": "%PDF",
+    "bergtom_LATE_102_5003_bot-1.py": TOM,
+}
+MOODLE = {
+    "Ada Okafor_31_assignsubmission_file_/bot.zip": ADA_ZIP,
+    "Ada Okafor_31_assignsubmission_file_/test_bot.py": bot("Dummy"),
+    "Ada Okafor_31_assignsubmission_onlinetext_/onlinetext.html": "Hello",
+    "Tom Berg_32_assignsubmission_file_/bot.py": TOM,
+}
+TEAMS = "Student Work/Submitted files"
+EXPORTS = {
+    "Canvas": (CANVAS, {"okaforada": "Ada", "bergtom": "Tom"}),
+    "Moodle": (MOODLE, BOTH),
+    "Moodle without folders": (
+        {
+            "Ada Okafor_31_assignsubmission_file_bot.zip": zipped({"bot.py": ADA}),
+            "Ada Okafor_31_assignsubmission_file_helpers.py": HELPERS,
+            "Tom Berg_32_assignsubmission_file/my_bot.py": TOM,
+            "Li Wei_33_assignsubmission_onlinetext_onlinetext.html": "Sorry",
+        },
+        BOTH | {"Li Wei": None},
+    ),
+    "Blackboard": (
+        {
+            "Bot_1_a_ok_attempt_2026-03-01-17-59-03.txt": "Name: Ada Okafor (a_ok)\r\n",
+            "Bot_1_a_ok_attempt_2026-03-01-17-59-03_bot.py": ADA,
+            "Bot_1_a_ok_attempt_2026-03-01-17-59-03_helpers.py": HELPERS,
+            "Bot_1_tberg_attempt_2026-02-28-10-00-00_first.py": OLD,
+            "Bot_1_tberg_attempt_2026-03-01-09-00-00.txt": "Name: Tom Berg (tberg)\n",
+            "Bot_1_tberg_attempt_2026-03-01-09-00-00_second.py": TOM,
+        },
+        BOTH,
+    ),
+    "Brightspace": (
+        {
+            "11-70 - Ada Okafor - Mar 1, 2026 559 PM/bot.py": ADA,
+            "11-70 - Ada Okafor - Mar 1, 2026 601 PM/helpers.py": HELPERS,
+            "12-70 - Tom Berg - Feb 28, 2026 1159 PM - old.zip": zipped({"bot.py": OLD}),
+            "12-70 - Tom Berg - Mar 1, 2026 1205 AM - old.py": OLD,
+            "12-70 - Tom Berg - Mar 1, 2026 105 AM - new.py": TOM,
+            "12-70 - Tom Berg - Mar 2, 2026 900 AM - notes.pdf": "%PDF",
+            "index.html": "<html>",
+        },
+        BOTH,
+    ),
+    "ILIAS": (
+        {
+            "Bot/Bot.xlsx": "PK",
+            "Bot/Abgaben/Okafor_Ada_aokafor_611/bot.zip": ADA_ZIP,
+            "Bot/Abgaben/Team 7/Berg_Tom_tberg_612/bot.py": TOM,
+            "Bot/Abgaben/Team 7/Wei_Li_lwei_613/notes.txt": "",
+        },
+        BOTH | {"Li Wei": "Tom"},
+    ),
+    "Gradescope": (
+        {
+            "export/submission_metadata.yml": "submission_1:\n  :submitters:\n"
+            "  - :name: Ada Okafor\n    :email: a@x\n  :created_at: 2026-03-01 17:59:03 Z\n"
+            "submission_2:\n  :submitters:\n  - :name: Tom Berg\n  - :name: Li Wei\n",
+            "export/submission_1/bot.py": ADA,
+            "export/submission_1/helpers.py": HELPERS,
+            "export/submission_2/bot.py": TOM,
+        },
+        BOTH | {"Li Wei": "Tom"},
+    ),
+    "Teams": (
+        {
+            f"{TEAMS}/Ada Okafor/Essay/Version 1/essay.docx": "PK",
+            f"{TEAMS}/Ada Okafor/Bot/Version 1/bot.zip": ADA_ZIP,
+            f"{TEAMS}/Tom Berg/Bot/Version 2/bot.py": OLD,
+            f"{TEAMS}/Tom Berg/Bot/Version 10/bot.py": TOM,
+            "Student Work/Working files/Tom Berg/Bot/bot.py": OLD,
+        },
+        BOTH,
+    ),
+    "Google Classroom": (
+        {"Ada Okafor - bot.py": ADA, "Ada Okafor - helpers.py": HELPERS, "Tom Berg - bot.py": TOM},
+        BOTH,
+    ),
+    "Sakai": (
+        {
+            "Okafor, Ada(ao)/Submission attachment(s)/bot.zip": ADA_ZIP,
+            "Berg, Tom(tb)/Submission attachment(s)/bot.py": TOM,
+            "Berg, Tom(tb)/Feedback Attachment(s)/bot.py": OLD,
+            "grades.csv": "",
+        },
+        {"Okafor, Ada": "Ada", "Berg, Tom": "Tom"},
+    ),
+    "two sections": (
+        {f"A/{name}": data for name, data in CANVAS.items()}
+        | {f"B/{name}": data for name, data in MOODLE.items()},
+        BOTH | {"okaforada": "Ada", "bergtom": "Tom"},
+    ),
+    "by hand": (
+        {"ada/my bot/bot.zip": ADA_ZIP, "tom.py": TOM, "tom.pdf": "%PDF", "li.pdf": "%PDF"},
+        {"ada": "Ada", "tom": "Tom", "li": None},
+    ),
+}
+
+
+def lay_out(folder, files):
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data if isinstance(data, bytes) else data.encode())
+    return folder
+
+
+def read(path):
+    return read_hand_ins(path, path / "results").by_name
+
+
+@pytest.fixture(autouse=True)
+def no_parser_process(monkeypatch):
+    """Each bot's syntax would be checked in a process of its own, which no test here needs."""
+    monkeypatch.setattr("raurau_sandbox.uploads.discovery.check_syntax", lambda texts: None)
+    monkeypatch.setattr("raurau_sandbox.uploads.bot_class.check_syntax", lambda texts: None)
+
+
+@pytest.mark.parametrize("form", ["folder", "wrapped", "zip", "zip in a folder"])
+@pytest.mark.parametrize("platform", EXPORTS)
+def test_an_export_gives_each_student_once_with_their_bot(tmp_path, platform, form):
+    files, expected = EXPORTS[platform]
+    if form == "wrapped":
+        files = {f"AI 101-Bot-4711/{name}": data for name, data in files.items()}
+    lay_out(tmp_path, {"all.zip": zipped(files)} if "zip" in form else files)
+    found = read(tmp_path / "all.zip" if form == "zip" else tmp_path).values()
+    bots = [(student.name, each.bot) for each in found for student in each.students]
+    plays = [(name, class_name(bot) if isinstance(bot, Bundle) else None) for name, bot in bots]
+    assert sorted(plays, key=str) == sorted(expected.items(), key=str)
+    for name, bundle in bots:
+        assert expected[name] != "Ada" or "helpers.py" in bundle.files
+
+
+def test_where_each_student_has_one_path_it_names_the_bot_so_that_older_results_resume(tmp_path):
+    files = {
+        "bergtom_102_5003_bot.py": TOM,
+        "Ada Okafor_31_assignsubmission_file_/bot.zip": ADA_ZIP,
+        "li/bot.py": TOM,
+        "li/data.zip": zipped({"table.txt": "1"}),
+    }
+    paths = "bergtom_102_5003_bot.py", "Ada Okafor_31_assignsubmission_file_/bot.zip", "li"
+    lay_out(tmp_path, files)
+    assert {name: each.bot for name, each in read(tmp_path).items()} == {
+        path.split("/")[0].removesuffix(".py"): read_bot(str(tmp_path / path)) for path in paths
+    }
+
+
+def test_namesakes_stay_apart_and_one_students_folder_is_no_class(tmp_path):
+    files = {f"lial_{n}_{n}0_{f}": d for n in (1, 2) for f, d in [("a.py", TOM), ("b.txt", "")]}
+    assert list(read(lay_out(tmp_path / "a", files))) == ["lial (1)", "lial (2)"]
+    files = {"ada/bot.py": TOM, "ada/old.py": OLD, "ada/run_1_10_a.py": "", "ada/run_2_10_a.py": ""}
+    assert list(read(lay_out(tmp_path / "b", files))) == ["ada"]
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"ada.py": ADA, "helpers.py": HELPERS, "tom.py": TOM}, "helpers.py may be a hand-in, or"),
+        ({"bot.py": OLD, "bot(1).py": TOM}, "one student's or two"),
+        (
+            {"ada/a.zip": ADA_ZIP, "ada/b.zip": zipped({"b.py": OLD}), "t.py": TOM},
+            "a.zip and b.zip",
+        ),
+        ({"ada/bot.py": OLD, "ada/new.zip": ADA_ZIP, "t.py": TOM}, "bot.py and new.zip each"),
+        (CANVAS | {"bergtom_102_5009_bot-2.py": OLD}, "two versions of bot.py"),
+        ({"lab_2026_11_ada.py": OLD, "lab_2026_12_tom.py": TOM}, "each hold a bot"),
+        (CANVAS | {"submissions.zip": zipped(CANVAS)}, "holds a whole class"),
+        ({f"1-2 - A B - {d} März 2026 10_00/b.py": TOM for d in "12"}, "dates cannot be read"),
+        ({f"{n}_a_attempt_2026-03-01-17-59-03_b.py": TOM for n in "XY"}, "different assignments"),
+        ({"submission_metadata.yml": "[", "submission_1/a.py": TOM}, "is damaged"),
+        ({f"A/{n}/Version 1/b.py": TOM for n in "XY"} | {"t.py": TOM}, "two assignments"),
+    ],
+    ids=range(11),
+)
+def test_a_layout_with_two_readings_is_refused_with_the_cause(tmp_path, files, cause):
+    with pytest.raises(Refused, match=cause):
+        read(lay_out(tmp_path, files))
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+def test_a_bad_zip_is_refused_and_writes_nothing_outside(tmp_path):
+    path = tmp_path / "all.zip"
+    for names, cause in [(["../out.py"], "leads out"), (["a.py", "a.py"], "twice")]:
+        with zipfile.ZipFile(path, "w") as archive:
+            for name in names:
+                archive.writestr(name, TOM)
+        with pytest.raises(Refused, match=cause):
+            read(path)
+    path.write_bytes(zipped(CANVAS)[:-30])
+    with pytest.raises(Refused, match="damaged"):
+        read(path)
+
+
+def test_the_command_says_who_was_found_and_gives_each_student_a_line(desk):
+    files = CANVAS | {"weili_103_text.html": "", "leepat_104_5005_bot.py": bot("Pat", "1 / 0")}
+    lay_out(desk, {"submissions.zip": zipped(files)})
+    run = raurau("tournament", "submissions.zip", "--deals", 1, "--cores", 1, "--json")
+    found = [line.split() for line in run.stderr.splitlines()]
+    assert ["okaforada", "101", "Ada", "bot.py,", "helpers.py,", "report.pdf"] in found
+    grades = (desk / "submissions-results/standings.csv").read_text("utf-8-sig").splitlines()
+    assert len(grades) == 1 + 4
+    for words in ('bergtom,"102, late",played', "104,failed its check", "103,never entered"):
+        assert any(words in line for line in grades)
+
+
+PARTS = [
+    *(
+        "a",
+        "Ada Okafor",
+        "_",
+        " - ",
+        "_1_",
+        "10",
+        "LATE",
+        ".py",
+        ".zip",
+        ".",
+        "(1)",
+        "-1",
+        "/",
+        "/",
+    ),
+    *("_7_assignsubmission_file_", "_attempt_2026-03-01-17-59-03", "1-2 - A - Mar 1, 2026 559 PM"),
+    *("Version 1", "Team 1", "\x1b", "*"),
+]
+
+
+@settings(seeded, max_examples=60)
+@given(st.lists(st.lists(st.sampled_from(PARTS), min_size=1, max_size=7).map("".join), max_size=4))
+def test_any_names_are_read_or_refused(tmp_path_factory, names):
+    path = tmp_path_factory.mktemp("names") / "all.zip"
+    path.write_bytes(zipped(dict.fromkeys(names, TOM)))
+    try:
+        found = read(path)
+    except Refused as error:
+        assert str(error).replace("\n", "").isprintable()
+    else:
+        assert all(name.isprintable() and each.students for name, each in found.items())
