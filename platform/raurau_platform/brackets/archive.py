@@ -1,12 +1,13 @@
 """Writing a finished tournament's archive. docs/tournaments.md gives the format."""
 
+import io
 import json
 import zipfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, Protocol
 
-from raurau import Replay, Rules
+from raurau import Rules
 from raurau_platform.brackets.formats import Fixture, seed_hash
 from raurau_platform.brackets.results import VERSION
 from raurau_platform.brackets.sheet import Sheet
@@ -14,6 +15,12 @@ from raurau_sandbox import Clock
 
 FORMAT = "raurau-tournament"
 MANIFEST = "tournament.json"
+
+
+class Dumpable(Protocol):
+    """A replay, or its text as it is stored."""
+
+    def dumps(self) -> str: ...
 
 
 class ArchivedMatch(NamedTuple):
@@ -33,9 +40,11 @@ class Archive:
     matches: Mapping[Fixture, ArchivedMatch]
     acts: Sequence[Mapping[str, Any]] = ()
 
-    def write(self, file: IO[bytes], replay_of: Callable[[Fixture], Replay]) -> None:
+    def write(self, file: IO[bytes], replay_of: Callable[[Fixture], Dumpable]) -> None:
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
-            archive.writestr(MANIFEST, json.dumps(self._manifest(), indent=1))
+            # `json.dumps` would hold millions of pieces at once.
+            with io.TextIOWrapper(archive.open(MANIFEST, "w"), "ascii", newline="") as text:
+                json.dump(self._manifest(), text, indent=1)
             for fixture in self.sheet.schedule.played:
                 archive.writestr(replay_path(fixture), replay_of(fixture).dumps())
 

@@ -1,6 +1,7 @@
 """What a tournament keeps of a match: how its deals went for the entry `first`."""
 
 from collections import Counter
+from functools import lru_cache
 
 from raurau import Replay
 from raurau_platform.stats.scores import points_by_deal
@@ -18,5 +19,6 @@ def counts_of_replay(replay: Replay, player: int) -> DealCounts:
     return tuple(scores[score] for score in DEAL_SCORES)
 
 
+@lru_cache(maxsize=8192)
 def games_won(counts: DealCounts) -> float:
     return float(sum(score * count for score, count in zip(DEAL_SCORES, counts, strict=True)))

@@ -5,10 +5,11 @@ keeps no state, which is why a tournament can be taken up again at any point.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import chain
+from functools import cached_property, lru_cache
+from itertools import chain, filterfalse
+from typing import Any
 
 from raurau_platform.brackets import pairing
 from raurau_platform.brackets.formats import KNOCKOUT, ROUND_ROBIN, SWISS, Fixture, Format
@@ -34,7 +35,7 @@ class Contest:
         version: int,
         out: Mapping[int, int] | None = None,
     ) -> "Contest":
-        results = {fixture: games_won(counts) for fixture, counts in by_deal.items()}
+        results = dict(zip(by_deal, map(games_won, by_deal.values()), strict=True))
         return Contest(format, entries, results, out or {}, by_deal if version > 1 else None)
 
     def is_out(self, entry: int, round: int) -> bool:
@@ -77,12 +78,15 @@ class Pairing:
 @dataclass(frozen=True)
 class Schedule:
     contest: Contest
-    rounds: list[list[Pairing]]
+    rounds: Sequence[list[Pairing]]
     """Those that can be paired so far."""
 
     @property
     def pairings(self) -> Iterator[Pairing]:
         return chain.from_iterable(self.rounds)
+
+    def pairings_of(self, entry: int) -> list[Pairing]:
+        return [pairing for pairing in self.pairings if entry in (pairing.first, pairing.second)]
 
     @cached_property
     def due(self) -> list[Fixture]:
@@ -96,7 +100,7 @@ class Schedule:
     @cached_property
     def round(self) -> int:
         """The round that is on, or else the last."""
-        return next((p.round for p in self.pairings if p.due), len(self.rounds))
+        return self.due[0].round if self.due else len(self.rounds)
 
     @property
     def match_count(self) -> int:
@@ -110,11 +114,46 @@ class Schedule:
         return len(self.played) + len(self.due) + unpaired
 
 
+class _LeagueSchedule(Schedule):
+    """A round robin's. It makes only the pairings that are asked for."""
+
+    def pairings_of(self, entry: int) -> list[Pairing]:
+        own = _fixtures_by_entry(self.contest.entries)[entry]
+        return [_league_match(self.contest, *fixture[:3]) for fixture in own]
+
+    @cached_property
+    def due(self) -> list[Fixture]:
+        unplayed = filterfalse(self.contest.results.__contains__, self._fixtures())
+        out = self.contest.out
+        return [f for f in unplayed if not (out and (f.first in out or f.second in out))]
+
+    @cached_property
+    def played(self) -> list[Fixture]:
+        return list(filter(self.contest.results.__contains__, self._fixtures()))
+
+    def _fixtures(self) -> Iterator[Fixture]:
+        return chain.from_iterable(_league_fixtures(self.contest.entries))
+
+
+@dataclass(frozen=True)
+class _LeagueRounds(Sequence[list[Pairing]]):
+    contest: Contest
+
+    def __len__(self) -> int:
+        return len(_league_fixtures(self.contest.entries))
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self[number] for number in range(len(self))[index]]
+        fixtures = _league_fixtures(self.contest.entries)[index]
+        return [_league_match(self.contest, *fixture[:3]) for fixture in fixtures]
+
+
 def schedule_of(contest: Contest) -> Schedule:
     if contest.entries < 2:
         return Schedule(contest, [])
     if contest.format.kind == ROUND_ROBIN:
-        return Schedule(contest, list(_round_robin(contest)))
+        return _LeagueSchedule(contest, _LeagueRounds(contest))
     rounds = []
     for pairings in _swiss(contest) if contest.format.kind == SWISS else _knockout(contest):
         rounds.append(pairings)
@@ -123,13 +162,23 @@ def schedule_of(contest: Contest) -> Schedule:
     return Schedule(contest, rounds)
 
 
-def _round_robin(contest: Contest) -> Iterator[list[Pairing]]:
-    """An entry that is out counts for nobody, whether they had met it yet or not."""
-    for number, pairs in enumerate(pairing.round_robin(contest.entries), start=1):
-        yield [_league_match(contest, number, *pair) for pair in pairs]
+@lru_cache(maxsize=4)
+def _league_fixtures(entries: int) -> list[list[Fixture]]:
+    rounds = enumerate(pairing.round_robin(entries), start=1)
+    return [[Fixture(number, *pair) for pair in pairs] for number, pairs in rounds]
+
+
+@lru_cache(maxsize=4)
+def _fixtures_by_entry(entries: int) -> list[list[Fixture]]:
+    own: list[list[Fixture]] = [[] for _ in range(entries + 1)]
+    for fixture in chain.from_iterable(_league_fixtures(entries)):
+        own[fixture.first].append(fixture)
+        own[fixture.second].append(fixture)
+    return own
 
 
 def _league_match(contest: Contest, number: int, first: int, second: int) -> Pairing:
+    """An entry that is out counts for nobody, whether they had met it yet or not."""
     met = _meet(contest, number, first, second)
     if first in contest.out or second in contest.out:
         return Pairing(number, first, second, "struck", None, met.played, met.won)

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from functools import cached_property
-from itertools import permutations
 from typing import Any, NamedTuple
 
 from raurau_platform.brackets.formats import KNOCKOUT, Fixture
@@ -72,19 +71,15 @@ class Sheet:
 
     def meetings_of(self, entry: int) -> list[tuple[int, list[Cell]]]:
         """An entry's line of the cross table: its matches against each, in the standings' order."""
-        return [(row.entry, self._cells.get((entry, row.entry), [])) for row in self.rows]
-
-    @cached_property
-    def _cells(self) -> dict[tuple[int, int], list[Cell]]:
-        cells: dict[tuple[int, int], list[Cell]] = {}
-        for pairing in self.schedule.pairings:
-            for entry, other in permutations(pairing.sides, 2) if pairing.played else ():
+        cells: dict[int, list[Cell]] = {row.entry: [] for row in self.rows}
+        for pairing in self.schedule.pairings_of(entry):
+            if pairing.played:
                 share = pairing.games_of(entry) / sum(pairing.won)
                 tone = "good" if share > 0.5 else "bad" if share < 0.5 else "tied"
                 tone = "struck" if pairing.state == "struck" else tone
                 cell = Cell(pairing.played[0], round(100 * share), tone)
-                cells.setdefault((entry, other), []).append(cell)
-        return cells
+                cells[sum(pairing.sides) - entry].append(cell)
+        return list(cells.items())
 
     def bracket(self) -> list[list[Pairing]]:
         """A knockout's rounds. Those not yet paired hold whoever is through already."""

@@ -2,11 +2,15 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import pairwise
+
+import numpy as np
 
 from raurau_platform.brackets.formats import KNOCKOUT, ROUND_ROBIN, SWISS
-from raurau_platform.brackets.luck import surely_stronger
+from raurau_platform.brackets.league import League
+from raurau_platform.brackets.luck import surely_stronger, surely_stronger_in_league
 from raurau_platform.brackets.schedule import Pairing, Schedule
+from raurau_platform.stats.bradley_terry import Flags
 
 TIE_BREAKS = {
     ROUND_ROBIN: "Ranked by share of games won, then by match points, then by the games between "
@@ -40,34 +44,53 @@ class Row:
         return self.games_won / self.games if self.games else 0
 
 
+Keys = dict[int, tuple[float, ...]]
+
+
 def standings(schedule: Schedule) -> list[Row]:
     contest = schedule.contest
-    counted = [p for p in schedule.pairings if p.state != "struck"]
-    by_entry = defaultdict[int, list[Pairing]](list)
-    for pairing in counted:
-        for entry in pairing.sides:
-            by_entry[entry].append(pairing)
-    rows = {entry: _add_up(entry, by_entry[entry]) for entry in range(1, contest.entries + 1)}
+    table_of = _league_table if contest.format.kind == ROUND_ROBIN else _table
+    rows, keys, stronger = table_of(schedule)
     ranked = [row for row in rows.values() if row.entry not in contest.out]
-
-    keys: dict[int, tuple[float, ...]]
-    if contest.format.kind == ROUND_ROBIN:
-        keys = _league_keys(ranked, by_entry)
-    elif contest.format.kind == SWISS:
-        for row in ranked:
-            row.buchholz = _buchholz(row, by_entry[row.entry], rows)
-        keys = {row.entry: (row.points, row.buchholz or 0, row.score) for row in ranked}
-    else:
-        for row in ranked:
-            row.reached = max(p.round + (p.winner == row.entry) for p in by_entry[row.entry])
-        keys = {row.entry: (row.reached or 0,) for row in ranked}
-
     ranked.sort(key=lambda row: (keys[row.entry], row.score, -row.entry), reverse=True)
     places: dict[tuple[float, ...], int] = {}
     for place, row in enumerate(ranked, start=1):
         row.rank = places.setdefault(keys[row.entry], place)
-    _weigh_luck(ranked, surely_stronger(contest, counted))
+    _weigh_luck(ranked, stronger)
     return ranked + [rows[entry] for entry in sorted(contest.out)]
+
+
+def _table(schedule: Schedule) -> tuple[dict[int, Row], Keys, Flags]:
+    """The rows, what ranks them, and who is surely stronger than whom."""
+    contest, by_entry = schedule.contest, defaultdict[int, list[Pairing]](list)
+    for pairing in schedule.pairings:
+        for entry in pairing.sides:
+            by_entry[entry].append(pairing)
+    rows = {entry: _add_up(entry, by_entry[entry]) for entry in range(1, contest.entries + 1)}
+    keys: Keys = {}
+    for row in (row for row in rows.values() if row.entry not in contest.out):
+        if contest.format.kind == SWISS:
+            row.buchholz = _buchholz(row, by_entry[row.entry], rows)
+            keys[row.entry] = row.points, row.buchholz or 0, row.score
+        else:
+            row.reached = max(p.round + (p.winner == row.entry) for p in by_entry[row.entry])
+            keys[row.entry] = (row.reached or 0,)
+    return rows, keys, surely_stronger(contest, schedule.pairings)
+
+
+def _league_table(schedule: Schedule) -> tuple[dict[int, Row], Keys, Flags]:
+    contest, league = schedule.contest, League.of(schedule)
+    ahead, behind = np.array([league.won > league.lost, league.won < league.lost], np.float64)
+    level = 1 - ahead - behind
+    wins, ties = league.totals(ahead, behind), league.totals(level, level)
+    losses, games_won = league.totals(behind, ahead), league.totals(league.won, league.lost)
+    rows = {entry: Row(entry) for entry in range(1, contest.entries + 1)}
+    for entry, row in rows.items():
+        row.wins, row.ties, row.losses = int(wins[entry]), int(ties[entry]), int(losses[entry])
+        row.games = (row.wins + row.ties + row.losses) * contest.format.games
+        if row.games:
+            row.points, row.games_won = row.wins + row.ties / 2, games_won[entry]
+    return rows, _league_keys(rows, league), surely_stronger_in_league(contest, league)
 
 
 def _add_up(entry: int, pairings: list[Pairing]) -> Row:
@@ -84,19 +107,12 @@ def _add_up(entry: int, pairings: list[Pairing]) -> Row:
     return row
 
 
-def _league_keys(
-    rows: list[Row], by_entry: dict[int, list[Pairing]]
-) -> dict[int, tuple[float, ...]]:
-    def before_meetings(row: Row) -> tuple[float, float]:
-        return row.score, row.points
-
-    keys: dict[int, tuple[float, ...]] = {}
-    for key, group in groupby(sorted(rows, key=before_meetings), key=before_meetings):
-        level = {row.entry for row in group}
-        for entry in level:
-            meetings = (p for p in by_entry[entry] if p.first in level and p.second in level)
-            keys[entry] = (*key, sum(p.games_of(entry) for p in meetings))
-    return keys
+def _league_keys(rows: dict[int, Row], league: League) -> Keys:
+    before_meetings = np.array([(0, 0), *((row.score, row.points) for row in rows.values())]).T
+    score_gaps, point_gaps = map(league.graph.differences, before_meetings)
+    are_level = (score_gaps == 0) & (point_gaps == 0)
+    meetings = league.totals(league.won * are_level, league.lost * are_level)
+    return {entry: (row.score, row.points, meetings[entry]) for entry, row in rows.items()}
 
 
 def _buchholz(row: Row, pairings: list[Pairing], rows: dict[int, Row]) -> float:
@@ -108,9 +124,10 @@ def _buchholz(row: Row, pairings: list[Pairing], rows: dict[int, Row]) -> float:
     )
 
 
-def _weigh_luck(rows: list[Row], stronger: list[list[bool]]) -> None:
-    for row in rows:
-        row.best_rank = 1 + sum(stronger[other.entry][row.entry] for other in rows)
-        row.worst_rank = len(rows) - sum(stronger[row.entry][other.entry] for other in rows)
+def _weigh_luck(rows: list[Row], stronger: Flags) -> None:
+    entries = [row.entry for row in rows]
+    among = stronger[entries][:, entries]
+    for row, above, under in zip(rows, among.sum(0).tolist(), among.sum(1).tolist(), strict=True):
+        row.best_rank, row.worst_rank = 1 + above, len(rows) - under
     for row, below in pairwise(rows):
         row.gap = "real" if stronger[row.entry][below.entry] else "luck"

@@ -1,12 +1,15 @@
 """Replays and bots' reports: stored compressed, read with today's names, pruned to a budget."""
 
+import json
 import zlib
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from raurau import GameRecord, Replay
+from raurau.validation import sound_text
 from raurau_platform.accounts.models import User
 from raurau_platform.core.errors import Conflict, Forbidden, Gone, NotFound
 from raurau_platform.matches.models import Match, Participant, Recording, Report
@@ -14,6 +17,9 @@ from raurau_sandbox import BotReport, MatchResult
 
 _PRUNED = "This match's replay and logs were pruned to save disk space. Its result is kept."
 _PRUNE_AT_ONCE = 2000
+# As `Replay.dumps` writes them. No text in a replay holds these: its quotation marks are escaped.
+_GAMES_START = ',"games":['
+_GAME_START = '{"deal":'
 
 
 def compress(result: MatchResult) -> tuple[bytes, list[bytes]]:
@@ -38,25 +44,50 @@ def has_recording(session: Session, match: Match) -> bool:
     return session.scalar(select(Recording.size).where(Recording.match_id == match.id)) is not None
 
 
-def load_replay(session: Session, match: Match) -> Replay:
-    """The public replay. Names are not stored in it, so that a deleted account's are gone."""
-    _require_finished(match)
-    data = session.scalar(select(Recording.data).where(Recording.match_id == match.id))
+@dataclass(frozen=True)
+class StoredReplay:
+    """A replay's text, cut where its games begin, so that only one that is wanted is parsed."""
+
+    head: str
+    games: str
+
+    def dumps(self) -> str:
+        return self.head + self.games
+
+    def game(self, number: int) -> Replay:
+        """A replay of this game alone, from 1."""
+        games = self.games.removesuffix("]}\n").split(_GAME_START, number + 1)
+        return Replay.loads(f"{self.head}{_GAME_START}{games[number].removesuffix(',')}]}}")
+
+
+def stored_replay(session: Session, match_id: int, names: Sequence[str]) -> StoredReplay:
+    """Names are not stored in a replay, so that a deleted account's are gone."""
+    data = session.scalar(select(Recording.data).where(Recording.match_id == match_id))
     if data is None:
         raise Gone(_PRUNED)
-    replay = Replay.loads(zlib.decompress(data))
-    players = zip(replay.players, match.participants, strict=True)
-    return replace(
-        replay, players=tuple(replace(p, name=seat.version.label) for p, seat in players)
-    )
+    text, _, games = zlib.decompress(data).decode().partition(_GAMES_START)
+    head = json.loads(text + "}")
+    for player, name in zip(head["players"], names, strict=True):
+        player["name"] = sound_text(name)
+    return StoredReplay(json.dumps(head, separators=(",", ":"))[:-1] + _GAMES_START, games)
+
+
+def public_replay(session: Session, match: Match) -> StoredReplay:
+    _require_finished(match)
+    return stored_replay(session, match.id, [seat.version.label for seat in match.participants])
+
+
+def load_replay(session: Session, match: Match) -> Replay:
+    return Replay.loads(public_replay(session, match).dumps())
 
 
 def load_game(session: Session, match: Match, number: int) -> tuple[Replay, GameRecord]:
-    """The public replay, and its game of this number, from 1."""
-    replay = load_replay(session, match)
-    if not 1 <= number <= len(replay.games):
-        raise NotFound(f"This match has the games 1 to {len(replay.games)}.")
-    return replay, replay.games[number - 1]
+    """A public replay that holds only the game of this number, from 1, and that game."""
+    stored = public_replay(session, match)
+    if not 1 <= number <= match.games:
+        raise NotFound(f"This match has the games 1 to {match.games}.")
+    replay = stored.game(number)
+    return replay, replay.games[0]
 
 
 def load_reports(session: Session, match: Match, reader: User | None) -> dict[int, BotReport]:

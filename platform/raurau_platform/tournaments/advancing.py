@@ -23,7 +23,7 @@ from raurau_platform.tournaments.entries import (
     version_to_play,
 )
 from raurau_platform.tournaments.models import AuditEntry, Booking, Entry, Tournament
-from raurau_platform.tournaments.queries import progress_of
+from raurau_platform.tournaments.queries import load_uploads, progress_of
 from raurau_sandbox import HOUSE_BOTS
 
 # What the entries are seeded by.
@@ -68,6 +68,7 @@ def why_it_waits(session: Session, tournament: Tournament) -> str | None:
     # Asked before the entries are read, or one could be stored between the two.
     if not has_cleared(session, last_deadline(tournament)):
         return "It starts as soon as the uploads that arrived in time have been stored."
+    load_uploads(session, tournament)
     if any(map(awaits_check, tournament.entries)):
         return "It starts as soon as the uploads that arrived in time have been checked."
     if lacks_entries(tournament):

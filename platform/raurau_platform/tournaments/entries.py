@@ -3,7 +3,7 @@
 from datetime import datetime
 from itertools import takewhile
 
-from sqlalchemy import select
+from sqlalchemy import inspect, select
 from sqlalchemy.orm import Session
 
 from raurau.house import BOTS
@@ -26,7 +26,13 @@ def locked(session: Session, tournament_id: int) -> Tournament:
 
 
 def entry_of(tournament: Tournament, user: User | None) -> Entry | None:
-    return next((e for e in tournament.entries if user and e.user_id == user.id), None)
+    if user is None:
+        return None
+    state = inspect(tournament)
+    if state.session and "entries" in state.unloaded:  # a page for one reader need not load all
+        own = select(Entry).filter_by(tournament_id=tournament.id, user_id=user.id)
+        return state.session.scalar(own)
+    return next((entry for entry in tournament.entries if entry.user_id == user.id), None)
 
 
 def deadline_for(tournament: Tournament, user_id: int | None) -> datetime:

@@ -7,15 +7,13 @@ from typing import IO, Any
 
 from sqlalchemy.orm import Session
 
-from raurau import Replay
 from raurau_platform.accounts.models import User
 from raurau_platform.bots.models import Code
 from raurau_platform.brackets.archive import Archive, ArchivedMatch
 from raurau_platform.brackets.formats import Fixture
 from raurau_platform.brackets.sheet import Student
 from raurau_platform.core.errors import Conflict
-from raurau_platform.matches.models import Match
-from raurau_platform.matches.recordings import load_replay
+from raurau_platform.matches.recordings import StoredReplay, stored_replay
 from raurau_platform.tournaments.entries import version_to_play
 from raurau_platform.tournaments.invitations import class_list
 from raurau_platform.tournaments.models import AuditEntry, Tournament
@@ -51,8 +49,11 @@ def write_archive(session: Session, tournament: Tournament, file: IO[bytes]) -> 
         pair = fixture.first, fixture.second
         matches[fixture] = ArchivedMatch(booked.attempt, pair[::-1] if booked.position else pair)
 
-    def replay_of(fixture: Fixture) -> Replay:
-        return load_replay(session, session.get_one(Match, progress.booked[fixture].match_id))
+    labels = {n: entry.version.label for n, entry in tournament.seeded.items() if entry.version}
+
+    def replay_of(fixture: Fixture) -> StoredReplay:
+        names = [labels[number] for number in matches[fixture].players]
+        return stored_replay(session, progress.booked[fixture].match_id, names)
 
     terms = tournament.name, tournament.secret_seed, tournament.rules, tournament.clock
     acts = list(map(_act, tournament.audit_log))

@@ -1,94 +1,47 @@
 """Reading tournaments from the database, into the types of `brackets`."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from functools import cached_property
+from heapq import nlargest
 
-from sqlalchemy import case, func, select
+from sqlalchemy import case, select
 from sqlalchemy.orm import Session, selectinload
 
-from raurau.bot import score_of
 from raurau_platform.bots.models import Bot
 from raurau_platform.brackets.formats import Fixture
-from raurau_platform.brackets.results import DEAL_SCORES, DealCounts
 from raurau_platform.brackets.schedule import Contest
 from raurau_platform.brackets.sheet import Name, Sheet
-from raurau_platform.matches.models import Match, parse_places
+from raurau_platform.matches.models import Match
 from raurau_platform.storage.paging import Page, page_of
+from raurau_platform.tournaments.ledger import Booked, matches_of
 from raurau_platform.tournaments.models import Booking, Entry, Tournament
 
-
-class Booked(NamedTuple):
-    match_id: int
-    status: str
-    attempt: int
-    position: int
+_LATEST_RESULTS = 4
 
 
 @dataclass(frozen=True)
 class TournamentProgress:
     sheet: Sheet
     booked: dict[Fixture, Booked]
+    unfinished: dict[Fixture, Booked]
 
     def with_status(self, status: str) -> dict[Fixture, Booked]:
-        return {fixture: each for fixture, each in self.booked.items() if each.status == status}
+        among = self.booked if status == "finished" else self.unfinished
+        return {fixture: each for fixture, each in among.items() if each.status == status}
+
+    @cached_property
+    def latest(self) -> list[Fixture]:
+        """A few finished matches, the last to be booked first."""
+        return nlargest(_LATEST_RESULTS, self.sheet.contest.results, key=self.booked.__getitem__)
 
 
 def progress_of(session: Session, tournament: Tournament) -> TournamentProgress:
-    """One query for all its matches, and no object for any of them."""
-    fixture = Booking.round, Booking.first, Booking.second, Booking.extra
-    query = select(*fixture, Match.id, Match.status, Match.attempt, Booking.position)
-    query = query.add_columns(Match.places_text).join(Booking.match)
-    booked, by_deal = {}, {}
-    rows: Iterable[Any] = session.execute(query.where(Booking.tournament_id == tournament.id))
-    for *row, places in rows:
-        booked[key := Fixture(*row[:4])] = Booked(*row[4:])
-        if places:
-            by_deal[key] = _deal_counts(places, booked[key].position)
+    booked, unfinished, by_deal = matches_of(session, tournament)
     seeded = tournament.seeded
     out = {number: e.out_in_round for number, e in seeded.items() if e.out_in_round}
     names = {number: _name(entry) for number, entry in seeded.items()}
     contest = Contest.of(tournament.format, len(seeded), by_deal, tournament.version, out)
-    return TournamentProgress(Sheet(contest, names), booked)
-
-
-def _deal_counts(places_text: str, position: int) -> DealCounts:
-    """A duel's deals can end in only nine ways, so each is read once."""
-    scores = Counter[float]()
-    for line, count in Counter(places_text.splitlines()).items():
-        scores[_deal_score(line, position)] += count
-    return tuple(scores[score] for score in DEAL_SCORES)
-
-
-@cache
-def _deal_score(line: str, position: int) -> float:
-    return sum(score_of(game, position) for game in parse_places(line)[0])
-
-
-def shared_progress(session: Session, tournament: Tournament) -> TournamentProgress:
-    """For live pages: a class that watches works out each new state once, not once a reader.
-
-    A finished match never changes, so their number stands for them all.
-    """
-    matches = select(Booking).join(Match).where(Booking.tournament_id == tournament.id)
-    unfinished = matches.with_only_columns(Match.id, Match.status).where(Match.status != "finished")
-    state = (
-        tournament.secret_seed,
-        session.scalar(matches.with_only_columns(func.count())),
-        frozenset(map(tuple, session.execute(unfinished))),
-        tuple((_name(entry), entry.out_in_round) for entry in tournament.seeded.values()),
-    )
-    kept = _cache_cell(state)
-    if not kept:
-        kept.append(progress_of(session, tournament))
-    return kept[0]
-
-
-@lru_cache(maxsize=8)
-def _cache_cell(state: Hashable) -> list[TournamentProgress]:
-    return []
+    return TournamentProgress(Sheet(contest, names), booked, unfinished)
 
 
 def list_tournaments(session: Session, page: int = 1) -> Page[Tournament]:

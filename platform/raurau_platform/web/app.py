@@ -15,6 +15,7 @@ from raurau_platform.storage.columns import MAX_ID
 from raurau_platform.storage.database import Database
 from raurau_platform.web import pages
 from raurau_platform.web.api import add_api
+from raurau_platform.web.common.caching import add_caching
 from raurau_platform.web.common.context import absolute_url, close_db, db
 from raurau_platform.web.common.errors import handle_errors
 from raurau_platform.web.common.filters import FILTERS
@@ -43,6 +44,7 @@ def create_app(settings: Settings, database: Database) -> APIFlask:
     app.extensions["cache_path"] = cache_path(settings, arena)
     add_limits(app, settings)
     handle_errors(app)
+    add_caching(app)
 
     add_api(app, csrf)
     _add_pages(app)

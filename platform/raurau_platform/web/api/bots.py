@@ -26,7 +26,7 @@ from raurau_platform.web.api.common import route
 from raurau_platform.web.api.ladders import StandingOut
 from raurau_platform.web.common import limits
 from raurau_platform.web.common.context import db, member, transaction, visitor
-from raurau_platform.web.common.downloads import download
+from raurau_platform.web.common.downloads import download, heavy
 from raurau_platform.web.common.uploading import Receipt, take_upload
 
 blueprint = APIBlueprint("api_bots", __name__, tag="Bots")
@@ -230,6 +230,7 @@ def activate(version_id: int) -> Any:
 @route(
     blueprint, "GET /versions/<int:version_id>/code", 403, 410, token=True, file="application/zip"
 )
+@heavy
 def code(version_id: int) -> Response:
     """Download your version's code"""
     data = source_zip(db(), fetch(db(), Version, version_id), member())

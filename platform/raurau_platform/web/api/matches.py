@@ -9,13 +9,13 @@ from raurau_platform.ladders.seasons import season_named
 from raurau_platform.matches.deals import deals_of
 from raurau_platform.matches.models import MATCH_KINDS, MATCH_STATUSES, Match
 from raurau_platform.matches.queries import list_matches
-from raurau_platform.matches.recordings import has_recording, load_replay, require_reports
+from raurau_platform.matches.recordings import has_recording, public_replay, require_reports
 from raurau_platform.services.challenges import challenge
 from raurau_platform.storage.database import fetch
 from raurau_platform.web.api.common import OfVersion, Paged, PageQuery, TermsOut, id_field, route
 from raurau_platform.web.common import limits
 from raurau_platform.web.common.context import db, member, transaction
-from raurau_platform.web.common.downloads import download
+from raurau_platform.web.common.downloads import download, heavy
 from raurau_sandbox import BotReport
 
 blueprint = APIBlueprint("api_matches", __name__, tag="Matches")
@@ -112,9 +112,10 @@ def match(match_id: int) -> Any:
 
 
 @route(blueprint, "GET /matches/<int:match_id>/replay", 409, 410, file="application/json")
+@heavy
 def replay(match_id: int) -> Response:
     """A finished match's replay file"""
-    text = load_replay(db(), fetch(db(), Match, match_id)).dumps()
+    text = public_replay(db(), fetch(db(), Match, match_id)).dumps()
     return download(text.encode(), f"match-{match_id}.json", "application/json")
 
 

@@ -1,29 +1,30 @@
 """Reading tournaments and entering them. organising.py has the organiser's routes."""
 
 import json
-from collections.abc import Callable
-from tempfile import TemporaryFile
+from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 from apiflask import APIBlueprint, Schema
 from apiflask.fields import Boolean, DateTime, Float, Integer, List, Nested, String
 from apiflask.validators import OneOf
-from flask import Response, send_file
+from flask import Response
 from marshmallow import pre_dump
 from sqlalchemy.orm import Session
 
 from raurau_platform.brackets.formats import TITLES
+from raurau_platform.brackets.schedule import Pairing
 from raurau_platform.brackets.sheet import to_csv
 from raurau_platform.storage.database import fetch
 from raurau_platform.tournaments import entries, exports
 from raurau_platform.tournaments.models import STATES, Entry, Tournament
 from raurau_platform.tournaments.organising import ACTS
 from raurau_platform.tournaments.queries import list_tournaments, progress_of
+from raurau_platform.tournaments.state import state_of
 from raurau_platform.web.api.common import Paged, PageQuery, TermsOut, id_field, route
 from raurau_platform.web.common import limits
 from raurau_platform.web.common.arrival import arrived_at
 from raurau_platform.web.common.context import db, member, transaction, visitor
-from raurau_platform.web.common.downloads import download
+from raurau_platform.web.common.downloads import built_once, download, heavy
 
 blueprint = APIBlueprint("api_tournaments", __name__, tag="Tournaments")
 
@@ -129,14 +130,32 @@ def tournament(tournament_id: int) -> Any:
 
 @route(blueprint, f"GET {ONE}/pairings")
 @blueprint.output(Pairings)
+@heavy
 def pairings(tournament_id: int) -> Any:
     """Every pairing so far, by round. A knockout's are in the order of its bracket"""
-    progress, found = progress_of(db(), fetch(db(), Tournament, tournament_id)), []
-    for pairing in progress.sheet.schedule.pairings:
+    found = fetch(db(), Tournament, tournament_id)
+
+    def write(file: IO[bytes]) -> None:
+        rounds = (Pairings().dump({"pairings": each})["pairings"] for each in _rounds(found))
+        texts = (json.dumps(each, separators=(",", ":"))[1:-1] for each in rounds)
+        file.write(b'{"pairings":[%s]}\n' % ",".join(texts).encode())
+
+    name = f"pairings-{tournament_id}.json"
+    response = built_once(name, "application/json", lambda: state_of(db(), found), write)
+    del response.headers["Content-Disposition"]
+    return response
+
+
+def _rounds(tournament: Tournament) -> Iterator[list[dict[str, Any]]]:
+    """One at a time, since a large round robin has 100,000 pairings."""
+    progress = progress_of(db(), tournament)
+
+    def described(pairing: Pairing) -> dict[str, Any]:
         booked = (progress.booked.get(f) for f in (*pairing.played, pairing.due) if f)
         fields = {name: getattr(pairing, name, None) for name in PairingOut._declared_fields}
-        found.append(fields | {"match_ids": [each.match_id for each in booked if each]})
-    return {"pairings": found}
+        return fields | {"match_ids": [each.match_id for each in booked if each]}
+
+    return (list(map(described, pairings)) for pairings in progress.sheet.schedule.rounds)
 
 
 @route(blueprint, f"GET {ONE}/standings.json", file="application/json")
@@ -154,6 +173,7 @@ def standings_csv(tournament_id: int) -> Response:
 
 @route(blueprint, f"GET {ONE}/archive", 409, 429, file="application/zip")
 @limits.archives
+@heavy
 def archive(tournament_id: int) -> Response:
     """A finished tournament's seed, results and replays, for `raurau verify`"""
     return send_zip(exports.write_archive, fetch(db(), Tournament, tournament_id), "tournament")
@@ -188,16 +208,13 @@ def leave(tournament_id: int) -> str:
 def send_zip(
     write: Callable[[Session, Tournament, IO[bytes]], None], tournament: Tournament, name: str
 ) -> Response:
-    """By way of a temporary file, since it can be larger than the memory."""
-    file = TemporaryFile()  # noqa: SIM115  (the response closes it)
-    try:
-        write(db(), tournament, file)
-    except BaseException:
-        file.close()
-        raise
-    file.seek(0)
-    filename = f"{name}-{tournament.id}.zip"
-    return send_file(file, "application/zip", as_attachment=True, download_name=filename)
+    """`write` must give the same to every reader who gets this far."""
+    return built_once(
+        f"{name}-{tournament.id}.zip",
+        "application/zip",
+        lambda: state_of(db(), tournament),
+        lambda file: write(db(), tournament, file),
+    )
 
 
 def _standings(tournament_id: int) -> list[dict[str, Any]]:

@@ -1,9 +1,79 @@
 """Responses that a browser saves as a file."""
 
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from hashlib import sha256
 from io import BytesIO
+from pathlib import Path
+from typing import IO, Any, TypeVar
 
-from flask import Response, send_file
+from flask import Response, abort, send_file
+
+from raurau_platform.web.common.context import db
+from raurau_platform.web.common.machine import cache_folder, in_turn
+
+View = TypeVar("View", bound=Callable[..., Any])
+
+_KEPT_BYTES = 2**30
+_KEPT_SECONDS = 24 * 3600
 
 
 def download(data: bytes, filename: str, media_type: str) -> Response:
     return send_file(BytesIO(data), media_type, as_attachment=True, download_name=filename)
+
+
+def heavy(view: View) -> View:
+    """Mark a route that can take long. It then runs in threads that no page waits for."""
+    view.is_heavy_download = True  # type: ignore[attr-defined]
+    return view
+
+
+def built_once(
+    filename: str, media_type: str, state: Callable[[], str], write: Callable[[IO[bytes]], object]
+) -> Response:
+    """A file that is written once for each `state`, and streamed from the disk.
+
+    The caller has decided that this reader may have it. All who get `filename` get the same file.
+    """
+
+    def path_now() -> Path:
+        return cache_folder() / f"{_hash(filename)}-{_hash(state())}.download"
+
+    def send(path: Path) -> Response:
+        return send_file(path, media_type, as_attachment=True, download_name=filename)
+
+    with suppress(FileNotFoundError):
+        return send(path_now())
+    db().rollback()  # the state may move during the wait
+    with in_turn("building"):
+        if not (path := path_now()).exists():
+            _make_room(path)
+            _build(path, write)
+        return send(path)
+
+
+def _build(path: Path, write: Callable[[IO[bytes]], object]) -> None:
+    draft = path.with_name("draft")
+    try:
+        with draft.open("wb") as file:
+            write(file)
+        draft.replace(path)
+    except OSError as error:
+        abort(503, f"The arena cannot write this file to its disk: {error.strerror}.")
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _make_room(new: Path) -> None:
+    """Earlier states of the same file go, and so do old files. A download under way goes on."""
+    room, same = _KEPT_BYTES, new.name.partition("-")[0]
+    for path in sorted(new.parent.glob("*.download"), key=lambda path: -path.stat().st_mtime):
+        status = path.stat()
+        is_old = time.time() - status.st_mtime > _KEPT_SECONDS
+        if is_old or path.name.startswith(same) or (room := room - status.st_size) < 0:
+            path.unlink()
+
+
+def _hash(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:24]

@@ -8,7 +8,7 @@ from flask import Blueprint, Response, abort, render_template, send_from_directo
 from raurau_platform.core.distribution import build_wheel, shipped_folder, wheel_name
 from raurau_platform.web.common import manual
 from raurau_platform.web.common.context import absolute_url
-from raurau_platform.web.common.downloads import download
+from raurau_platform.web.common.downloads import download, heavy
 
 blueprint = Blueprint("docs", __name__)
 
@@ -47,6 +47,7 @@ def example(name: str) -> Response:
 
 
 @blueprint.get("/sdk/<name>")
+@heavy
 def wheel(name: str) -> Response:
     if name != wheel_name():
         abort(404)

@@ -9,7 +9,7 @@ from raurau.narration import show_cards
 from raurau_platform.matches.models import Match
 from raurau_platform.matches.recordings import load_game, load_reports
 from raurau_platform.storage.database import fetch
-from raurau_platform.viewer.frames import game_frames, rotations
+from raurau_platform.viewer.frames import game_frames
 from raurau_platform.web.common.context import db, visitor
 
 blueprint = Blueprint("games", __name__, url_prefix="/matches/<int:match_id>/games/<int:number>")
@@ -19,15 +19,16 @@ blueprint = Blueprint("games", __name__, url_prefix="/matches/<int:match_id>/gam
 def game(match_id: int, number: int) -> str:
     match = fetch(db(), Match, match_id)
     replay, record = load_game(db(), match, number)
-    same_deal, dealt = rotations(replay, number), record.start()
+    dealt, players = record.start(), replay.rules.players
+    first_of_deal = number - (number - 1) % players
     return render_template(
         "games/game.html",
         match_id=match_id,
         number=number,
-        games=len(replay.games),
-        rotated=same_deal[(same_deal.index(number) + 1) % len(same_deal)],
+        games=match.games,
+        rotated=first_of_deal + number % players,
         game=_frames_for_the_reader(match, replay, record, number),
-        hands=[show_cards(dealt.view(seat).hand) for seat in range(replay.rules.players)],
+        hands=[show_cards(dealt.view(seat).hand) for seat in range(players)],
     )
 
 

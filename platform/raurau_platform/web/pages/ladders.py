@@ -1,12 +1,15 @@
 """The leaderboard of each ladder."""
 
+from hashlib import sha256
+
 from flask import Blueprint, render_template, request
 
 from raurau_platform.ladders.leaderboard import leaderboard
 from raurau_platform.ladders.manage import all_ladders
+from raurau_platform.ladders.models import Standing
 from raurau_platform.ladders.seasons import season_named, seasons_of
 from raurau_platform.web.common.charts import Scale
-from raurau_platform.web.common.context import db
+from raurau_platform.web.common.context import db, visitor
 from raurau_platform.web.common.forms import page_number
 
 blueprint = Blueprint("ladders", __name__)
@@ -25,4 +28,12 @@ def ladder(name: str) -> str:
         search=search,
         page=page,
         scale=Scale.of_field(page.items),
+        rows_shown=sha256(repr(list(map(_shown, page.items))).encode()).digest(),
     )
+
+
+def _shown(standing: Standing) -> object:
+    """All that a row depends on."""
+    version, user = standing.version, visitor()
+    figures = [getattr(standing, column.key) for column in Standing.__mapper__.column_attrs]
+    return figures, version.label, version.status, bool(user and user.id == version.bot.owner_id)

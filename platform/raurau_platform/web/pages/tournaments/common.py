@@ -1,32 +1,47 @@
 """What all of a tournament's pages have to hand."""
 
+import re
+from collections.abc import Callable, Hashable
 from typing import Any
 
 from flask import url_for
+from markupsafe import Markup
 
 from raurau_platform.brackets.formats import Fixture
 from raurau_platform.tournaments import entries
 from raurau_platform.tournaments.models import Tournament
 from raurau_platform.tournaments.organising import ACTS
-from raurau_platform.tournaments.queries import shared_progress
-from raurau_platform.web.common.context import db, visitor
+from raurau_platform.web.common.caching import shared
+from raurau_platform.web.common.context import visitor
+from raurau_platform.web.pages.tournaments.snapshots import snapshot_of
 
 
 class SiteLinks:
     """Where the macros in tournaments/parts.html lead. The offline report has its own."""
 
     def __init__(self, tournament: Tournament) -> None:
-        self.progress = shared_progress(db(), tournament)
+        self.snapshot = snapshot_of(tournament)
+        self.progress = self.snapshot.progress
         self._tournament_id = tournament.id
-        own = entries.entry_of(tournament, visitor())
-        self.mine = own and own.number
+        self.own_entry = entries.entry_of(tournament, visitor())
+        self._runs_it = tournament.is_run_by(visitor())
+        # A cross table has thousands of these, and `url_for` takes 20 µs.
+        self._match_path = url_for("matches.match", match_id=0).removesuffix("0")
+
+    def shared(self, *key: Hashable, caller: Callable[[], str]) -> Markup:
+        """Draws a part once for each state. The reader's own `data-entry` is marked afterwards."""
+        html = shared(self.snapshot.state, self._runs_it, *key, caller=caller)
+        if not (self.own_entry and (number := self.own_entry.number)):
+            return html
+        own = rf'data-entry="(?:\d+ )?{number}(?: \d+)?" class="'
+        return Markup(re.sub(own, r"\g<0>mine ", str(html)))
 
     def entry(self, number: int) -> str:
         return url_for("tournaments.matches", tournament_id=self._tournament_id, entry=number)
 
     def match(self, fixture: Fixture) -> str | None:
         booked = self.progress.booked.get(fixture)
-        return url_for("matches.match", match_id=booked.match_id) if booked else None
+        return f"{self._match_path}{booked.match_id}" if booked else None
 
     def status(self, fixture: Fixture) -> str | None:
         booked = self.progress.booked.get(fixture)

@@ -1,5 +1,6 @@
 """Watching tournaments: standings, cross table, bracket, matches and the projector view."""
 
+from functools import partial
 from typing import Any
 
 from flask import Blueprint, render_template, request, url_for
@@ -18,7 +19,7 @@ from raurau_platform.web.pages.tournaments.common import page_context
 
 blueprint = Blueprint("tournaments", __name__, url_prefix="/tournaments")
 
-_LATEST_RESULTS = 4
+_CELLS_IN_A_PAGE = 10_000
 _FEATURED_GAMES = 20
 
 
@@ -30,23 +31,29 @@ def tournaments() -> str:
 @blueprint.get("/<int:tournament_id>")
 def tournament(tournament_id: int) -> str:
     found, user = fetch(db(), Tournament, tournament_id), visitor()
-    if not found.seeded:
-        load_uploads(db(), found)
+    context = page_context(found)
     may_enter = user is not None and found.takes_entries
     return render_template(
         "tournaments/tournament.html",
-        **page_context(found),
-        mine=entries.entry_of(found, user),
+        **context,
+        mine=context["links"].own_entry,
         bots=bots_of(db(), user) if user and may_enter else [],
         needs_code=user and may_enter and entries.needs_code(db(), found, user),
-        waits=found.state == "closed" and why_it_waits(db(), found),
+        why_it_waits=partial(_why_it_waits, found),
     )
 
 
 @blueprint.get("/<int:tournament_id>/table")
 def table(tournament_id: int) -> str:
     """The bracket of a knockout, and else the cross table."""
-    return render_template("tournaments/table.html", **_started(tournament_id))
+    context, page = _started(tournament_id), page_number()
+    count = len(context["sheet"].names)
+    size = count if context["tournament"].kind == KNOCKOUT else _CELLS_IN_A_PAGE // count
+    if (start := (page - 1) * size) >= count:
+        raise NotFound("This table has no such page.")
+    return render_template(
+        "tournaments/table.html", **context, page=page, start=start, end=start + size
+    )
 
 
 @blueprint.get("/<int:tournament_id>/matches")
@@ -58,9 +65,7 @@ def matches(tournament_id: int) -> str:
         raise NotFound(f"The rounds 1 to {len(schedule.rounds)} have been paired.")
     if entry is not None and entry not in context["sheet"].names:
         raise NotFound("This tournament has no such entry.")
-    shown = (
-        [p for p in schedule.pairings if entry in p.sides] if entry else schedule.rounds[number - 1]
-    )
+    shown = schedule.pairings_of(entry) if entry else schedule.rounds[number - 1]
     return render_template(
         "tournaments/matches.html", **context, number=number, entry=entry, pairings=shown
     )
@@ -70,13 +75,12 @@ def matches(tournament_id: int) -> str:
 def projector(tournament_id: int) -> str:
     found = fetch(db(), Tournament, tournament_id)
     context = page_context(found)
-    finished = context["progress"].with_status("finished")
-    latest = sorted(finished, key=lambda f: finished[f].match_id, reverse=True)[:_LATEST_RESULTS]
+    latest, booked = context["progress"].latest, context["progress"].booked
     return render_template(
         "tournaments/projector.html",
         **context,
         latest=latest,
-        featured=_games_to_show(finished[latest[0]].match_id, found) if latest else None,
+        featured=_games_to_show(booked[latest[0]].match_id, found) if latest else None,
         has_bracket=found.kind == KNOCKOUT,
         address=absolute_url(url_for("tournaments.tournament", tournament_id=found.id)),
     )
@@ -87,8 +91,15 @@ def _games_to_show(match_id: int, tournament: Tournament) -> list[str]:
     return [url_for("games.frames", match_id=match_id, number=number) for number in numbers]
 
 
+def _why_it_waits(tournament: Tournament) -> str | None:
+    """Called when the list of entries is drawn, for which it also loads their uploads."""
+    if tournament.status == "waiting":
+        load_uploads(db(), tournament)
+    return why_it_waits(db(), tournament) if tournament.state == "closed" else None
+
+
 def _started(tournament_id: int) -> dict[str, Any]:
-    found = fetch(db(), Tournament, tournament_id)
-    if not found.seeded:
+    context = page_context(fetch(db(), Tournament, tournament_id))
+    if not context["sheet"].names:
         raise NotFound("This tournament has not started, so nothing is paired yet.")
-    return page_context(found)
+    return context

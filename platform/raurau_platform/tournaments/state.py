@@ -1,0 +1,58 @@
+"""Telling whether a tournament has changed, so that what is made of it is made once."""
+
+from collections.abc import Iterator
+from hashlib import sha256
+from typing import Any
+
+from sqlalchemy import Select, func, select
+from sqlalchemy.orm import Session
+
+from raurau_platform.accounts.models import User
+from raurau_platform.bots.models import Bot, Version
+from raurau_platform.queue.intakes import has_cleared
+from raurau_platform.queue.models import Job
+from raurau_platform.storage.columns import Base
+from raurau_platform.tournaments.entries import last_deadline
+from raurau_platform.tournaments.models import AuditEntry, Booking, Entry, Invitation, Tournament
+
+
+def stage_of(session: Session, tournament: Tournament) -> tuple[object, ...]:
+    """It moves at the deadline, the start, the end and every act. Its cost is one small query."""
+    last_act = select(func.max(AuditEntry.id)).where(AuditEntry.tournament_id == tournament.id)
+    own = (getattr(tournament, column.key) for column in Tournament.__mapper__.column_attrs)
+    return tournament.state, repr(list(own)), session.scalar(last_act)
+
+
+def state_of(session: Session, tournament: Tournament) -> str:
+    """A digest that moves with anything that a tournament's pages or downloads show."""
+    digest = sha256(repr(stage_of(session, tournament)).encode())
+    if tournament.state == "closed":
+        digest.update(bytes(has_cleared(session, last_deadline(tournament))))
+    for query in _sources(tournament):
+        rows = session.connection().execute(query)
+        digest.update(repr(sorted(repr(tuple(row)) for row in rows)).encode())
+    return digest.hexdigest()
+
+
+def _sources(tournament: Tournament) -> Iterator[Select[*tuple[Any, ...]]]:
+    for table in Base.metadata.tables.values():
+        if "tournament_id" in table.c and table is not Booking.__table__:
+            yield select(table).where(table.c.tournament_id == tournament.id)
+    entrants = select(Entry.user_id).where(Entry.tournament_id == tournament.id)
+    invited = select(Invitation.user_id).where(Invitation.tournament_id == tournament.id)
+    actors = select(AuditEntry.actor_id).where(AuditEntry.tournament_id == tournament.id)
+    named = User.id.in_(entrants.union(invited, actors)) | (User.id == tournament.organiser_id)
+    yield select(User.id, User.name, User.suspended, User.deleted).where(named)
+    # An entry that has swapped bots can fall back on the earlier one.
+    entered = select(Entry.bot_id).where(Entry.tournament_id == tournament.id)
+    fallbacks = entered.join(Entry.version).with_only_columns(Version.bot_id)
+    bots = entered.union(fallbacks)
+    yield select(Bot.id, Bot.name, Bot.suspended).where(Bot.id.in_(bots))
+    if tournament.status == "waiting":
+        yield select(Version.id, Version.status, Version.size).where(Version.bot_id.in_(bots))
+    if tournament.status == "running":
+        # A match changes only while it has a job.
+        booked = Booking.tournament_id == tournament.id
+        is_ours = select(Booking.match_id).where(Booking.match_id == Job.match_id, booked).exists()
+        yield select(Job.match_id, Job.lease.is_(None)).where(is_ours)
+        yield select(func.max(Booking.match_id)).where(booked)
