@@ -1,5 +1,9 @@
 """The WebAssembly runtime, set up so that it also fits inside the jail."""
 
+from collections.abc import Callable
+from ctypes import POINTER, byref
+from typing import Any
+
 try:
     import wasmtime as wasmtime
 except (ImportError, OSError, RuntimeError) as error:  # the last two: no build for this system
@@ -20,3 +24,25 @@ def engine_config() -> wasmtime.Config:
     # The sandbox is the process, which holds no secret for a module to read by speculation.
     config.cranelift_flag_set("enable_heap_access_spectre_mitigation", "false")
     return config
+
+
+def bind(store: wasmtime.Store, function: wasmtime.Func, arguments: list[int]) -> Callable[[], int]:
+    """A call of a trusted function that takes integers and returns one of 32 bits, or nothing.
+
+    Calling the `Func` checks its type each time, which takes thirty times as long as this does.
+    It uses the package's own bindings to the C interface, hence the narrow version in pyproject.
+    """
+    ffi: Any = wasmtime._ffi
+    slots = (ffi.wasmtime_val_raw_t * max(len(arguments), 1))()
+    for slot, value in zip(slots, arguments, strict=False):
+        slot.i64 = value
+    first, filled, trap = slots[0], slots[0].i64, POINTER(ffi.wasm_trap_t)()
+    raw = byref(function._func), slots, len(slots), byref(trap)
+
+    def call() -> int:
+        first.i64 = filled  # the result takes its place
+        if ffi.wasmtime_func_call_unchecked(store._context(), *raw) or trap:
+            raise RuntimeError("the simulator was handed a position that cannot be")
+        return int(first.i32)
+
+    return call

@@ -53,14 +53,15 @@ class Twins:
         assert self.words[:count] == [c_move(move) for move in game.legal_moves()]
         if game.is_over:
             for seat in range(game.rules.players):
-                assert self.core.call("score", native, seat) == score_of(game.places(), seat)
+                self.core.call("score", native, seat, self.words)
+                assert np.frombuffer(self.words)[0] == score_of(game.places(), seat)
 
     def check_encoding(self, seat):
         self.number[0] = seat
         self.core.call("observe", self.table, 1, self.number, self.words)
         assert (self.bits(sim.OBSERVATION_SIZE) == sim.observe(self.game.view(seat))).all()
         if not self.game.is_over:
-            self.core.call("legal_mask", self.table, 1, self.words)
+            self.core.call("legal_mask", self.table, self.words)
             mask = sim.legal_mask(self.game.view(self.game.to_move))
             assert (self.bits(len(sim.ACTIONS)) == mask).all()
 

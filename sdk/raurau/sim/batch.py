@@ -89,7 +89,7 @@ class Batch:
             raise ValueError(f"{name} must have the shape ({self._size},), not {array.shape}")
         if array.dtype.kind not in "iu":
             raise ValueError(f"{name} must be whole numbers, not {array.dtype}")
-        if array.min() < 0 or array.max() >= limit:
+        if array.astype(np.uint64).max() >= limit:  # a negative number becomes a huge one
             game = np.argmax((array < 0) | (array >= limit))
             raise ValueError(f"{name} must be 0 to {limit - 1}, but game {game} has {array[game]}")
         return array

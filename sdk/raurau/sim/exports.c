@@ -13,9 +13,11 @@ void *EXPORT(free_memory)(void) { return &__heap_base; }
 
 int EXPORT(legal_moves)(const rr_game *game, rr_move *moves) { return rr_legal_moves(game, moves); }
 
+void EXPORT(legal_mask)(const rr_game *game, uint64_t *mask) { rr_legal_mask(game, mask); }
+
 void EXPORT(apply)(rr_game *game, rr_move move, int call) { rr_apply(game, move, call); }
 
-double EXPORT(score)(const rr_game *game, int seat) { return rr_score(game, seat); }
+void EXPORT(score)(const rr_game *game, int seat, double *out) { *out = rr_score(game, seat); }
 
 /* A search */
 
@@ -38,7 +40,7 @@ void EXPORT(playouts)(search *s, int move_count, int samples, rr_policy policy) 
 typedef struct {
     rr_game game;
     rr_random deals, choices;
-    rr_move next_move;
+    uint64_t legal[RR_MASK_WORDS];
 } table;
 
 void EXPORT(deal)(table *tables, int count, const rr_rules *rules, rr_random seed) {
@@ -46,6 +48,7 @@ void EXPORT(deal)(table *tables, int count, const rr_rules *rules, rr_random see
         t->deals = rr_next(&seed);
         t->choices = rr_next(&seed);
         rr_deal(&t->game, rules, rr_next(&t->deals));
+        rr_legal_mask(&t->game, t->legal);
     }
 }
 
@@ -54,38 +57,26 @@ void EXPORT(observe)(const table *tables, int count, const int32_t *seats, uint6
         rr_observe(&tables[i].game, seats[i], out + i * RR_OBSERVATION_WORDS);
 }
 
-void EXPORT(legal_mask)(const table *tables, int count, uint64_t *out) {
-    for (int i = 0; i < count; i++) rr_legal_mask(&tables[i].game, out + i * RR_MASK_WORDS);
-}
-
 void EXPORT(house_actions)(table *tables, int count, rr_policy policy, int32_t *actions) {
     for (table *t = tables; t < tables + count; t++)
         *actions++ = rr_action_of(&t->game, rr_choose(&t->game, policy, &t->choices));
 }
 
-static bool find_move(table *t, int action) {
-    rr_move moves[RR_MOST_MOVES];
-    for (int left = rr_legal_moves(&t->game, moves); left--;) {
-        t->next_move = moves[left];
-        if (rr_action_of(&t->game, moves[left]) == action) return true;
-    }
-    return false;
-}
-
 /* Returns the first game whose action is illegal, before any game has changed, or else -1. */
 int EXPORT(step)(table *tables, int count, const int32_t *actions, float *rewards, bool *done) {
     for (int i = 0; i < count; i++) {
-        if (!find_move(&tables[i], actions[i])) return i;
+        if (!(tables[i].legal[actions[i] / 64] >> actions[i] % 64 & 1)) return i;
     }
     for (table *t = tables; t < tables + count; t++) {
         rr_game *game = &t->game;
-        rr_apply(game, t->next_move, true);
+        rr_apply(game, rr_move_of(game, *actions++), true);
         for (int seat = 0; seat < game->rules.players; seat++)
             *rewards++ = game->ended ? (float)(2 * rr_score(game, seat) - 1) : 0;
         if ((*done++ = game->ended)) {
             rr_rules rules = game->rules;
             rr_deal(game, &rules, rr_next(&t->deals));
         }
+        rr_legal_mask(game, t->legal);
     }
     return -1;
 }

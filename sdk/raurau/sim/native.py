@@ -1,6 +1,6 @@
 """core.wasm and its memory. The structs mirror those of core/raurau.h and exports.c."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from ctypes import Array, Structure, addressof, c_bool, c_double, c_int32, c_uint8, c_uint64, sizeof
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,7 +10,7 @@ from raurau.moves import Catch, Draw, End, Ignore, LayOff, Meld, Move, Pass, Pla
 from raurau.rules import EFFECTS, Rules
 from raurau.seeds import Shuffle
 from raurau.state import State, new_state
-from raurau.wasm import engine_config, wasmtime
+from raurau.wasm import bind, engine_config, wasmtime
 
 MOST_MOVES = 512
 NOBODY = -1
@@ -69,7 +69,7 @@ class CSearch(Structure):
 
 
 class CTable(Structure):
-    _fields_ = (("game", CGame), *_fields(c_uint64, "deals choices next_move"))
+    _fields_ = (("game", CGame), *_fields(c_uint64, "deals choices"), ("legal", c_uint64 * 13))
 
 
 # Compiled on import, so that a bot pays for it from its start allowance.
@@ -98,11 +98,14 @@ class Core:
         self._free += -(-sizeof(kind) // 8) * 8
         return data  # type: ignore[return-value]
 
-    def call(self, name: str, *arguments: int | Structure | Array[Any]) -> Any:
-        """Call an entry point. Data from `new` goes by its address."""
+    def bind(self, name: str, *arguments: int | Structure | Array[Any]) -> Callable[[], int]:
+        """An entry point with its arguments. Data from `new` goes by its address."""
         base = addressof(self._memory)
         values = [each if isinstance(each, int) else addressof(each) - base for each in arguments]
-        return self._exports[name](self._store, *values)
+        return bind(self._store, self._exports[name], values)
+
+    def call(self, name: str, *arguments: int | Structure | Array[Any]) -> int:
+        return self.bind(name, *arguments)()
 
 
 def c_rules(rules: Rules) -> CRules:

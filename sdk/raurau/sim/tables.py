@@ -17,8 +17,6 @@ from raurau.sim.arguments import POLICIES
 from raurau.sim.native import CGame, Core, CRules, CTable, c_rules, state_of
 from raurau.sim.observations import OBSERVATION_SIZE, legal_mask, observe
 
-_MOST_WORDS = -(-max(len(ACTIONS), OBSERVATION_SIZE) // 64)
-
 
 def rewards_of(game: Game) -> list[float]:
     """From 1 for the winner to -1 for the last. They add up to 0."""
@@ -26,56 +24,59 @@ def rewards_of(game: Game) -> list[float]:
     return [2 * score_of(places, seat) - 1 for seat in range(len(places))]
 
 
+def _unpack(packed: NDArray[np.uint8], width: int) -> NDArray[np.uint8]:
+    return np.unpackbits(packed, axis=1, count=width, bitorder="little")
+
+
 class NativeTables:
     def __init__(self, rules: Rules, size: int) -> None:
-        self._rules, self._size = rules, size
         kinds: list[Any] = [
             CRules * 1,
             CTable * size,
-            c_int32 * size,
-            c_uint64 * (size * _MOST_WORDS),
+            c_int32 * size,  # seats or actions
+            c_uint64 * -(-OBSERVATION_SIZE // 64) * size,
             c_float * rules.players * size,
             c_bool * size,
         ]
-        self._core = Core(sum(map(sizeof, kinds)))
-        data = map(self._core.new, kinds)
-        self._c_rules, self._tables, self._numbers, self._bits, self._rewards, self._done = data
-        self._c_rules[0] = c_rules(rules)
-        self._number_array = np.asarray(self._numbers)
-        self.rewards, self.done = np.asarray(self._rewards), np.asarray(self._done)
+        self._rules, self._core = rules, Core(sum(map(sizeof, kinds)))
+        self._c_rules, tables, numbers, seen, rewards, done = map(self._core.new, kinds)
+        self._c_rules[0], self._tables = c_rules(rules), tables
+        self._numbers, self._seen = np.asarray(numbers), np.asarray(seen).view(np.uint8)
+        self.rewards, self.done = np.asarray(rewards), np.asarray(done)
+        rows = np.frombuffer(tables, np.uint8).reshape(size, -1)
+        self._legal = rows[:, CTable.legal.offset :]
         # Calls are automatic, so nobody is ever asked to catch, and the seat on turn is to move.
-        self._turns = np.ndarray(size, np.int32, self._tables, CGame.turn.offset, sizeof(CTable))
-
-    def _call(self, name: str, *arguments: Any) -> Any:
-        return self._core.call(name, self._tables, self._size, *arguments)
-
-    def _unpack_bits(self, width: int) -> NDArray[np.uint8]:
-        packed = np.ndarray((self._size, -(-width // 64) * 8), np.uint8, self._bits)
-        return np.unpackbits(packed, axis=1, count=width, bitorder="little")
+        self._turns = np.ndarray(size, np.int32, tables, CGame.turn.offset, sizeof(CTable))
+        bind = self._core.bind
+        self._observe = bind("observe", tables, size, numbers, seen)
+        self._step = bind("step", tables, size, numbers, rewards, done)
+        self._choose = [
+            bind("house_actions", tables, size, policy, numbers) for policy in range(len(POLICIES))
+        ]
 
     def deal(self, key: bytes) -> None:
-        self._call("deal", self._c_rules, int.from_bytes(key[:8], signed=True))
+        seed = int.from_bytes(key[:8])
+        self._core.call("deal", self._tables, len(self._tables), self._c_rules, seed)
 
     def to_move(self) -> NDArray[np.int32]:
         return self._turns.copy()
 
     def observe(self, seats: NDArray[Any]) -> NDArray[np.int8]:
-        self._number_array[:] = seats
-        self._call("observe", self._numbers, self._bits)
-        return self._unpack_bits(OBSERVATION_SIZE).view(np.int8)
+        self._numbers[:] = seats
+        self._observe()
+        return _unpack(self._seen, OBSERVATION_SIZE).view(np.int8)
 
     def legal_mask(self) -> NDArray[np.bool_]:
-        self._call("legal_mask", self._bits)
-        return self._unpack_bits(len(ACTIONS)).view(np.bool_)
+        return _unpack(self._legal, len(ACTIONS)).view(np.bool_)
 
     def house_actions(self, policy: int) -> NDArray[np.int32]:
-        self._call("house_actions", policy, self._numbers)
-        return self._number_array.copy()
+        self._choose[policy]()
+        return self._numbers.copy()
 
     def step(self, actions: NDArray[Any]) -> int | None:
         """Set `rewards` and `done`, or change nothing and return a game whose action is illegal."""
-        self._number_array[:] = actions
-        illegal: int = self._call("step", self._numbers, self._rewards, self._done)
+        self._numbers[:] = actions
+        illegal = self._step()
         return None if illegal < 0 else illegal
 
     def position(self, game: int) -> dict[str, Any]:

@@ -4,7 +4,7 @@ FROM ${BASE_IMAGE}
 
 # The official images come without bytecode, and a read-only container cannot keep any.
 RUN pip install --no-cache-dir --disable-pip-version-check --target /opt/bot \
-    "numpy>=1.26,<3" "wasmtime>=51" \
+    "numpy>=1.26,<3" "wasmtime>=51,<52" \
  && python -c "import compileall, os, re; compileall.compile_dir(os.path.dirname(os.__file__), \
     quiet=2, rx=re.compile('/(tests?|site-packages|idlelib|lib2to3)/'))"
 

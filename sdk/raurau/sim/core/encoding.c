@@ -38,6 +38,15 @@ int rr_action_of(const rr_game *game, rr_move move) {
     }
 }
 
+rr_move rr_move_of(const rr_game *game, int action) {
+    if (action < FIRST_PLAY) return rr_make_move((rr_kind)action, 0, 0);
+    if (action < FIRST_WISH) return rr_make_move(RR_PLAY, RR_CARD(action - FIRST_PLAY), RR_NO_WISH);
+    rr_move moves[RR_MOST_MOVES];
+    int last = rr_legal_moves(game, moves) - 1;
+    while (last && rr_action_of(game, moves[last]) != action) last--;
+    return moves[last];
+}
+
 void rr_legal_mask(const rr_game *game, uint64_t mask[RR_MASK_WORDS]) {
     rr_move moves[RR_MOST_MOVES];
     for (int word = 0; word < RR_MASK_WORDS; word++) mask[word] = 0;

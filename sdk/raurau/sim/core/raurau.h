@@ -139,6 +139,8 @@ enum { RR_ACTIONS = 807, RR_OBSERVATION_SIZE = 643 };
 enum { RR_MASK_WORDS = 13, RR_OBSERVATION_WORDS = 11 };
 
 int rr_action_of(const rr_game *game, rr_move move);
+/* The action must be legal. */
+rr_move rr_move_of(const rr_game *game, int action);
 void rr_legal_mask(const rr_game *game, uint64_t mask[RR_MASK_WORDS]);
 void rr_observe(const rr_game *game, int seat, uint64_t observation[RR_OBSERVATION_WORDS]);
 
