@@ -31,15 +31,28 @@ class TimesForm(Form):
 
     zone = HiddenField(default="UTC")
     deadline = DateTimeLocalField("Entry deadline", [InputRequired()], format=_TIME_FORMATS)
-    starts_at = DateTimeLocalField("Start", [InputRequired()], format=_TIME_FORMATS)
+    starts_at = DateTimeLocalField(
+        "Start",
+        [InputRequired()],
+        format=_TIME_FORMATS,
+        description="Until then you can give single students more time.",
+    )
 
     def moment(self, field: DateTimeLocalField) -> datetime:
         if field.data is None:
             raise Refused(f"Fill in “{field.label.text}”.")
+        zone = self._zone()
         try:
-            return field.data.replace(tzinfo=self._zone()).astimezone(UTC)
+            one, other = (field.data.replace(tzinfo=zone, fold=n).astimezone(UTC) for n in (0, 1))
         except OverflowError:
             raise Refused(f"“{field.label.text}” is outside the calendar.") from None
+        if one != other:
+            what = "does not exist" if one > other else "comes twice"
+            raise Refused(
+                f"“{field.label.text}”: {field.data:%H:%M} {what} on {field.data:%d %b %Y} in "
+                f"{zone}, where the clocks change that night. Choose an earlier or a later hour."
+            )
+        return one
 
     def _zone(self) -> tzinfo:
         with suppress(LookupError, ValueError, OSError):
@@ -80,6 +93,19 @@ class TournamentForm(TimesForm):
     clock = FormField(ClockFields, "Clock")
     expected = whole_number("Entries expected", 2, formats.MAX_ENTRIES, default=24)
     finish_by = DateTimeLocalField("Finish by", [Optional()], format=_TIME_FORMATS)
+
+    def drop_unused(self, is_plan: bool) -> None:
+        """A field that does not count, and may be hidden, must not hold the form up."""
+        unused = [] if is_plan else [self.expected, self.finish_by]
+        unused += [self.rounds] * (self.kind.data != formats.SWISS)
+        unused += [self.extra_matches] * (self.kind.data != formats.KNOCKOUT)
+        for field in unused:
+            if not field.validate(self):
+                field.process(None)
+                field.raw_data, field.errors = [], ()
+            field.validators = []
+        if is_plan:
+            self.name.validators = []
 
     def to_format(self) -> Format:
         numbers = self.deals.data, self.rounds.data, self.extra_matches.data

@@ -36,9 +36,9 @@ _REPEATS_NAMED = 5
 def new() -> ResponseReturnValue:
     require_organiser(user := member())
     deadline = now().replace(minute=0) + timedelta(days=7)
-    form, plan = TournamentForm(deadline=deadline, starts_at=deadline), None
-    if "plan" in request.form:
-        form.name.validators = []
+    form, plan = TournamentForm(deadline=deadline, starts_at=deadline + timedelta(days=1)), None
+    if form.is_submitted():
+        form.drop_unused(is_plan="plan" in request.form)
     if form.validate_on_submit():
         with form.refusals():
             if "plan" in request.form:
