@@ -25,5 +25,5 @@ def test_an_hour_that_the_clocks_skip_or_repeat_is_refused(send):
 def test_only_the_fields_of_the_chosen_format_count(arena, send):
     assert "This field is required" in send(kind="swiss", rounds="").text
     assert send(kind="knockout", rounds="", expected="x", finish_by="soon").status_code == 303
-    assert send(kind="swiss", rounds=3, extra_matches=99).status_code == 303
+    assert send(kind="swiss", rounds=3, extra_matches=99, finish_by="").status_code == 303
     assert arena.get(Tournament, 2).rounds == 3

@@ -102,8 +102,8 @@ class TournamentForm(TimesForm):
         for field in unused:
             if not field.validate(self):
                 field.process(None)
-                field.raw_data, field.errors = [], ()
-            field.validators = []
+                field.raw_data = []
+            field.validators = [Optional()]
         if is_plan:
             self.name.validators = []
 
