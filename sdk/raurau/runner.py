@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
+from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO, NoReturn
 
@@ -88,31 +89,51 @@ def serve(confine: Callable[[], None]) -> NoReturn:
     _unpack(bundle["files"], requests, root)
     confine()
     loader.restrict_imports()
-    if bundle["numpy"]:
-        import_module("numpy.random")  # now, so that it is seeded and the bot does not pay for it
-    if sys.platform != "win32":
-        signal.signal(signal.SIGUSR1, _out_of_time)
-    player = _Player(root)
-    spare_memory = [bytes(4 << 20)]  # enough to write the traceback of a MemoryError
+    numbers = count()
 
-    def send(reply: Message) -> None:
+    def exchange(reply: Message) -> bytes:
+        """Send a reply, and wait for the next request."""
+        reply["id"] = next(numbers)
         if log.used:
             log.mark()
             reply["logged"] = True
         replies.write(wire.encode_reply(reply))
         replies.flush()
+        # Without waiting for the bot's threads and exit handlers.
+        return requests.readline() or os._exit(0)
 
-    send({"id": 0})
-    for line in requests:
-        request = wire.decode(line)
+    if bundle["module"]:
+        _serve_module(exchange, root)
+    if bundle["numpy"]:
+        import_module("numpy.random")  # now, so that it is seeded and the bot does not pay for it
+    _serve_class(exchange, root)
+
+
+def _serve_class(exchange: Callable[[Message], bytes], root: Path) -> NoReturn:
+    if sys.platform != "win32":
+        signal.signal(signal.SIGUSR1, _out_of_time)
+    player = _Player(root)
+    spare_memory = [bytes(4 << 20)]  # enough to write the traceback of a MemoryError
+    reply: Message = {}
+    while True:
+        request = wire.decode(exchange(reply))
         try:
             reply = getattr(player, request["do"])(request)
         except BaseException as error:
             spare_memory.clear()
             reply = _failure(error, root)
-        reply["id"] = request["id"]
-        send(reply)
-    os._exit(0)  # without waiting for the bot's threads and exit handlers
+
+
+def _serve_module(exchange: Callable[[Message], bytes], root: Path) -> NoReturn:
+    from raurau.wasi.player import ModulePlayer  # before the first reply: its failure is ours
+
+    def without_id(reply: Message) -> bytes:
+        return exchange(reply).rpartition(b',"id":')[0] + b"}\n"
+
+    load = wire.decode(exchange({}))
+    failure = ModulePlayer(root / load["entry"][0], load["memory"], load["seed"], without_id).play()
+    while True:
+        exchange(failure)
 
 
 def _move_wire() -> tuple[BinaryIO, BinaryIO, _Log]:
@@ -149,9 +170,7 @@ def _failure(error: BaseException, root: Path) -> Message:
     elif isinstance(error, IllegalMove | NotationError) and not text.startswith("Traceback"):
         cause = "illegal"  # raised by us about the bot's answer, not within the bot's own search
     else:
-        with suppress(
-            Exception
-        ):  # the bot may have broken anything, and its traceback must get out
+        with suppress(Exception):  # the traceback must get out, whatever the bot has broken
             cure = import_module("raurau.cures").cure_for(error, root)
     return {
         "fault": cause,

@@ -8,7 +8,8 @@ import click
 # stand here so that `raurau --help` imports none of them.
 SECTIONS = {
     "Write a bot": {
-        "new": "Start a bot, with tests.",
+        "new": "Start a bot in Python, C, C++ or Rust.",
+        "build": "Compile a bot in C, C++ or Rust.",
         "play": "Play bots against each other.",
         "check": "Run the check that an upload gets.",
         "compare": "Find out whether a new bot is better than an old one.",

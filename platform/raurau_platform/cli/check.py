@@ -14,7 +14,7 @@ from raurau_sandbox import check_bundle
 def check(bot: str, kind: str) -> None:
     """Run the check that an upload gets: a few games at two and at four seats.
 
-    BOT is a .py file, a folder or a .zip. The exit code is 1 if it fails.
+    BOT is a .py or .wasm file, a folder or a .zip. The exit code is 1 if it fails.
     """
     (entrant,) = read_entrants([bot])
     with choose_sandbox(kind) as sandbox, ProgressBar("Checking"):

@@ -51,8 +51,9 @@ def play(
 ) -> None:
     """Play 2 to 8 bots against each other. Each deal is played once from every seat.
 
-    A BOT is a .py file, a folder, a .zip, or one of house:random, house:greedy, house:careful and
-    house:expert. A score is the share of opponents outplaced, a tie counting half.
+    A BOT is a .py or .wasm file, a folder, a .zip, or one of house:random, house:greedy,
+    house:careful and house:expert. A score is the share of opponents outplaced, a tie counting
+    half.
     """
     if not 2 <= len(bots) <= 8:
         raise click.UsageError("Name 2 to 8 bots, as in: raurau play mybot.py house:greedy")
@@ -96,7 +97,7 @@ def _save(replay: Replay, file: Path) -> str:
 
 def _try_writing(file: Path) -> None:
     """Fail now rather than after the games, and leave the file as it is."""
-    if file.suffix.lower() in (".py", ".zip"):
+    if file.suffix.lower() in (".py", ".wasm", ".zip"):
         raise Refused(f"{file} is named like a bot. Give the replay a name such as games.json.")
     is_new = not file.exists()
     file.open("ab").close()

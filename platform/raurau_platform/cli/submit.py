@@ -18,7 +18,7 @@ _PATIENCE = 60  # seconds for which an arena may be away, as it is during a rest
 @click.option("--name", help="The bot's name in the arena, if not that of its file or folder.")
 @click.option("--wait/--no-wait", default=True, show_default=True, help="Wait for the check.")
 def submit(bot: str, name: str | None, wait: bool) -> None:
-    """Upload BOT, a .py file, a folder or a .zip, and wait for its check.
+    """Upload BOT, a .py or .wasm file, a folder or a .zip, and wait for its check.
 
     The same name again adds a version. The exit code is 1 if the bot is rejected.
     """

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from raurau_platform.workbench.terminal import one_line
+from raurau_platform.workbench.building import newer_source
+from raurau_platform.workbench.terminal import command_line, notice, one_line
 from raurau_sandbox import BundleError, Entrant, UploadLimits, read_bot
+from raurau_sandbox.uploads.modules import MAIN_MODULE
 
 
 def bot_name(source: str) -> str:
@@ -12,7 +14,7 @@ def bot_name(source: str) -> str:
     if source.startswith("house:"):
         return source
     path = Path(source).resolve()
-    if path.name in ("bot.py", "main.py"):
+    if path.name in ("bot.py", "main.py", MAIN_MODULE):
         path = path.parent
     return one_line(path.name if path.is_dir() else path.stem) or "bot"
 
@@ -28,6 +30,9 @@ def read_entrants(sources: Sequence[str], limits: UploadLimits | None = None) ->
         except BundleError as error:
             is_named = Path(source).name.removeprefix("house:") in str(error)
             raise BundleError(str(error) if is_named else f"{source}: {error}") from None
+        if bundle.is_module and (changed := newer_source(Path(source))):
+            cure = command_line("build", source)
+            notice(f"{one_line(changed)} is newer than its module. Compile it: {cure}", "yellow")
         name = bot_name(source)
         while name in entrants:
             name = f"{name} ({number})"

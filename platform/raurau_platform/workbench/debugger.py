@@ -5,7 +5,7 @@ import pdb
 import sys
 from bdb import BdbQuit
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, closing, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn, TextIO, cast
@@ -14,9 +14,9 @@ from raurau.driver import Driver
 from raurau.loader import load_class, own_traceback, seed_generators
 from raurau_platform.core.errors import Refused
 from raurau_platform.workbench.positions import describe_view
-from raurau_platform.workbench.reruns import Choice, Rerun
+from raurau_platform.workbench.reruns import Choice, Driven, Rerun
 from raurau_platform.workbench.terminal import ProgressBar, notice, one_line, say
-from raurau_sandbox import Bundle
+from raurau_sandbox import Bundle, SandboxOptions
 from raurau_sandbox.referee.reports import printable
 
 
@@ -31,11 +31,10 @@ class Debugger:
     def run(self, games: Sequence[Rerun], unseen: int = 0) -> None:
         """Load the bot afresh, and feed it these games. The first `unseen` only fill its memory."""
         game = games[0]
-        with self.bundle.unpacked() as root:
+        with self.bundle.unpacked() as root, ExitStack() as cleanup:
             try:
                 with _prints_to(_Harmless(sys.stdout), _Harmless(sys.stderr)):
-                    seed_generators(game.seed)
-                    driver = Driver(load_class(root, self.bundle.entry)())
+                    driver = self._load(root, game.seed, cleanup)
                 with ProgressBar("Earlier games", unseen) as progress:
                     for game in games[:unseen]:
                         with _prints_to(io.StringIO(), io.StringIO()), _no_breakpoints():
@@ -52,6 +51,17 @@ class Debugger:
             except BaseException as error:  # also Ctrl-C, to show where a bot hangs
                 self._fail(game, error, root)
 
+    def _load(self, root: Path, seed: int, cleanup: ExitStack) -> Driven:
+        if not self.bundle.is_module:
+            seed_generators(seed)
+            return Driver(load_class(root, self.bundle.entry)())
+        from raurau.wasi.driver import ModuleDriver  # a Python bot needs no wasmtime
+
+        module = root / self.bundle.entry.file
+        return cleanup.enter_context(
+            closing(ModuleDriver(module, SandboxOptions().module_memory, seed))
+        )
+
     def _show(self, game: Rerun, choice: Choice) -> None:
         self.decisions += 1
         self.differences += choice.differs
@@ -66,11 +76,14 @@ class Debugger:
         say()
 
     def _fail(self, game: Rerun, error: BaseException, root: Path) -> NoReturn:
-        notice(own_traceback(error, root))
+        is_python = not self.bundle.is_module
+        notice(own_traceback(error, root) if is_python else str(error))
         notice(f"Its position:\n{describe_view(game.view, game.names)}\n")
-        if self.post_mortem:
+        if self.post_mortem and is_python:
             pdb.post_mortem(error.__traceback__)
-        cure = "" if self.post_mortem else " Add --pdb to look round in the debugger."
+        cure = (
+            "" if self.post_mortem or not is_python else " Add --pdb to look round in the debugger."
+        )
         what = "was interrupted" if isinstance(error, KeyboardInterrupt) else "failed"
         raise Refused(f"{game.place}: the bot {what}.{cure}") from None
 

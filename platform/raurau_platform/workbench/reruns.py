@@ -1,11 +1,12 @@
 """Feeds a bot, in this process, the very views and seeds that a player had in recorded games."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
-from raurau import Game, Move, Replay, View
-from raurau.driver import Decision, Driver
+from raurau import Event, Game, Move, Replay, View
+from raurau.driver import Decision
 from raurau.loader import seed_generators
 from raurau.seeds import bot_seed
 from raurau_platform.core.errors import Refused
@@ -50,6 +51,14 @@ def games_by_process(replay: Replay, player: int) -> list[list[int]]:
     return list(games.values())
 
 
+class Driven(Protocol):
+    """A Python bot's `Driver`, or a module's."""
+
+    def start(self, view: View, seed: int) -> None: ...
+    def decide(self, view: View) -> Decision: ...
+    def finish(self, seat: int, history: Sequence[Event], places: Sequence[int]) -> None: ...
+
+
 @dataclass(frozen=True)
 class Choice:
     """What a bot chooses now. `recorded` is `None` where the player forfeited instead."""
@@ -83,7 +92,7 @@ class Rerun:
     def view(self) -> View:
         return self._game.view(self._seat, self._time_left)
 
-    def choices(self, driver: Driver) -> Iterator[Choice]:
+    def choices(self, driver: Driven) -> Iterator[Choice]:
         """Raises what the bot raises, and `IllegalMove` for it."""
         record = self.record
         forfeit = next((f.move for f in record.forfeits if f.seat == self._seat), None)
@@ -98,7 +107,7 @@ class Rerun:
                 return
         driver.finish(self._seat, self.view.history, record.places)
 
-    def _choice(self, driver: Driver, game: Game, recorded: Move | None) -> Choice:
+    def _choice(self, driver: Driven, game: Game, recorded: Move | None) -> Choice:
         view = self.view
         decision = driver.decide(view)
         game.clone().apply(decision.move)

@@ -9,6 +9,9 @@ from raurau import house
 from raurau_platform.core.errors import Refused
 
 _STARTER = Path(__file__).with_name("starter")
+_KITS = Path(__file__).with_name("kits")
+# The languages that compile to WebAssembly, and their folders.
+KITS = {"c": "c", "c++": "cpp", "rust": "rust"}
 
 
 def starter_files(bot_class: str) -> dict[str, str]:
@@ -18,17 +21,25 @@ def starter_files(bot_class: str) -> dict[str, str]:
     }
 
 
-def make_bot_folder(folder: Path) -> list[Path]:
+def kit_files(language: str) -> dict[str, str]:
+    """The bot's own file comes first."""
+    kit = _KITS / KITS[language]
+    paths = [*kit.glob("bot.*"), *sorted(kit.glob("kit/*"))]
+    return {path.relative_to(kit).as_posix(): path.read_text("utf-8") for path in paths}
+
+
+def make_bot_folder(folder: Path, language: str = "python") -> list[Path]:
     """Write the starter files. If any of them is there already, write none."""
-    texts = starter_files(_class_name(folder.resolve().name))
+    name = _class_name(folder.resolve().name)
+    texts = kit_files(language) if language in KITS else starter_files(name)
     files = {folder / name: text for name, text in texts.items()}
     if folder.is_file():
         raise Refused(f"{folder} is a file. Choose another name.")
     for file in files:
         if file.exists() or file.is_symlink():
             raise Refused(f"{file} is there already, and is left as it is. Choose another name.")
-    folder.mkdir(parents=True, exist_ok=True)
     for file, text in files.items():
+        file.parent.mkdir(parents=True, exist_ok=True)
         with file.open("x", encoding="utf-8") as new:
             new.write(text)
     return list(files)

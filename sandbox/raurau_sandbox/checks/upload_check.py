@@ -1,15 +1,16 @@
 """The check that an upload gets before it may play."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from raurau import Rules
 from raurau_sandbox.isolation.base import Sandbox
 from raurau_sandbox.referee.block import Referee
 from raurau_sandbox.referee.clock import Clock
-from raurau_sandbox.referee.reports import TEXT_PER_GAME
+from raurau_sandbox.referee.reports import TEXT_PER_GAME, printable
 from raurau_sandbox.referee.spec import Block, Entrant, MatchSpec
-from raurau_sandbox.uploads.bot_class import class_name
+from raurau_sandbox.uploads.bot_class import describe_bot
 from raurau_sandbox.uploads.bundle import Bundle
+from raurau_sandbox.uploads.languages import native_libraries
 
 _SEED = b"check"
 _DEALS = 3
@@ -28,7 +29,18 @@ class Verdict:
 
 def check_bundle(sandbox: Sandbox, bundle: Bundle, clock: Clock = _DEFAULT_CLOCK) -> Verdict:
     """Play a few games against house bots, up to the first fault. Raises `Outage` for ours."""
-    log, bot = "", f"{class_name(bundle)} in {bundle.entry.file}"
+    verdict = _play(sandbox, bundle, clock)
+    if libraries := native_libraries(bundle):
+        warning = (
+            f"Warning: {printable(libraries[0])} is a native library, which loads in some "
+            "sandboxes and not in others. Compile to WebAssembly instead: see `raurau build`."
+        )
+        return replace(verdict, message=f"{verdict.message} {warning}")
+    return verdict
+
+
+def _play(sandbox: Sandbox, bundle: Bundle, clock: Clock) -> Verdict:
+    log, bot = "", describe_bot(bundle)
     for seating in _SEATINGS:
         players = len(seating)
         spec = MatchSpec(Rules(players), [Entrant("", bundle)] * players, _DEALS, _SEED, clock)

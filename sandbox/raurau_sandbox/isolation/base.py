@@ -11,7 +11,7 @@ from signal import Signals
 from typing import Self
 
 from raurau_sandbox.isolation.errors import Fault
-from raurau_sandbox.uploads.bundle import Bundle
+from raurau_sandbox.uploads.bundle import MB, Bundle
 
 MOST_THREADS = 64
 MOST_OPEN_FILES = 128
@@ -40,6 +40,11 @@ class SandboxOptions:
     base_image: str = "python:3.11-slim"
     cgroup_root: Path = Path("/sys/fs/cgroup")
     """Where the cgroups of the Docker engine's host can be read."""
+
+    @property
+    def module_memory(self) -> int:
+        """The bytes left for a WebAssembly module's memory, beside Python and wasmtime."""
+        return max(self.memory_mb - 112, self.memory_mb // 8) * MB
 
 
 class Process(ABC):

@@ -27,7 +27,7 @@ _ALWAYS = """
     restart_syscall alarm setitimer getitimer pause
     clock_gettime clock_getres clock_nanosleep nanosleep gettimeofday time times getrusage
     getpid getppid gettid getuid geteuid getgid getegid getrlimit getrandom uname sysinfo
-    select pselect6 poll ppoll epoll_create1 epoll_ctl epoll_wait epoll_pwait
+    select pselect6 poll ppoll epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2
     recvfrom sendto getsockname
 """
 

@@ -10,6 +10,7 @@ from raurau_sandbox.isolation.errors import Fault, Outage
 from raurau_sandbox.referee.clock import Clock, Stopwatch
 from raurau_sandbox.referee.connection import TICK, Connection, listen
 from raurau_sandbox.referee.reports import Journal
+from raurau_sandbox.referee.requests import ModuleRequests, PythonRequests
 from raurau_sandbox.uploads.bundle import Bundle
 
 # How long our own code may take to come up in a sandbox, before any of the bot's has run.
@@ -45,7 +46,8 @@ class Seat:
         self._connection = Connection(self._process, self._selector)
         files = self._bundle.files
         sizes = [[name, len(data)] for name, data in files.items()]
-        request = {"do": "unpack", "files": sizes, "numpy": self._bundle.uses_numpy}
+        kind = {"numpy": self._bundle.uses_numpy, "module": self._bundle.is_module}
+        request = {"do": "unpack", "files": sizes, **kind}
         self._connection.send(wire.members(request), b"".join(files.values()))
 
     def wait_confined(self) -> None:
@@ -64,25 +66,27 @@ class Seat:
 
     def ask_to_load(self, rules: Rules, seed: int) -> None:
         self._stopwatch.reset(self._clock.start)
-        request = {"do": "load", "entry": self._bundle.entry, "rules": rules.to_dict()}
-        self._ask(wire.members({**request, "seed": seed, "sim": self._bundle.uses_sim}))
+        request = {"do": "load", "entry": self._bundle.entry, "seed": seed}
+        if self._bundle.is_module:
+            request["memory"] = self._sandbox.options.module_memory
+        else:
+            request |= {"rules": rules.to_dict(), "sim": self._bundle.uses_sim}
+        self._ask(wire.members(request))
 
     def ask_to_start(self, game: Game, seat: int, seed: int) -> None:
         self._stopwatch.reset(self._clock.per_game)
-        self._views = wire.ViewWriter(game, seat)
-        self._ask(f'"do":"start","view":{self._views.write(self._clock.per_game)},"seed":{seed}')
+        self._requests = (ModuleRequests if self._bundle.is_module else PythonRequests)(game, seat)
+        self._ask(self._requests.start(self._clock.per_game, seed))
 
     def ask_to_choose(self) -> None:
         self.journal.decisions += 1
-        self._ask(f'"do":"choose","view":{self._views.write(self._stopwatch.grant_decision())}')
+        self._ask(self._requests.choose(self._stopwatch.grant_decision()))
 
     def move_of(self, reply: Message) -> Move:
-        """The engine's own object where there is one, since that is the quickest to apply."""
-        text, texts = reply.get("move", ""), self._views.move_texts
-        return self._views.moves[texts.index(text)] if text in texts else Move.parse(text)
+        return self._requests.move_of(reply.get("move", ""))
 
     def ask_to_end(self, places: tuple[int, ...]) -> None:
-        self._ask(f'"do":"end","view":{self._views.write(0)},"places":{[*places]}')
+        self._ask(self._requests.end(places))
 
     def _ask(self, request: str) -> None:
         assert self._connection

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from raurau import house
 from raurau_sandbox.uploads.archive import show
 from raurau_sandbox.uploads.bundle import Bundle
-from raurau_sandbox.uploads.errors import BundleError
+from raurau_sandbox.uploads.errors import BundleError, NoPythonBot
 from raurau_sandbox.uploads.source import Outline, check_syntax, decode, outline
 
 _MAIN_FILES = ("bot.py", "main.py")
@@ -41,7 +41,7 @@ def pick_bot(outlines: dict[str, Outline], texts: dict[str, str]) -> BotClass:
         return candidates[0]
     check_syntax(texts)  # an error may be why no bot stands out, and is the better message
     if not candidates:
-        raise BundleError(
+        raise NoPythonBot(
             "No bot class was found. At the top level of a file, write `from raurau import Bot` "
             "and `class MyBot(Bot):` with a method `choose(self, view)`."
         )
@@ -51,6 +51,11 @@ def pick_bot(outlines: dict[str, Outline], texts: dict[str, str]) -> BotClass:
         f"There are several bots: {', '.join(listed)}. Say which one plays with a line such as "
         f"`BOT = {example or 'MyBot'}` at the end of its file, and in that file only."
     )
+
+
+def describe_bot(bundle: Bundle) -> str:
+    file = bundle.entry.file
+    return file if bundle.is_module else f"{class_name(bundle)} in {file}"
 
 
 def class_name(bundle: Bundle) -> str:

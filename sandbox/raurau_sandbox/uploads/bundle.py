@@ -20,6 +20,8 @@ from raurau import Bot
 from raurau.loader import EntryPoint, load_class
 
 MB = 1024 * 1024
+# The entry point of a WASI program, where a Python bot has its class.
+MODULE_START = "_start"
 _IMPORTS_SIM = re.compile(rb"raurau(?:\.| import (?:\([\w\s,]{0,500}|[\w ,]{0,200})\b)sim\b")
 
 
@@ -58,9 +60,15 @@ class Bundle:
             files = {name: archive.read(name) for name in archive.namelist()}
             return Bundle(files, EntryPoint(**json.loads(archive.comment)))
 
+    @property
+    def is_module(self) -> bool:
+        """Whether the bot is a WebAssembly module, and not a Python class."""
+        return not self.entry.file.endswith(".py")
+
     @cached_property
     def uses_numpy(self) -> bool:
-        return any(b"numpy" in data for name, data in self.files.items() if name.endswith(".py"))
+        sources = (data for name, data in self.files.items() if name.endswith(".py"))
+        return not self.is_module and any(b"numpy" in data for data in sources)
 
     @cached_property
     def uses_sim(self) -> bool:
@@ -73,6 +81,8 @@ class Bundle:
 
         Gives the class, and the folder that holds its files until the block ends.
         """
+        if self.is_module:
+            raise ValueError("a WebAssembly bot has no class: play it in a sandbox")
         with self.unpacked() as root:
             yield load_class(root, self.entry), root
 

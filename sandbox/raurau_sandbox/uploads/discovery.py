@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from raurau.loader import EntryPoint
 from raurau_sandbox.uploads.archive import megabytes, show
 from raurau_sandbox.uploads.bot_class import pick_bot
 from raurau_sandbox.uploads.bundle import MB, Bundle
-from raurau_sandbox.uploads.errors import BundleError
+from raurau_sandbox.uploads.errors import BundleError, NoPythonBot
+from raurau_sandbox.uploads.languages import sources_among
+from raurau_sandbox.uploads.modules import BUILD_IT, module_bundle, modules_among
 from raurau_sandbox.uploads.source import Outline, check_syntax, decode, outline
 
 _MOST_SOURCE = 10 * MB
@@ -21,6 +24,18 @@ def make_bundle(files: Mapping[str, bytes], folder_name: str = "") -> Bundle:
 
     `folder_name` is what the files' own folder was called, in case they import it by that name.
     """
+    has_python = any(name.endswith(".py") and b"raurau" in data for name, data in files.items())
+    if modules_among(files):
+        with suppress(NoPythonBot):  # a Python bot may bring modules of its own
+            if has_python:
+                return _python_bundle(files, folder_name)
+        return module_bundle(files)
+    if not any(name.endswith(".py") for name in files) and (sources := sources_among(files)):
+        raise BundleError(f"There is {show(sources[0])}, but no .wasm or .py file. {BUILD_IT}")
+    return _python_bundle(files, folder_name)
+
+
+def _python_bundle(files: Mapping[str, bytes], folder_name: str) -> Bundle:
     texts = _read_sources(files)
     outlines = _outline_all(texts)
     bot = pick_bot(outlines, texts)

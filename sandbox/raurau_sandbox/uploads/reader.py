@@ -9,6 +9,8 @@ from raurau_sandbox.uploads.archive import megabytes, read_folder, read_zip, sho
 from raurau_sandbox.uploads.bundle import Bundle, UploadLimits
 from raurau_sandbox.uploads.discovery import make_bundle
 from raurau_sandbox.uploads.errors import BundleError
+from raurau_sandbox.uploads.modules import BUILD_IT, MAIN_MODULE, module_bundle
+from raurau_sandbox.uploads.wasm_file import MAGIC, check_module
 
 HOUSE_BOTS = tuple(f"house:{name}" for name in house.BOTS)
 _DEFAULT_LIMITS = UploadLimits()
@@ -16,6 +18,8 @@ _MAKE_A_ZIP = "Only zip archives can be read. Make a .zip of the bot's folder."
 _CURES = {
     ".ipynb": "It is a notebook. Copy the bot's class into a .py file, or export it as a script.",
     ".pyc": "It is compiled Python. Upload the .py file that it was made from.",
+    ".cwasm": "It is machine code, which an arena never loads. Upload the .wasm that it came from.",
+    **dict.fromkeys([".c", ".cpp", ".rs", ".wat"], BUILD_IT),
     **dict.fromkeys([".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz"], _MAKE_A_ZIP),
 }
 # What such files start with, for when they have been renamed.
@@ -29,7 +33,7 @@ _SIGNATURES = {
 
 
 def read_upload(filename: str, data: bytes, limits: UploadLimits = _DEFAULT_LIMITS) -> Bundle:
-    """Check a .py or .zip file, or raise `BundleError`. It runs none of the bot's code."""
+    """Check a .py, .wasm or .zip file, or raise `BundleError`. It runs none of the bot's code."""
     path = PureWindowsPath(filename)  # splits at either kind of slash
     suffix = path.suffix.lower()
     _check_size(len(data), limits)
@@ -43,9 +47,12 @@ def read_upload(filename: str, data: bytes, limits: UploadLimits = _DEFAULT_LIMI
         if not files:
             raise BundleError(f"{show(path.name)} is an empty zip. Put the bot's files in it.")
         return make_bundle(files)
+    if suffix == ".wasm" or data.startswith(MAGIC):
+        check_module(path.name, data)
+        return module_bundle({MAIN_MODULE: data})
     if suffix != ".py":
         raise BundleError(
-            f"{show(path.name)} is neither a .py file nor a .zip. "
+            f"{show(path.name)} is neither a .py file nor a .zip, nor a .wasm. "
             "If it is Python, give it a name that ends in .py."
         )
     stem = re.sub(r"[^\w ()+,.-]", "_", path.stem)[:50].lstrip(".")
@@ -53,7 +60,7 @@ def read_upload(filename: str, data: bytes, limits: UploadLimits = _DEFAULT_LIMI
 
 
 def read_bot(spec: str, limits: UploadLimits = _DEFAULT_LIMITS) -> Bundle:
-    """Read a .py file, a folder, a .zip or `house:NAME`, or raise `BundleError`."""
+    """Read a .py or .wasm file, a folder, a .zip or `house:NAME`, or raise `BundleError`."""
     if spec.startswith("house:"):
         return _house_bundle(spec.removeprefix("house:"))
     path = Path(spec)
@@ -68,7 +75,7 @@ def read_bot(spec: str, limits: UploadLimits = _DEFAULT_LIMITS) -> Bundle:
     except OSError as error:
         raise BundleError(
             f"{show(error.filename or spec)} cannot be read: {error.strerror}. "
-            "A bot is a .py file, a folder, a .zip or a house bot such as house:greedy."
+            "A bot is a .py or .wasm file, a folder, a .zip or a house bot such as house:greedy."
         ) from None
 
 

@@ -26,6 +26,7 @@ _PARTS = {
         "sdk",
         "workbench",
         "uploads",
+        "any-language",
         "ratings",
         "watching-and-playing",
     ),

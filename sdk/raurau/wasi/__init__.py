@@ -1,0 +1,1 @@
+"""Bots that are WASI programs: the protocol that they speak, and the host that runs them."""

@@ -1,0 +1,68 @@
+"""A module in this process, behind the methods of `Driver`. Only for one's own bots."""
+
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from queue import SimpleQueue
+
+from raurau.driver import Decision
+from raurau.events import Event
+from raurau.moves import Move
+from raurau.view import View
+from raurau.wasi.player import ModulePlayer, Reply
+from raurau.wasi.protocol import MessageWriter
+
+_THREAD_STACK = 8 << 20
+
+
+class ModuleFailed(Exception):
+    """The message is for its author: the calls, and then the cause."""
+
+
+class ModuleDriver:
+    """The module keeps its own loop, so it gets a thread. `close` ends that."""
+
+    def __init__(self, file: Path, memory_bytes: int, seed: int) -> None:
+        self._messages = SimpleQueue[bytes | None]()
+        self._replies = SimpleQueue[Reply]()
+        player = ModulePlayer(file, memory_bytes, seed, self._exchange)
+        usual = threading.stack_size(_THREAD_STACK)
+        threading.Thread(target=self._run, args=(player,), daemon=True).start()
+        threading.stack_size(usual)
+        self._reply()
+
+    def start(self, view: View, seed: int) -> None:
+        self._writer = MessageWriter()
+        self._ask(self._writer.start(view, seed))
+
+    def decide(self, view: View) -> Decision:
+        reply = self._ask(self._writer.choose(view))
+        return Decision(Move.parse(reply["move"]), reply.get("call", True), reply.get("note", ""))
+
+    def finish(self, seat: int, history: Sequence[Event], places: Sequence[int]) -> None:
+        self._ask(self._writer.end(history, places))
+
+    def close(self) -> None:
+        self._messages.put(None)
+
+    def _ask(self, message: str) -> Reply:
+        self._messages.put(f"{{{message}}}\n".encode())
+        return self._reply()
+
+    def _reply(self) -> Reply:
+        reply = self._replies.get()
+        if "fault" in reply:
+            raise ModuleFailed(reply.get("traceback", "") + reply["error"])
+        return reply
+
+    def _run(self, player: ModulePlayer) -> None:
+        try:
+            self._replies.put(player.play())
+        except BaseException as error:  # such as a closed terminal: the caller must not wait on
+            self._replies.put({"fault": "crash", "error": repr(error)})
+
+    def _exchange(self, reply: Reply) -> bytes:
+        self._replies.put(reply)
+        if (message := self._messages.get()) is None:
+            raise EOFError
+        return message

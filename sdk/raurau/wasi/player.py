@@ -1,0 +1,119 @@
+"""A module at the table: it is fed the referee's messages, and its output becomes the replies.
+
+Its reply to a message is what it has written by the time it reads again. So one that forgets to
+flush is told so at once, and does not wait for its clock to run out.
+"""
+
+import json
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from raurau.wasi.host import Program
+from raurau.wasm import wasmtime
+
+Reply = dict[str, Any]
+Exchange = Callable[[Reply], bytes]
+"""Hands in a reply, and gives the next message as a line."""
+
+_LONGEST_LINE = 64 * 1024
+_LONGEST_NOTE = 1000
+_MOST_FRAMES = 40
+_START, _CHOOSE = b'{"do":"start"', b'{"do":"choose"'
+_FRAME = re.compile(r"(?m)^ *\d+: +0x[0-9a-f]+ - [^!\n]*!(.+)$")
+# What lies between an author's failed assertion and the trap.
+_RUNTIME = re.compile(r"_|abort|raise|rust_|<?(std|core|alloc|panic_abort)::|.*\.abort$")
+_NO_MOVE = (
+    'It read its input again without a move. Write a line such as {"move":"draw"} '
+    "to standard output, and flush it."
+)
+
+_parse = json.JSONDecoder(strict=False).decode
+
+
+class _NoMove(Exception):
+    pass
+
+
+class ModulePlayer:
+    def __init__(self, file: Path, memory_bytes: int, seed: int, exchange: Exchange) -> None:
+        self._exchange, self._memory_bytes = exchange, memory_bytes
+        self._program = Program(file, memory_bytes, self._next_message, self._hear)
+        self._program.seed(seed)
+        self._line = b""
+        self._reply: Reply = {}
+        self._owes_a_move = False
+
+    def play(self) -> Reply:
+        """Run the module until it fails, and return the reply that says how."""
+        try:
+            self._program.run()
+            return self._failure("Its main function returned. It must go on reading messages.")
+        except _NoMove:
+            return self._failure(_NO_MOVE, "illegal")
+        except wasmtime.ExitTrap as ending:
+            return self._failure(f"It exited with code {ending.code}.")
+        except (wasmtime.Trap, wasmtime.WasmtimeError) as error:
+            return self._trapped(str(error))
+
+    def _next_message(self) -> bytes:
+        if self._line:
+            self._hear(1, b"\n")
+        if self._owes_a_move and "move" not in self._reply:
+            raise _NoMove
+        reply, self._reply = self._reply, {}
+        message = self._exchange(reply)
+        self._owes_a_move = message.startswith(_CHOOSE)
+        if message.startswith(_START):
+            self._program.seed(json.loads(message)["seed"])
+        return message
+
+    def _hear(self, descriptor: int, data: bytes) -> None:
+        if descriptor == 2:
+            sys.stderr.write(data.decode(errors="replace"))
+            return
+        *lines, self._line = (self._line + data).split(b"\n")
+        if len(self._line) > _LONGEST_LINE:
+            lines, self._line = [*lines, self._line], b""
+        texts = (line.decode(errors="replace") for line in lines if line)
+        if printed := [text for text in texts if not self._take_reply(text)]:
+            sys.stdout.write("\n".join(printed) + "\n")
+
+    def _take_reply(self, line: str) -> bool:
+        """Any line but a JSON object with a move or a note is a print."""
+        try:
+            said = _parse(line) if line.lstrip().startswith("{") else {}
+        except (ValueError, RecursionError):
+            return False
+        if "move" in said:
+            self._reply["move"] = str(said["move"])[:_LONGEST_NOTE]
+            if said.get("call") is False:
+                self._reply["call"] = False
+        if said.get("note"):
+            notes = filter(None, [self._reply.get("note"), str(said["note"])])
+            self._reply["note"] = "\n".join(notes)[:_LONGEST_NOTE]
+        return "move" in said or "note" in said
+
+    def _trapped(self, message: str) -> Reply:
+        """wasmtime's message has the calls, innermost first, and then the cause."""
+        frames = _FRAME.findall(message)
+        causes = message.partition("Caused by:")[2] or message
+        cause = " ".join(re.sub(r"(?m)^ *\d+: ", "", causes).split())[:300]
+        if not frames:
+            too_large = re.search("memory minimum size|mmap failed", cause)
+            return self._failure(f"It cannot be run: {cause}", "memory" if too_large else "crash")
+        own = next((name for name in frames if not _RUNTIME.match(name)), frames[0])
+        calls = "".join(f"  in {name[:150]}\n" for name in frames[:_MOST_FRAMES])
+        failure = self._failure(f"It trapped in {own[:150]}: {cause}")
+        return failure | {"traceback": f"Calls, innermost first:\n{calls}"}
+
+    def _failure(self, error: str, cause: str = "crash") -> Reply:
+        if self._line:
+            sys.stdout.write(self._line.decode(errors="replace") + "\n")
+        # A refused allocation cannot be seen from here, only how much had been granted.
+        if cause == "crash" and (used := self._program.memory_size) > self._memory_bytes // 2:
+            sizes = f"It had {used >> 20} MB of the {self._memory_bytes >> 20} MB allowed."
+            cause, error = "memory", f"{sizes} {error}"
+        return {"fault": cause, "error": error}
