@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 
@@ -7,6 +8,7 @@ import pytest
 from raurau import play
 from raurau.house import RandomBot
 from raurau_sandbox import read_bot
+from support.arena import ROOT
 from support.commands import raurau, refusal
 
 pytestmark = pytest.mark.usefixtures("desk")
@@ -35,11 +37,14 @@ def test_any_name_gives_a_bot_that_plays(name):
         assert play([bot_class(), RandomBot()], games=4, seed=1).scores()[0] > 0.5
 
 
-def test_folders_side_by_side_pass_their_own_tests_and_the_check():
+@pytest.mark.parametrize("in_a_checkout", [False, True])
+def test_folders_side_by_side_pass_their_own_tests_and_the_check(desk, in_a_checkout):
+    if in_a_checkout:
+        shutil.copy(ROOT / "pyproject.toml", desk)
     raurau("new", "shark")
     assert "raurau play 'random bot' house:greedy" in raurau("new", "random bot").stdout
     tested = subprocess.run(
-        [sys.executable, "-m", "pytest", "-q"],
+        [sys.executable, "-m", "pytest", "-q", "shark", "random bot"],
         capture_output=True,
         text=True,
         env=os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
