@@ -93,6 +93,53 @@ def test_a_silent_bot_can_be_caught_for_a_moment(page, arena, site):
     expect(page.locator(".near .shout")).to_have_text("Rau!")
 
 
+@pytest.mark.slow
+def test_a_missed_call_has_a_key_and_its_passing_disturbs_no_choice(page, arena, site):
+    silent = position("JS 5C 6D", "8H 2C", turn=1), [("play 8H", False)]
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)
+    sit_down(page, arena, site, *silent)
+    page.keyboard.press("c")
+    expect(page.locator(".far .card")).to_have_count(2)
+
+    sit_down(page, arena, site, *silent)
+    button(page, "Jack of spades").press("Enter")
+    button(page, "Wish ♦ diamonds").focus()
+    page.clock.run_for(5000)
+    expect(page.locator(".moves")).to_contain_text("You let it go.")
+    page.keyboard.press("Enter")
+    expect(page.locator(".sign.wish")).to_have_text("Wish diamonds")
+
+
+@pytest.mark.slow
+def test_a_card_that_is_not_raised_says_why_before_it_is_laid_off(page, arena, site):
+    sit_down(page, arena, site, position("7C 8S KD", "2S 3C", melds=[["4C", "5C", "6C"]]))
+    button(page, "7 of clubs").click()
+    expect(page.locator(".tip")).to_contain_text("7♣ matches neither the suit nor the rank of 9♥.")
+    expect(page.locator(".meld .card")).to_have_count(3)
+    button(page, "Lay off 7♣ on 4♣ 5♣ 6♣").click()
+    expect(page.locator(".meld .card")).to_have_count(4)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lost", ["request", "reply"])
+def test_a_move_is_sent_until_it_is_answered_and_made_once(page, arena, site, lost):
+    def cut(route):
+        if lost == "reply":
+            route.fetch()
+        route.abort()
+
+    sit_down(page, arena, site, position("4H 8S KD", "2S 3C 10C"))
+    page.route("**/moves", cut)
+    button(page, "4 of hearts").click()
+    expect(page.get_by_role("alert")).to_contain_text("No connection")
+    page.unroute("**/moves")
+    expect(page.locator(".moves li").first).to_have_text("You play 4♥.")
+    expect(page.get_by_role("alert")).to_have_count(0)
+    expect(page.locator(".tip")).not_to_contain_text("another tab")
+    page.problems.clear()
+
+
 def test_taking_over_from_a_link_to_a_move(page, arena, site):
     match_id = arena.play("house:careful", "house:greedy")
     page.goto(f"{site}/matches/{match_id}/games/1#move-4")

@@ -12,7 +12,7 @@ from raurau import Bot, Draw, End, MeldReturned, Rules, play
 from raurau.house import CarefulBot, RandomBot
 from raurau_platform.viewer.export import export_site
 from support.arena import site_of
-from support.browser import PHONE, assert_accessible, assert_fits_the_window, open_page
+from support.browser import DESKTOP, PHONE, assert_accessible, assert_fits_the_window, open_page
 
 NAMES = ("<img src=x>", "שלום 🃏", *(f"a-very-long-name-for-bot-number-{n}" for n in range(6)))
 
@@ -113,6 +113,53 @@ def test_the_position_can_be_copied_and_the_seats_rotated(browser, duel, tmp_pat
         page.get_by_text("Same deal, seats rotated").click()
         expect(page.locator(".near .plate bdi")).to_have_text(NAMES[1])
         assert_shows(page, duel.games[0].start())
+
+
+@pytest.mark.slow
+def test_a_copied_link_opens_just_what_was_on_the_screen(browser, duel, tmp_path):
+    with open_page(browser, permissions=["clipboard-read", "clipboard-write"]) as page:
+        open_export(page, duel, tmp_path, "#game-2-move-30")
+        page.get_by_label("Show").select_option("1")
+        page.get_by_label("Next move").click()
+        page.get_by_text("Copy link").click()
+        shown = page.locator(".stage").inner_text(), cards_at(page, 0)
+        other = page.context.new_page()
+        other.goto(page.evaluate("navigator.clipboard.readText()"))
+        expect(other.get_by_label("Show")).to_have_value("1")
+        assert (other.locator(".stage").inner_text(), cards_at(other, 0)) == shown
+
+
+@pytest.mark.slow
+def test_space_plays_after_a_click_but_presses_a_button_that_was_tabbed_to(page, duel, tmp_path):
+    open_export(page, duel, tmp_path)
+    page.get_by_label("Play", exact=True).focus()
+    page.keyboard.press("Tab")
+    page.keyboard.press("Space")
+    expect(page).to_have_url(re.compile("move-1$"))
+    expect(page.get_by_label("Pause")).to_have_count(0)
+    page.get_by_label("Next move").click()
+    page.keyboard.press("Space")
+    expect(page.get_by_label("Pause")).to_be_visible()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("players", [2, 6])
+def test_no_shout_hides_a_card(page, players, tmp_path):
+    bots = [CarefulBot() for _ in range(players)]
+    open_export(page, play(bots, games=1, seed=1, rules=Rules(players=players, decks=2)), tmp_path)
+    for viewport in (DESKTOP, PHONE):
+        page.set_viewport_size(viewport)
+        hidden = page.locator(".shout").evaluate_all(
+            """shouts => shouts.flatMap(shout => {
+                shout.innerHTML = "<b>Caught you!</b>";
+                const a = shout.firstChild.getBoundingClientRect();
+                return [...document.querySelectorAll(".hand .card")]
+                    .map(card => card.getBoundingClientRect())
+                    .filter(b => a.left < b.right && b.left < a.right
+                        && a.top < b.bottom && b.top < a.bottom);
+            })"""
+        )
+        assert not hidden
 
 
 def test_eight_seats_and_a_hand_of_fifty_fit_a_phone_in_the_dark(browser, tmp_path):

@@ -70,15 +70,19 @@ def test_a_game_survives_a_reload_and_is_offered_again(arena):
     assert path in client.get("/play").text
 
 
-def test_the_same_move_from_two_tabs_is_made_once(arena):
+def test_the_cookie_outlasts_the_browser(arena):
+    assert "Expires=" in arena.client().post("/play", data=FORM).headers["Set-Cookie"]
+
+
+def test_a_move_that_is_sent_twice_is_made_once_and_answered_alike(arena):
     client, other_tab = arena.client(), arena.client()
     path = deal(client)
     cookie = client.get_cookie(arena.app.config["SESSION_COOKIE_NAME"])
     other_tab.set_cookie(cookie.key, cookie.value)
     with ThreadPoolExecutor() as pool:
         answers = list(pool.map(lambda tab: send(tab, path, "draw").json, (client, other_tab)))
-    assert sorted("refusal" in answer for answer in answers) == [False, True]
-    assert answers[0]["log"] == answers[1]["log"]
+    assert answers[0] == answers[1] and "refusal" not in answers[0]
+    assert "another tab" in send(other_tab, path, "take").json["refusal"]
     assert stored(arena, path).version == 1
 
 

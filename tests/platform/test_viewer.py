@@ -97,7 +97,9 @@ def test_a_traceback_stands_beside_its_forfeit(duel):
     assert remarks_by_frame(duel, record, {0: [Remark(0, note="why", fault="Oops")]}) == {
         0: ["why"]
     }
-    assert game_frames(duel, record)["frames"][0]["forfeits"] == ["GreedyBot forfeits: crashed."]
+    assert game_frames(duel, record)["frames"][0]["forfeits"] == [
+        "GreedyBot (A) forfeits: crashed."
+    ]
 
 
 def test_a_local_replay_shows_its_own_notes(duel):

@@ -70,9 +70,11 @@ def play(
 ) -> dict[str, Any]:
     """Make a move that was chosen at `version`, or leave the game as it is and say why not."""
     session.refresh(game, with_for_update=True)
+    table = _table(game)
+    if version + 1 == game.version and table.rewind_if_last(move, call):
+        return {**screen(table), "version": game.version}  # its first answer was lost
     if version != game.version:
         return {**show(game), "refusal": "The game went on in another tab. This is how it stands."}
-    table = _table(game)
     try:
         table.play(Move.parse(move), call)
     except ValueError as refusal:

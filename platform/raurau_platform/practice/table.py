@@ -35,7 +35,10 @@ class PracticeTable:
         self.game = Game.from_position(position, seed)
         self.seat, self.level, self.moves = seat, LEVELS[level], list(moves)
         self._seed, self._start = seed, self.game.clone()
-        for move, call in moves:
+        self._last_own: int | None = None
+        for index, (move, call) in enumerate(moves):
+            if self.game.to_move == seat:
+                self._last_own = index
             self.game.apply(move, call)
         self.moments = [Moment((), self.view)]
         """How the table stood when this object was made, and what has happened since."""
@@ -63,6 +66,19 @@ class PracticeTable:
         else:
             self._apply(move, call)
         self.let_bots_play()
+
+    def rewind_if_last(self, move: str, call: bool) -> bool:
+        """If this was the visitor's last move, have `moments` tell of it and its answers again."""
+        last, moves = self._last_own, self.moves
+        if last is None or tuple(moves[last]) != (move, call):
+            return False
+        self.game, self.moves = self._start.clone(), moves[:last]
+        for earlier in self.moves:
+            self.game.apply(*earlier)
+        self.moments = [Moment((), self.view)]
+        for text, called in moves[last:]:
+            self._apply(Move.parse(text), called)
+        return True
 
     def let_bots_play(self) -> None:
         while self.game.to_move not in (None, self.seat):

@@ -17,6 +17,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from string import ascii_uppercase
 from typing import TYPE_CHECKING, Any
 
 from raurau import Drew, End, GameRecord, Replay
@@ -34,7 +35,7 @@ def game_frames(
     replay: Replay, record: GameRecord, remarks: Mapping[int, Iterable[Remark]] | None = None
 ) -> dict[str, Any]:
     """`remarks` has those of the reader's own bots in this game, by player."""
-    names = replay.names(record)
+    names = _seat_names(replay, record)
     position = record.start().position()
     known: list[list[str]] = [[] for _ in names]
     frames = [_deal_frame(record, position, known)]
@@ -56,6 +57,15 @@ def game_frames(
         "result": describe_result(record.places, position["ended"], names),
         "frames": [{k: v for k, v in frame.items() if v not in (None, [])} for frame in frames],
     }
+
+
+def _seat_names(replay: Replay, record: GameRecord) -> list[str]:
+    """A bot on several seats is told apart by the letters that the match's page gives them."""
+    names = replay.names(record)
+    return [
+        f"{name} ({ascii_uppercase[player]})" if names.count(name) > 1 else name
+        for name, player in zip(names, record.seating, strict=True)
+    ]
 
 
 def _deal_frame(record: GameRecord, position: dict[str, Any], known: list[list[str]]) -> Frame:

@@ -88,4 +88,5 @@ def _number(field: str) -> int:
 
 
 def _sit_down(game: PracticeGame) -> Response:
+    cookie.permanent = True  # the game outlasts the closing of the browser
     return redirect(url_for("practice.game", game_id=game.id), 303)

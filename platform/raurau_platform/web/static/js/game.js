@@ -1,10 +1,9 @@
 // The page of one game of a match.
 import { fetchGame } from "./timeline.js";
-import { Viewer } from "./viewer.js";
+import { Viewer, linkedSpot } from "./viewer.js";
 
 const root = document.querySelector(".viewer");
-const viewer = new Viewer(root, (move) => `#move-${move}`);
-const linkedMove = () => Number(location.hash.match(/^#move-(\d+)$/)?.[1] ?? 0);
+const viewer = new Viewer(root);
 const takeOver = document.querySelector("#take-over");
 
 root.addEventListener("moved", () => {
@@ -16,8 +15,8 @@ root.addEventListener("moved", () => {
 });
 
 try {
-  viewer.load(await fetchGame(root.dataset.frames), linkedMove());
-  addEventListener("hashchange", () => location.hash.startsWith("#move-") && viewer.goToMove(linkedMove()));
+  viewer.load(await fetchGame(root.dataset.frames), linkedSpot());
+  addEventListener("hashchange", () => location.hash.startsWith("#move-") && viewer.load(viewer.game, linkedSpot()));
 } catch (error) {
   viewer.parts.caption.textContent = `The game did not load (${error.message}). Reload the page to try again.`;
 }

@@ -1,20 +1,20 @@
 // The page that viewer/export.py writes. It holds all its games, and the address picks one.
 import { element } from "./dom.js";
-import { Viewer } from "./viewer.js";
+import { Viewer, linkedSpot } from "./viewer.js";
 
 const packed = await fetch(`data:application/gzip;base64,${document.querySelector("#games").textContent}`);
 const games = await new Response(packed.body.pipeThrough(new DecompressionStream("gzip"))).json();
 const picker = document.querySelector("#game");
-const viewer = new Viewer(document.querySelector(".viewer"), (move) => `#game-${picker.value}-move-${move}`);
+const viewer = new Viewer(document.querySelector(".viewer"), () => `#game-${picker.value}-`);
 
 function followAddress() {
-  const [, wanted = 1, move = 0] = location.hash.match(/^#game-(\d+)(?:-move-(\d+))?$/) ?? [];
+  const [, wanted = 1] = location.hash.match(/^#game-(\d+)/) ?? [];
   const number = Math.max(1, Math.min(wanted, games.length));
   const game = games[number - 1];
   const rotated = game.rotations[(game.rotations.indexOf(number) + 1) % game.rotations.length];
   picker.value = number;
   Object.assign(document.querySelector("#rotated"), { href: `#game-${rotated}`, hidden: rotated === number });
-  viewer.load(game, Number(move));
+  viewer.load(game, linkedSpot());
 }
 
 games.forEach(({ names, places }, index) => {

@@ -1,22 +1,25 @@
 // A visitor's game. The arena says what happened and which moves are legal; this shows it.
 import { words } from "./cards.js";
+import { ask, sayOffline } from "./connection.js";
 import { element } from "./dom.js";
 import { moveItem } from "./moves.js";
 import { Table } from "./table.js";
 import { FLIGHT_TIME, pause } from "./timeline.js";
 
 const TIME_TO_CATCH = 4000;
+const RETRY_TIME = 2000;
 const LONGEST_SHOW = 15000; // once the visitor is out, the bots' remaining moves are hurried
 
 const root = document.querySelector(".practice");
 const stage = root.querySelector(".stage");
 const part = (name) => root.querySelector(`[data-part="${name}"]`);
 const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+const cardInHand = (card) => root.querySelector(`button[data-card="${card}"]`);
 const kindOf = ({ move }) => move.split(" ")[0];
 
 let state = JSON.parse(root.dataset.state);
 let busy = false;
-let catchTimer;
+let catchTimer, lapse;
 const table = new Table(part("table"), { names: state.names, near: state.seat, playable: true });
 
 function say(name, text) {
@@ -29,32 +32,48 @@ function setBusy(value) {
 }
 
 async function send(move) {
+  await lapse;
   if (busy) return;
   setBusy(true);
-  const hadFocus = stage.contains(document.activeElement) && document.activeElement.matches(":focus-visible");
   try {
-    const answer = await post({ move, call: part("call").ariaPressed === "true", version: state.version });
+    const answer = await post(move);
     const moved = answer.version !== state.version;
     state = answer;
-    if (moved && !state.mid_turn && !["catch", "ignore"].includes(move)) part("call").ariaPressed = false;
-    if (moved) await showMoments();
-    offer();
-    if (moved) startCatchTimer();
+    if (moved && !state.mid_turn && move !== "catch") part("call").ariaPressed = false;
+    await keepingFocus(moved ? present : offer);
     if (state.refusal) complain(state.refusal);
   } catch (error) {
     complain(error.message);
   }
   setBusy(false);
-  if (hadFocus && document.activeElement === document.body) root.querySelector(".hand .usable, .options > *")?.focus();
 }
 
-async function post(body) {
+/** It is sent until it is answered. The arena knows a move that it has made already. */
+async function post(move) {
+  const body = JSON.stringify({ move, call: part("call").ariaPressed === "true", version: state.version });
   const headers = { Accept: "application/json", "Content-Type": "application/json", "X-CSRFToken": root.dataset.token };
-  const response = await fetch(root.dataset.url, { method: "POST", headers, body: JSON.stringify(body) }).catch(() => null);
-  const answer = await response?.json().catch(() => null);
-  if (!answer) throw new Error("The arena does not answer. Your game is saved, so try again in a moment.");
-  if (!response.ok) throw new Error(answer.message);
-  return answer;
+  for (;;) {
+    const answer = await ask(root.dataset.url, { method: "POST", headers, body });
+    const heard = answer?.response.headers.get("Content-Type") === "application/json";
+    sayOffline(!heard && "Your game is saved, and your move is sent again by itself.");
+    if (heard && answer.response.ok) return JSON.parse(answer.text);
+    if (heard) throw new Error(JSON.parse(answer.text).message);
+    await sleep(RETRY_TIME);
+  }
+}
+
+/** The table is drawn afresh, so the keyboard goes to the same card, or else to the first choice. */
+async function keepingFocus(draw) {
+  const focused = stage.querySelector(":focus-visible");
+  await draw();
+  if (!focused || document.activeElement !== document.body) return;
+  (cardInHand(focused.dataset.card) ?? root.querySelector(".hand .usable, .options > *"))?.focus();
+}
+
+async function present() {
+  await showMoments();
+  offer();
+  startCatchTimer();
 }
 
 function complain(text) {
@@ -95,6 +114,10 @@ function offer() {
   say("tip", state.verdict ?? state.tip);
   part("tip").classList.remove("refusal");
   root.classList.toggle("over", Boolean(state.verdict));
+  showLog();
+}
+
+function showLog() {
   part("log").replaceChildren(...state.log.map(({ seat, text }) => moveItem({ player: seat, text })));
   part("log").scrollTop = part("log").scrollHeight;
 }
@@ -106,17 +129,20 @@ function showOptions(moves, ...more) {
   part("options").replaceChildren(...moves.map(button), ...more);
 }
 
-function pick(card) {
+async function pick(card) {
   const moves = movesWith(card.dataset.card);
-  // A card that cannot be used is tried all the same, to hear why not.
-  if (!moves.length) return send(`play ${card.dataset.card}`);
-  if (moves.length === 1 && moves[0].cards.length === 1) return send(moves[0].move);
-  const again = card.classList.contains("chosen");
+  if (card.classList.contains("chosen")) return offer();
+  if (card.classList.contains("playable")) return moves.length > 1 ? choose(card) : send(moves[0].move);
+  // A card that is not raised is tried all the same, to hear why it does not go.
+  await send(`play ${card.dataset.card}`);
+  if (card.isConnected && state.refusal && moves.length) choose(card, `${state.refusal} But it can do this:`);
+}
+
+function choose(card, question = "What shall this card do?") {
   offer();
-  if (again) return;
   card.classList.add("chosen");
-  say("tip", "What shall this card do?");
-  showOptions(moves, element("button", { class: "button", "data-back": "" }, "Back"));
+  say("tip", question);
+  showOptions(movesWith(card.dataset.card), element("button", { class: "button", "data-back": "" }, "Back"));
   part("options").firstChild.focus();
 }
 
@@ -124,10 +150,26 @@ function pick(card) {
 function startCatchTimer() {
   clearTimeout(catchTimer);
   if (!state.waiting) return;
-  catchTimer = setTimeout(async () => {
-    await send("ignore");
-    startCatchTimer(); // still waiting if the arena was busy or out of reach
-  }, TIME_TO_CATCH);
+  catchTimer = setTimeout(() => (busy ? startCatchTimer() : (lapse = letGo().catch((error) => complain(error.message)))), TIME_TO_CATCH);
+}
+
+/** The visitor may be in the middle of a choice, so nothing is drawn afresh unless it has changed. */
+async function letGo() {
+  const looks = () => {
+    const { hands, discard, turn } = state.moments.at(-1).scene;
+    return JSON.stringify([hands, discard, turn, state.moves.map(({ move }) => move)]);
+  };
+  const before = looks();
+  state = await post("ignore");
+  if (looks() === before) {
+    say("caption", state.moments.at(-1).text);
+    return showLog();
+  }
+  const chosen = root.querySelector(".chosen")?.dataset.card;
+  setBusy(true);
+  await keepingFocus(present);
+  setBusy(false);
+  if (movesWith(chosen).length) choose(cardInHand(chosen));
 }
 
 stage.addEventListener("click", ({ target, detail }) => {
@@ -141,10 +183,13 @@ stage.addEventListener("click", ({ target, detail }) => {
   else if ("back" in button.dataset) offer();
 });
 
+document.addEventListener("keydown", ({ key, altKey, ctrlKey, metaKey, repeat }) => {
+  if (altKey || ctrlKey || metaKey || repeat || state.verdict) return;
+  [...stage.querySelectorAll("[aria-keyshortcuts]")].find((button) => button.ariaKeyShortcuts === key.toUpperCase())?.click();
+});
+
 setBusy(true);
-await showMoments();
-offer();
-startCatchTimer();
+await present();
 setBusy(false);
 
 // A phone has room for the table and its buttons, but not for the header too.

@@ -8,10 +8,16 @@ import { FLIGHT_TIME, pause, timeline } from "./timeline.js";
 
 const KEYS = { ArrowLeft: "back", ArrowRight: "forward", Home: "start", End: "end", " ": "play" };
 
+/** The move and the seat that the address names, as in "#move-12-seat-0". */
+export function linkedSpot() {
+  const [, move = 0, seat] = location.hash.match(/\bmove-(\d+)(?:-seat-(\d+))?$/) ?? [];
+  return { move: Number(move), seat };
+}
+
 export class Viewer {
-  /** `fragment(move)` is the part of the address, from "#", that leads to a move. */
-  constructor(root, fragment) {
-    Object.assign(this, { root, fragment });
+  /** `prefix()` is the part of the address from "#" up to the move. */
+  constructor(root, prefix = () => "#") {
+    Object.assign(this, { root, prefix });
     const parts = [...root.querySelectorAll("[data-part]")];
     this.parts = Object.fromEntries(parts.map((part) => [part.dataset.part, part]));
     this.actions = {
@@ -20,7 +26,7 @@ export class Viewer {
       forward: () => this.#seek(this.index + 1),
       end: () => this.#seek(Infinity),
       play: () => (this.timer ? this.#seek(this.index) : this.play()),
-      link: (button) => copy(new URL(fragment(this.moment.move), location.href).href, button),
+      link: (button) => copy(new URL(this.fragment, location.href).href, button),
       position: (button) => copy(JSON.stringify(this.moment.position), button),
     };
     this.#listen();
@@ -35,10 +41,16 @@ export class Viewer {
     return this.parts.seat.value ? Number(this.parts.seat.value) : null;
   }
 
-  load(game, move = 0) {
+  /** What leads to just the table that is shown. */
+  get fragment() {
+    return `${this.prefix()}move-${this.moment.move}${this.seat === null ? "" : `-seat-${this.seat}`}`;
+  }
+
+  load(game, { move = 0, seat } = {}) {
     this.game = game;
     const seats = game.names.map((name, seat) => element("option", { value: seat }, `What ${name} knew`));
     this.parts.seat.replaceChildren(element("option", { value: "" }, "All hands"), ...seats);
+    this.parts.seat.value = seat in game.names ? seat : "";
     this.#build(move);
   }
 
@@ -77,8 +89,18 @@ export class Viewer {
       else actions[button?.dataset.action]?.(button);
     });
     parts.scrubber.addEventListener("input", () => this.#seek(parts.scrubber.valueAsNumber));
-    parts.seat.addEventListener("change", () => this.#build(this.moment.move));
+    parts.seat.addEventListener("change", () => {
+      this.#build(this.moment.move);
+      this.#seek(this.index);
+    });
+    // A control that was used with the pointer lets go of the focus, or it would take the next key.
+    let byPointer = false;
+    const letGo = (control) => byPointer && control?.blur();
+    root.addEventListener("pointerdown", () => (byPointer = true));
+    root.addEventListener("click", ({ target }) => letGo(target.closest("button")));
+    root.addEventListener("change", ({ target }) => letGo(target.closest("select")));
     document.addEventListener("keydown", (event) => {
+      byPointer = false;
       const ownKeys = event.key === " " ? "button, summary, select" : "select";
       const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
       if (!this.game || !KEYS[event.key] || modified || event.target.closest(ownKeys)) return;
@@ -93,7 +115,7 @@ export class Viewer {
     this.#show(Math.max(0, Math.min(index, this.moments.length - 1)));
     // Browsers limit how often the address may change, and a drag would exceed that.
     clearTimeout(this.addressTimer);
-    this.addressTimer = setTimeout(() => history.replaceState(null, "", this.fragment(this.moment.move)), 150);
+    this.addressTimer = setTimeout(() => history.replaceState(null, "", this.fragment), 150);
   }
 
   #stop() {
