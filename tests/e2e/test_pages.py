@@ -107,6 +107,54 @@ def test_the_leaderboard_updates_without_disturbing_typing_or_focus(page, town, 
     expect(bots).to_be_focused()
 
 
+def test_a_bots_page_follows_its_versions_and_keeps_what_was_chosen(page, town, site):
+    page.clock.install()
+    sign_in(page, site, "owner", f"/bots/{town.bot}")
+    opponent = page.get_by_label("Against", exact=True)
+    chosen = opponent.select_option(index=1)
+    opponent.focus()
+    town.active_version(town.owner, "sparrow")
+    page.clock.fast_forward(11_000)
+    expect(page.locator(".eyebrow")).to_contain_text("version 4")
+    expect(page.locator(".versions .badge")).to_have_text(
+        ["active", "rejected", "retired", "retired"]
+    )
+    expect(opponent).to_have_value(chosen[0])
+    expect(opponent).to_be_focused()
+
+
+@pytest.mark.parametrize("failure", ["no answer", "a proxy's error"])
+def test_a_page_says_when_the_arena_is_out_of_reach_and_recovers(page, town, site, failure):
+    page.clock.install()
+    page.goto(f"{site}/ladders/duel")
+    page.route(page.url, lambda r: r.abort() if failure == "no answer" else r.fulfill(status=502))
+    page.clock.fast_forward(6000)
+    expect(page.get_by_role("alert")).to_contain_text("No connection to the arena")
+    page.unroute(page.url)
+    town.play(town.active_version(town.admin, "mallard"), town.rival, deals=1)
+    page.clock.fast_forward(6000)
+    expect(page.get_by_role("link", name="mallard")).to_be_visible()
+    expect(page.get_by_role("alert")).to_have_count(0)
+    page.problems.clear()
+
+
+@pytest.mark.parametrize("scripts", [True, False])
+def test_a_refusal_far_down_a_phones_page_comes_into_view(browser, town, site, scripts):
+    with open_page(browser, viewport=PHONE, java_script_enabled=scripts) as page:
+        page.on("dialog", lambda question: question.accept())
+        sign_in(page, site, "admin", "/account")
+        for path, label, text, action in [
+            ("/account", "Your password", "a guess", "Delete my account"),
+            ("/admin/ladders", "Name", "duel", "Add the ladder"),
+        ]:
+            page.goto(site + path)
+            page.get_by_label(label).fill(text)
+            page.get_by_role("button", name=action).click()
+            expect(page.get_by_role("alert")).to_be_focused()
+            expect(page.get_by_role("alert")).to_be_in_viewport(ratio=1)
+        page.problems.clear()
+
+
 def test_a_button_that_destroys_asks_first(page, town, site):
     sign_in(page, site, "owner", f"/versions/{town.retired}")
     delete = page.get_by_role("button", name="Delete the code")

@@ -40,7 +40,7 @@ def test_an_upload_is_named_after_its_file_and_followed_to_its_rating(town):
     assert "FirstBot in first_bot.py played" in text_of(client.get(page))
     town.play(int(page.rpartition("/")[2]), "house:greedy")
     rated = client.get(page)
-    assert "after 4 games" in text_of(rated) and "data-live" not in rated.text
+    assert "after 4 games" in text_of(rated) and 'http-equiv="refresh"' not in rated.text
 
 
 @pytest.mark.parametrize(

@@ -164,7 +164,11 @@ def test_logs_are_capped_and_cost_no_game(plain):
     sizes = [sum(len(r.log) + len(r.note) for r in remarks) for remarks in result.reports[0].games]
     assert TEXT_PER_GAME < max(sizes) < TEXT_PER_GAME + 100
     assert TEXT_PER_MATCH - 2 * TEXT_PER_GAME < sum(sizes) < TEXT_PER_MATCH + 1000
-    assert "this match are full" in result.reports[0].games[-1][0].log
+    left_out = ["this match are full" in remarks[0].log for remarks in result.reports[0].games]
+    lost = [game.player_places()[0] > 1 for game in result.replay.games]
+    first_served = sorted(range(len(lost)), key=lambda game: not lost[game])
+    assert any(lost[-4:]) and any(left_out)
+    assert [left_out[game] for game in first_served] == sorted(left_out)
 
 
 def test_a_report_survives_storage():

@@ -1,11 +1,14 @@
 """Looking into a version's code, with no more work for a huge file than for a small one."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from io import BytesIO
 from zipfile import ZipFile
 
 from raurau_platform.core.errors import NotFound
+from raurau_sandbox import BundleError
+from raurau_sandbox.uploads.source import decode
 
 MOST_BYTES = 100_000
 MOST_LINES = 2_000
@@ -31,5 +34,13 @@ def read_source(packed: bytes, name: str | None) -> SourceFile:
         with archive.open(name) as file:
             start = file.read(MOST_BYTES)
     kept = b"".join(start.splitlines(keepends=True)[:MOST_LINES])
-    text = None if b"\0" in kept else kept.decode("utf-8-sig", errors="replace")
+    text = None if b"\0" in kept else _text(name, kept)
     return SourceFile(name, text, len(kept) < sizes[name], sizes)
+
+
+def _text(name: str, data: bytes) -> str:
+    """Python source is read as Python reads it, by its coding line."""
+    if name.endswith(".py"):
+        with suppress(BundleError):
+            return decode(name, data)
+    return data.decode("utf-8-sig", errors="replace")

@@ -1,4 +1,5 @@
 from datetime import datetime
+from typing import Self
 
 from sqlalchemy import ForeignKey, Index, Select, select
 from sqlalchemy.orm import Mapped, WriteOnlyMapped, mapped_column, relationship
@@ -98,6 +99,15 @@ class Standing(Base):
     @property
     def provisional(self) -> bool:
         return is_provisional(self.field_error)
+
+    def surely_leads(self, below: Self) -> bool:
+        """Whether luck cannot explain its lead over the next rank, as far as the standings tell."""
+        return (
+            self.worst_rank == self.rank
+            or below.best_rank == below.rank
+            or self.low > below.high
+            or self.elo - below.elo > self.field_error + below.field_error
+        )
 
 
 class RatingPoint(Base):

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from raurau_platform.accounts.models import AdminAction, User
 from raurau_platform.bots.models import Bot
-from raurau_platform.storage.paging import Page, page_of
+from raurau_platform.storage.paging import Page, newest_first, with_rows
 
 
 def mention(subject: User | Bot) -> str:
@@ -31,5 +31,6 @@ def record_action(session: Session, actor: User | None, text: str) -> None:
     session.add(AdminAction(actor=actor, text=text))
 
 
-def admin_actions(session: Session, page: int) -> Page[AdminAction]:
-    return page_of(session, select(AdminAction).order_by(AdminAction.id.desc()), page)
+def admin_actions(session: Session, page: int, cursor: int | None = None) -> Page[AdminAction]:
+    ids = newest_first(session, select(AdminAction), AdminAction.id, page, cursor)
+    return with_rows(session, AdminAction, ids)

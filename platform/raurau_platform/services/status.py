@@ -53,3 +53,12 @@ def why_uploads_wait(session: Session) -> str | None:
     if any(slot.sandbox for slot in slots):
         return None
     return slots[0].problem if slots else "No worker is running. Uploads wait until one is."
+
+
+def why_matches_wait(session: Session) -> str | None:
+    """The cause, if no upload can get a match on a ladder just now."""
+    if not is_scheduler_running(session):
+        return "No scheduler is running. Matches and ratings wait until one is."
+    if not any(slot.sandbox for slot in live_slots(session, "match")):
+        return "No worker can play its matches just now. They wait until one can."
+    return None

@@ -97,7 +97,8 @@ class Scoresheet:
         )
         replay = Replay(spec.rules, players, tuple(game.record for game in games))
         by_entrant = zip(*(game.reports for game in games), strict=True)
-        return MatchResult(replay, tuple(map(BotReport.of, by_entrant)))
+        places = zip(*(game.record.player_places() for game in games), strict=True)
+        return MatchResult(replay, tuple(map(BotReport.of, by_entrant, places)))
 
 
 def _unplayed(spec: MatchSpec, deal: int, seating: tuple[int, ...]) -> PlayedGame:

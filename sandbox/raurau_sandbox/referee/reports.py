@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass, replace
 
 from raurau_sandbox.isolation.errors import Fault
@@ -12,6 +12,9 @@ from raurau_sandbox.isolation.errors import Fault
 # Characters of log and notes together. A fault's traceback is kept on top of these.
 TEXT_PER_GAME = 16_000
 TEXT_PER_MATCH = 256_000
+
+LEFT_OUT = "[The log and notes of this match are full. The rest is left out.]\n"
+_GAME_IS_FULL = "[The log and notes of this game are full. The rest is left out.]\n"
 
 _VERSION = 1
 _WORTH_NOTING = 0.001
@@ -51,12 +54,13 @@ class BotReport:
     """The remarks of each game, in the order of the replay."""
 
     @staticmethod
-    def of(games: Iterable[GameReport]) -> BotReport:
+    def of(games: Iterable[GameReport], places: Sequence[int] = ()) -> BotReport:
+        """`places` are the bot's own, game by game. They decide whose text is kept."""
         games = list(games)
         return BotReport(
             round(sum(game.cpu_seconds for game in games), 4),
             sum(game.decisions for game in games),
-            tuple(_within_match_cap([game.remarks for game in games])),
+            tuple(_within_match_cap([game.remarks for game in games], places)),
         )
 
     def to_json(self) -> str:
@@ -84,20 +88,18 @@ def _as_row(remark: Remark) -> list[object]:
     return row
 
 
-def _within_match_cap(games: list[tuple[Remark, ...]]) -> Iterable[tuple[Remark, ...]]:
-    room = TEXT_PER_MATCH
-    for remarks in games:
-        size = sum(len(remark.note) + len(remark.log) for remark in remarks)
+def _within_match_cap(
+    games: list[tuple[Remark, ...]], places: Sequence[int]
+) -> list[tuple[Remark, ...]]:
+    """The cap is spent on forfeited games first, and then from the worst place to the best."""
+    faults = [tuple(remark for remark in remarks if remark.fault) for remarks in games]
+    kept, room = games.copy(), TEXT_PER_MATCH
+    for index in sorted(range(len(games)), key=lambda i: (not faults[i], places and -places[i])):
+        size = sum(len(remark.note) + len(remark.log) for remark in games[index])
         room -= size
         if size and room < 0:
-            faults = [remark for remark in remarks if remark.fault]
-            yield tuple(faults or [Remark(0, log=_cut_notice("match"))])
-        else:
-            yield remarks
-
-
-def _cut_notice(span: str) -> str:
-    return f"[The log and notes of this {span} are full. The rest is left out.]\n"
+            kept[index] = faults[index] or (Remark(0, log=LEFT_OUT),)
+    return kept
 
 
 def printable(text: str) -> str:
@@ -123,7 +125,7 @@ class Journal:
             had_room = self._room >= 0
             note, log = self._fit(note), self._fit(log)
             if had_room and self._room < 0:
-                log += f"\n{_cut_notice('game')}"
+                log += f"\n{_GAME_IS_FULL}"
         if note or log or seconds >= _WORTH_NOTING:
             self._append(Remark(move, round(seconds, 3), note, log))
 

@@ -59,6 +59,7 @@ class MatchDetail(MatchOut, TermsOut):
 
 
 class MatchQuery(PageQuery):
+    cursor = id_field(metadata={"description": "A `next_cursor`, in place of `page`."})
     status = String(validate=OneOf(MATCH_STATUSES))
     ladder = String()
     season = id_field(metadata={"description": "Of `ladder`. Else its open season."})
@@ -68,6 +69,10 @@ class MatchQuery(PageQuery):
 
 class Matches(Paged):
     matches = List(Nested(MatchOut), attribute="items")
+    next_cursor = Integer(
+        allow_none=True,
+        metadata={"description": "Leads on from here, whatever is added meanwhile."},
+    )
 
 
 class RemarkOut(Schema):

@@ -73,6 +73,11 @@ def page_number(name: str = "page") -> int:
     return min(max(request.args.get(name, 1, type=int), 1), MAX_PAGE)
 
 
+def page_cursor() -> int | None:
+    cursor = request.args.get("cursor", type=int)
+    return None if cursor is None else min(max(cursor, 0), MAX_ID)
+
+
 def whole_number(label: str, low: int, high: int, **options: Any) -> IntegerField:
     # NumberRange overflows on a number that is too large for a float.
     filters = [lambda number: number if number is None or abs(number) <= MAX_ID else high + 1]

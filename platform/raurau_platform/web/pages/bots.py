@@ -73,6 +73,7 @@ def bot(bot_id: int) -> str:
         may_read=found.is_open_to(user),
         sparring_partners=_sparring_partners(found),
         challenges_left=challenges.challenges_left(db(), user) if user else 0,
+        no_challenge=user and challenges.why_no_challenge(db(), user),
     )
 
 

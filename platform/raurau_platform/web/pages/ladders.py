@@ -8,6 +8,7 @@ from raurau_platform.ladders.leaderboard import leaderboard
 from raurau_platform.ladders.manage import all_ladders
 from raurau_platform.ladders.models import Standing
 from raurau_platform.ladders.seasons import season_named, seasons_of
+from raurau_platform.stats.rating import PROVISIONAL_ERROR
 from raurau_platform.web.common.charts import Scale
 from raurau_platform.web.common.context import db, visitor
 from raurau_platform.web.common.forms import page_number
@@ -26,6 +27,7 @@ def ladder(name: str) -> str:
         ladders=all_ladders(db()),
         seasons=seasons_of(db(), name),
         search=search,
+        provisional_error=PROVISIONAL_ERROR,
         page=page,
         scale=Scale.of_field(page.items),
         rows_shown=sha256(repr(list(map(_shown, page.items))).encode()).digest(),

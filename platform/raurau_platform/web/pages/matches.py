@@ -14,7 +14,8 @@ from raurau_platform.matches.recordings import has_recording, load_replay, requi
 from raurau_platform.storage.database import fetch
 from raurau_platform.tournaments.queries import booking_of
 from raurau_platform.web.common.context import db, member, visitor
-from raurau_platform.web.common.forms import page_number
+from raurau_platform.web.common.forms import page_cursor, page_number
+from raurau_sandbox.referee.reports import LEFT_OUT
 
 blueprint = Blueprint("matches", __name__, url_prefix="/matches")
 
@@ -32,6 +33,7 @@ def matches() -> str:
     page = list_matches(
         db(),
         page_number(),
+        cursor=page_cursor(),
         status=request.args.get("status"),
         ladder_id=ladder_named(db(), name).id if name else None,
         bot_id=bot_id,
@@ -61,7 +63,7 @@ def match(match_id: int) -> str:
 def logs(match_id: int) -> str:
     user, found = member(), fetch(db(), Match, match_id)
     reports = require_reports(db(), found, user)
-    return render_template("matches/logs.html", match=found, reports=reports)
+    return render_template("matches/logs.html", match=found, reports=reports, left_out=LEFT_OUT)
 
 
 def _forfeits(match: Match) -> list[Forfeited]:

@@ -20,7 +20,7 @@ from raurau_platform.queue.slots import bots_python
 from raurau_platform.services import lifecycle
 from raurau_platform.services.deletion import delete_code
 from raurau_platform.services.quarantine import lift_quarantine
-from raurau_platform.services.status import why_uploads_wait
+from raurau_platform.services.status import why_matches_wait, why_uploads_wait
 from raurau_platform.storage.database import fetch
 from raurau_platform.web.common import limits
 from raurau_platform.web.common.context import db, member, settings, transaction, visitor
@@ -67,21 +67,19 @@ def upload() -> ResponseReturnValue:
 def version(version_id: int) -> str:
     found = fetch(db(), Version, version_id)
     may_read, checking = found.bot.is_open_to(visitor()), found.status == "checking"
-    source = lines = None
+    source = None
     if may_read and not checking and (found.size or found.bot.is_house):
         source = read_source(source_zip(db(), found, visitor()), request.args.get("file"))
-        language = "python" if source.name.endswith(".py") else "text"
-        lines = coloured(source.text or "", language).split("\n")[:-1]
     return render_template(
         "bots/version.html",
         version=found,
         may_read=may_read,
         ahead=checks_ahead(db(), found) if checking else None,
-        problem=why_uploads_wait(db()) if checking else None,
+        problem=why_uploads_wait(db()) if checking else why_matches_wait(db()),
         standings=standings_of(db(), found),
         participations=participations(db(), found),
         source=source,
-        lines=lines,
+        coloured=coloured,
     )
 
 

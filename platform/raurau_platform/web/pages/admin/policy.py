@@ -8,7 +8,7 @@ from raurau_platform.policy.arena import set_sign_up, the_arena
 from raurau_platform.policy.models import SIGN_UP_MODES
 from raurau_platform.services.admin_log import admin_actions, with_names
 from raurau_platform.web.common.context import absolute_url, db
-from raurau_platform.web.common.forms import Form, page_number, whole_number
+from raurau_platform.web.common.forms import Form, page_cursor, page_number, whole_number
 from raurau_platform.web.pages.admin.common import admin_action, admin_blueprint
 
 blueprint = admin_blueprint("admin")
@@ -57,7 +57,7 @@ def change_quotas() -> ResponseReturnValue:
 
 @blueprint.get("/record")
 def record() -> str:
-    page = admin_actions(db(), page_number())
+    page = admin_actions(db(), page_number(), page_cursor())
     texts = [with_names(db(), action.text) for action in page.items]
     return render_template("admin/record.html", page=page, texts=texts)
 
