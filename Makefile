@@ -29,19 +29,28 @@ lint: dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The simulator's C core, as the committed core.wasm. Run it after any change to the C files.
+# The committed core.wasm of the simulator, and master.wasm. Run it after any change to the C files.
 SIM := sdk/raurau/sim
-BUILD_CORE := $(BIN)/python -m ziglang cc -target wasm32-freestanding \
-  -mcpu=mvp+bulk_memory+sign_ext -std=c11 -O3 -flto -Wall -Wextra -Werror -nostdlib -s \
-  -Wl,--no-entry -Wl,-z,stack-size=65536 $(SIM)/exports.c $(sort $(wildcard $(SIM)/core/*.c))
+MASTER := sandbox/raurau_sandbox/master
+BUILD_WASM := $(BIN)/python -m ziglang cc -target wasm32-freestanding -std=c11 -O3 -flto \
+  -Wall -Wextra -Werror -nostdlib -s -Wl,--no-entry
+BUILD_CORE := $(BUILD_WASM) -mcpu=mvp+bulk_memory+sign_ext -Wl,-z,stack-size=65536 \
+  $(SIM)/exports.c $(sort $(wildcard $(SIM)/core/*.c))
+BUILD_MASTER := $(BUILD_WASM) -mcpu=mvp+bulk_memory+sign_ext+simd128+nontrapping_fptoint \
+  -ffp-contract=off -Wl,-z,stack-size=131072 -I$(SIM)/core \
+  $(sort $(wildcard $(MASTER)/core/*.c $(SIM)/core/*.c))
 
 core: .venv/installed-core
 	$(BUILD_CORE) -o $(SIM)/core.wasm
-	@chmod a-x $(SIM)/core.wasm
+	$(BUILD_MASTER) -o $(MASTER)/bot/master.wasm
+	@chmod a-x $(SIM)/core.wasm $(MASTER)/bot/master.wasm
 
 check-core: .venv/installed-core
 	$(BUILD_CORE) -o .venv/core.wasm
 	@cmp .venv/core.wasm $(SIM)/core.wasm || { echo "core.wasm is stale: run make core"; exit 1; }
+	$(BUILD_MASTER) -o .venv/master.wasm
+	@cmp .venv/master.wasm $(MASTER)/bot/master.wasm \
+	  || { echo "master.wasm is stale: run make core"; exit 1; }
 
 # PostgreSQL, Redis, the site, the scheduler and Celery workers. More of them: ARGS="--scale worker=3"
 up: .env

@@ -79,6 +79,7 @@ def test_without_a_sandbox_only_house_bots_are_queued(arena):
 
 def test_a_ladder_idles_when_all_rest_and_wakes_at_an_upload(arena):
     arena.queue("house:random", "house:greedy", deals=1)
+    arena.queue("house:master", "house:greedy", deals=1)
     arena.play("house:careful", "house:expert", deals=1)
     resting = replace(arena.settings, rest_games=2)
     with arena.write() as session:

@@ -24,6 +24,7 @@ from raurau_platform.workbench.tournament.hand_ins.reading import HandIn, HandIn
 from raurau_platform.workbench.tournament.report import records, write_results, write_similarity
 from raurau_sandbox import HOUSE_BOTS, Bundle, read_bot
 from raurau_sandbox.checks.selftest import require_selftest
+from raurau_sandbox.master import MASTER
 from raurau_sandbox.uploads.bot_class import class_name
 
 _FILES_NAMED = 5
@@ -51,7 +52,8 @@ def _number(name: str, low: int, high: int, help: str) -> Callable[[Command], Co
 @_number("deals", 1, formats.MAX_DEALS, "Deals a match. Each is played from both seats.")
 @_number("rounds", 0, formats.MAX_ROUNDS, "Swiss rounds. 0 goes by the number of bots.")
 @_number("extra_matches", 0, formats.MAX_EXTRA_MATCHES, "The most after a knockout tie.")
-@click.option("--house-bots", is_flag=True, help="Let the house bots play too.")
+@click.option("--house-bots", is_flag=True, help="Let the four simple house bots play too.")
+@click.option("--house-master", is_flag=True, help="Let house:master play too.")
 @click.option("--similarity", is_flag=True, help="Report which bots are alike, in code and play.")
 @sandbox_option
 @cores_option
@@ -76,6 +78,8 @@ def tournament(
     bots = {name: hand_in.bot for name, hand_in in hand_ins.items()}
     if options["house_bots"]:
         bots |= {house: read_bot(house) for house in HOUSE_BOTS}
+    if options["house_master"]:
+        bots[MASTER] = read_bot(MASTER)
     with choose_sandbox(kind, own_bots=False) as sandbox:
         if kind == "none":
             notice("Sandbox none: the bots run unconfined, with your rights.", "yellow")

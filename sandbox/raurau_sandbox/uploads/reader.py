@@ -5,6 +5,7 @@ from pathlib import Path, PureWindowsPath
 
 from raurau import house
 from raurau.loader import EntryPoint
+from raurau_sandbox.master import MASTER, master_files
 from raurau_sandbox.uploads.archive import megabytes, read_folder, read_zip, show
 from raurau_sandbox.uploads.bundle import Bundle, UploadLimits
 from raurau_sandbox.uploads.discovery import make_bundle
@@ -88,8 +89,10 @@ def _check_size(size: int, limits: UploadLimits) -> None:
 
 
 def _house_bundle(name: str) -> Bundle:
+    if f"house:{name}" == MASTER:
+        return Bundle(master_files(), EntryPoint("bot.py", "MasterBot", "."))
     if name not in house.BOTS:
-        known = ", ".join(HOUSE_BOTS)
+        known = ", ".join([*HOUSE_BOTS, MASTER])
         raise BundleError(f"There is no house bot {show(name)}. There are {known}.")
     class_name = house.BOTS[name].__name__
     source = f"from raurau.house import {class_name}\n\nBOT = {class_name}\n"

@@ -19,7 +19,7 @@ from pygments.token import Comment, Name, Number, String
 
 import raurau
 from raurau_platform.workbench.similarity.references import given_sources, reference_bots
-from raurau_sandbox import HOUSE_BOTS, Bundle
+from raurau_sandbox import Bundle
 
 RUN = 12
 _LANGUAGES = {".py": "python", ".c": "c", ".h": "c", ".cpp": "cpp", ".rs": "rust"}
@@ -199,5 +199,5 @@ def same_files(bots: Mapping[str, Fingerprints]) -> list[list[tuple[str, str]]]:
             holders[digest].append((name, file))
     for name, files in references.items():
         for digest in files.keys() & holders.keys():
-            holders[digest] = [(name, files[digest]), *holders[digest]] * (name in HOUSE_BOTS)
+            holders[digest] = [(name, files[digest]), *holders[digest]] * name.startswith("house:")
     return [group for group in holders.values() if len(group) > 1][:_MOST_PAIRS]

@@ -8,6 +8,7 @@ from raurau import house
 from raurau_platform.core.distribution import shipped_folder
 from raurau_platform.workbench.scaffold import starter_files
 from raurau_sandbox import HOUSE_BOTS, Bundle, read_bot, read_upload
+from raurau_sandbox.master import MASTER
 
 STARTER = "the starter"
 
@@ -17,7 +18,7 @@ def reference_bots() -> dict[str, Bundle]:
     paths = sorted(filter(_is_bot, shipped_folder("examples").iterdir()))
     examples = {f"examples/{path.name}": read_bot(str(path)) for path in paths}
     return {
-        **{name: read_bot(name) for name in HOUSE_BOTS},
+        **{name: read_bot(name) for name in (*HOUSE_BOTS, MASTER)},
         STARTER: read_upload("bot.py", starter_files("MyBot")["bot.py"].encode()),
         # One that thinks for as long as its clock allows is slow to ask, and never repeats itself.
         **{n: bot for n, bot in examples.items() if b"time_left" not in bot.files[bot.entry.file]},

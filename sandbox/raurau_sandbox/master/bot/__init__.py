@@ -1,0 +1,1 @@
+"""The files of house:master. They import only each other and what any bot may."""
