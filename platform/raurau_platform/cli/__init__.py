@@ -15,6 +15,7 @@ SECTIONS = {
         "compare": "Find out whether a new bot is better than an old one.",
         "replay": "Show a recorded game.",
         "debug": "Show where a bot now chooses otherwise than in a replay.",
+        "review": "Show where a bot loses its winning chances.",
     },
     "Enter an arena": {
         "login": "Sign in to an arena.",

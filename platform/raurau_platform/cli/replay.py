@@ -69,7 +69,7 @@ def _open_viewer(replay: Replay, number: int, move: int | None) -> None:
     games, folder = max(number, _GAMES_IN_A_PAGE), Path(tempfile.mkdtemp(prefix="raurau-replay-"))
     try:
         with ProgressBar("Writing the viewer"):
-            page = export_site(replay, folder, games=games)
+            page = export_site(replay, folder, games=games, reviewed=[number, *range(1, games + 1)])
     except ValueError as error:
         raise Refused(f"This replay is damaged: {error}.") from None
     if games < len(replay.games):

@@ -4,18 +4,26 @@ import gzip
 import json
 import shutil
 from base64 import b64encode
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader
 
-from raurau import Replay
+from raurau import GameRecord, Replay
+from raurau_platform.core.errors import Refused
+from raurau_platform.review.chart import game_review
 from raurau_platform.viewer.frames import game_frames, rotations
 
 WEB = Path(__file__).parent.parent / "web"
-_STYLES = ("site", "components", "cards", "table", "viewer")
-_MODULES = ("dom", "cards", "flights", "table", "timeline", "chart", "moves", "viewer", "offline")
+_STYLES = ("site", "components", "cards", "table", "viewer", "review")
+_MODULES = (
+    *("dom", "cards", "flights", "table", "timeline", "chart", "moves"),
+    *("viewer", "review", "offline"),
+)
+_REVIEWED_MOVES = 20_000  # a few seconds' work
+_NOT_REVIEWED = "This game was not reviewed. To have it done: raurau replay FILE --game {} --web"
 
 # Browsers refuse to load a module from file://, but take one from a data: URL in an import map.
 _LOADER = """document.head.append(
@@ -26,14 +34,25 @@ import("raurau/offline.js");
 
 
 def export_site(
-    replay: Replay, folder: Path, name: str = "index", games: int | None = None
+    replay: Replay,
+    folder: Path,
+    name: str = "index",
+    games: int | None = None,
+    reviewed: Iterable[int] = (),
 ) -> Path:
     """Write a page with the first `games` games, or all, and return its path.
 
     Pages in one folder share its `assets`. `#game-3-move-12` after the address opens that move.
+    The games numbered in `reviewed` get their review, in that order, up to a limit.
     """
     numbers = range(1, len(replay.games[:games]) + 1)
-    data = json.dumps([_game(replay, number, numbers) for number in numbers], separators=(",", ":"))
+    shown = {number: _game(replay, number, numbers) for number in numbers}
+    moves_left = _REVIEWED_MOVES
+    for number in dict.fromkeys(reviewed):
+        if number in shown and moves_left > 0:
+            shown[number]["review"] = _review(replay.games[number - 1])
+            moves_left -= len(shown[number]["frames"])
+    data = json.dumps(list(shown.values()), separators=(",", ":"))
     html = (
         templates()
         .get_template("games/offline.html")
@@ -55,7 +74,15 @@ def _game(replay: Replay, number: int, shown: range) -> dict[str, Any]:
         frames = game_frames(replay, replay.games[number - 1])
     except ValueError as error:
         raise ValueError(f"game {number}: {error}") from None
-    return {**frames, "rotations": [n for n in rotations(replay, number) if n in shown]}
+    same_deal = [n for n in rotations(replay, number) if n in shown]
+    return {**frames, "rotations": same_deal, "review": {"message": _NOT_REVIEWED.format(number)}}
+
+
+def _review(record: GameRecord) -> dict[str, Any]:
+    try:
+        return game_review(record)
+    except Refused as refusal:
+        return {"message": str(refusal)}
 
 
 @cache

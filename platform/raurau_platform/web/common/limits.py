@@ -87,4 +87,5 @@ challenges = limiter.shared_limit(
 )
 entries = limiter.shared_limit("30/minute", "entry", key_func=_user_or_address)
 archives = limiter.shared_limit(_archive_limit, "archive", key_func=_user_or_address)
+reviews = limiter.shared_limit(_for_each_person(20, 300), "review")
 practice_games = limiter.shared_limit(_for_each_person(3, 30), "practice", methods=_POST)

@@ -20,6 +20,7 @@ from raurau_platform.workbench.tournament.offline import ATTEMPT, Run, write_who
 from raurau_sandbox import Bundle, Sandbox, Verdict
 
 # Games in the report's viewer, over all its matches. The replays have the rest.
+_GAMES_REVIEWED = 60  # in all matches together, or the report would take long
 _GAMES_SHOWN = 1000
 
 
@@ -72,9 +73,10 @@ def write_results(
         Archive(run.name, run.seed, run.rules, run.clock, sheet, matches).write(file, run.replay)
 
     games = max(_GAMES_SHOWN // len(played) // 2, 1) * 2
+    reviewed = range(1, _GAMES_REVIEWED // len(played) + 1)
     with ProgressBar("Writing the report", len(played)) as progress:
         for fixture in played:
-            export_site(run.replay(fixture), folder / "matches", fixture.stem, games)
+            export_site(run.replay(fixture), folder / "matches", fixture.stem, games, reviewed)
             progress.advance()
     shutil.copyfile(
         WEB / "static/css/tournaments.css", folder / "matches/assets/css/tournaments.css"

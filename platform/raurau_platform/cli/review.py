@@ -1,0 +1,181 @@
+import os
+import tempfile
+import webbrowser
+from collections import defaultdict
+from dataclasses import asdict, replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import click
+
+from raurau_platform.cli.authoring import json_option
+from raurau_platform.cli.playing import (
+    PlayingCommand,
+    cores_option,
+    options_for,
+    read_terms,
+    sandbox_option,
+    terms_options,
+)
+from raurau_platform.core.errors import Refused
+from raurau_platform.core.plurals import counted
+from raurau_platform.review.examples import Example, pytest_file
+from raurau_platform.review.findings import Finding, Place, Review
+from raurau_platform.review.verdicts import require_reviewable
+from raurau_platform.viewer.export import export_site
+from raurau_platform.workbench.matches import play_locally
+from raurau_platform.workbench.reporting import explain_faults
+from raurau_platform.workbench.reviewing import Games, is_recorded, recorded_games, review_games
+from raurau_platform.workbench.sandboxes import choose_sandbox
+from raurau_platform.workbench.terminal import notice, say, say_json
+
+_KINDS_WITH_EXAMPLES = 5
+
+
+@click.command(cls=PlayingCommand)
+@click.argument("sources", nargs=-1, required=True, metavar="BOT|FILE|URL...")
+@click.option(
+    "--games",
+    type=click.IntRange(1, 100_000),
+    default=200,
+    show_default=True,
+    metavar="N",
+    help="How many games to play, or the most to read.",
+)
+@click.option(
+    "--against",
+    multiple=True,
+    default=["house:expert"],
+    show_default=True,
+    metavar="BOT",
+    help="Whom a BOT plays. Give it once for each other seat.",
+)
+@click.option("--player", metavar="NAME|N", help="Whose moves in a replay, if not every author's.")
+@click.option("--tests", type=Path, metavar="FILE", help="Save the positions as pytest cases.")
+@click.option("--web", is_flag=True, help="Open the dearest position in your browser.")
+@json_option
+@sandbox_option
+@cores_option
+@terms_options
+def review(
+    sources: tuple[str, ...],
+    games: int,
+    against: tuple[str, ...],
+    player: str | None,
+    tests: Path | None,
+    web: bool,
+    as_json: bool,
+    **values: Any,
+) -> None:
+    """Show where a bot loses its winning chances, dearest kind of mistake first.
+
+    A BOT first plays some games. Or name replays: files, a folder of them, or the page of a game,
+    a match or a bot in an arena. house:master judges each move by what that seat could know.
+    """
+    if tests and tests.exists():
+        raise Refused(f"{tests} is there already. Delete it, or choose another name.")
+    recorded = list(map(is_recorded, sources))
+    if all(recorded):
+        found = chain.from_iterable(recorded_games(source, player) for source in sources)
+        reviews, read = review_games(found, games)
+    elif len(sources) == 1:
+        reviews, read = review_games([_play([*sources, *against], games, values)], games)
+    else:
+        raise click.UsageError("Name one bot, or only replays. Opponents go after --against.")
+
+    reviews = {name: _with_fewer_examples(each) for name, each in reviews.items()}
+    shown = [example for each in reviews.values() for f in each.findings for example in f.examples]
+    pages = _pages([place for place, _ in shown], read)
+    if as_json:
+        say_json({"bots": [_as_data(name, each, pages, read) for name, each in reviews.items()]})
+    else:
+        for name, each in reviews.items():
+            _say_review(name, each, pages)
+    if tests:
+        bot = "." if all(recorded) else _seen_from(tests, sources[0])
+        tests.write_text(pytest_file([example for _, example in shown], bot), encoding="utf-8")
+        notice(f"{counted(len(shown), 'test')} saved in {tests}.")
+    elif shown and not as_json:
+        say("To save these positions as pytest cases, add --tests test_review.py")
+    if web and shown and not webbrowser.open(_link(pages, *shown[0])):
+        notice("No browser was found. Open an address yourself.")
+
+
+def _play(bots: list[str], games: int, values: dict[str, Any]) -> Games:
+    terms = read_terms(len(bots), values)
+    require_reviewable(terms.rules)
+    spec = terms.spec(bots, games)
+    with choose_sandbox(values["kind"]) as sandbox:
+        result = play_locally(sandbox, spec, games, values["cores"])
+    if explain_faults(result, bots, options_for(terms, values["kind"])):
+        notice("\nA forfeit loses the whole game, and the review does not count it.\n", "yellow")
+    others = ", ".join(player.name for player in result.replay.players[1:])
+    notice(f"Played {counted(games, 'game')} against {others}, with seed {terms.seed}.")
+    return Games(result.replay, range(1, games + 1), [0])
+
+
+def _with_fewer_examples(review: Review) -> Review:
+    findings = [
+        finding if rank < _KINDS_WITH_EXAMPLES else replace(finding, examples=finding.examples[:1])
+        for rank, finding in enumerate(review.findings)
+    ]
+    return replace(review, findings=findings)
+
+
+def _pages(places: list[Place], read: list[Games]) -> dict[Place, str]:
+    """For each game, an address that needs only a move's number. Other games than an arena's are
+    written to a new folder."""
+    pages, local = {}, defaultdict[int, list[Place]](list)
+    for place in sorted(set(places)):
+        if match_page := read[place.replay].match_page:
+            pages[place] = f"{match_page}/games/{place.game}#move-"
+        else:
+            local[place.replay].append(place)
+    folder = Path(tempfile.mkdtemp(prefix="raurau-review-")) if local else Path()
+    for index, own in local.items():
+        replay = read[index].replay
+        excerpt = replace(replay, games=tuple(replay.games[place.game - 1] for place in own))
+        page = export_site(excerpt, folder, str(index + 1), reviewed=range(1, len(own) + 1))
+        pages |= {place: f"{page.as_uri()}#game-{n}-move-" for n, place in enumerate(own, start=1)}
+    return pages
+
+
+def _link(pages: dict[Place, str], place: Place, example: Example) -> str:
+    return f"{pages[place]}{example.move - 1}"
+
+
+def _seen_from(tests: Path, bot: str) -> str:
+    if bot.startswith("house:"):
+        return bot
+    try:
+        return Path(os.path.relpath(bot, tests.parent)).as_posix()
+    except ValueError:  # on another drive
+        return Path(bot).resolve().as_posix()
+
+
+def _as_data(name: str, review: Review, pages: dict[Place, str], read: list[Games]) -> Any:
+    def examples(finding: Finding) -> list[dict[str, Any]]:
+        return [
+            asdict(example)
+            | {"replay": read[place.replay].origin or None, "game": place.game}
+            | {"viewer": _link(pages, place, example)}
+            for place, example in finding.examples
+        ]
+
+    findings = [vars(finding) | {"examples": examples(finding)} for finding in review.findings]
+    return {"name": name, **vars(review), "findings": findings}
+
+
+def _say_review(name: str, review: Review, pages: dict[Place, str]) -> None:
+    say(f"{name} loses {review.loss_per_game} points of winning chance a game", bold=True)
+    say(f"in {counted(review.games, 'game')}, or {review.loss_per_decision:.2f} a decision.\n")
+    for rank, finding in enumerate(review.findings, start=1):
+        cost = f"{finding.loss_per_game} points of winning chance a game"
+        say(f"{rank:2}. {finding.words}: {cost} ({counted(finding.count, 'time')})", bold=True)
+        if rank <= _KINDS_WITH_EXAMPLES:
+            say(f"    {finding.advice}")
+        for place, example in finding.examples:
+            say(f"    {-example.loss:5}  {example.played}; better: {example.better}")
+            say(f"           {_link(pages, place, example)}", "cyan")
+        say()

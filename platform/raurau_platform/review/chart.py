@@ -1,0 +1,65 @@
+"""One game's review as JSON, for the viewer. Each of its `seats` has:
+
+chances   [move, points] for each move after which the seat's chance changed
+lost      the points that all its mistakes cost
+luck      the points that its draws gave, or took
+marks     its dearest mistakes and its worst draws, in the order of play. Each has the `move` to
+          show, and its `points`. A mistake also has `words`, `played`, `better` and a `test`
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from raurau import GameRecord
+from raurau.bot import score_of
+from raurau_platform.review.examples import example_of, points, pytest_file
+from raurau_platform.review.verdicts import Verdict, judge_game
+
+_MISTAKES, _LEAST_MISTAKE = 4, 0.02
+_DRAWS, _LEAST_BAD_LUCK = 2, 0.05
+
+
+def game_review(record: GameRecord) -> dict[str, Any]:
+    verdicts = judge_game(record)
+    seats = [
+        _seat_review(record, seat, [verdict for verdict in verdicts if verdict.seat == seat])
+        for seat in range(record.rules.players)
+    ]
+    return {"seats": seats}
+
+
+def _seat_review(record: GameRecord, seat: int, verdicts: Sequence[Verdict]) -> dict[str, Any]:
+    chances = {0: verdicts[0].before} if verdicts else {}
+    for verdict in verdicts:
+        chances |= {verdict.number: verdict.before, verdict.number + 1: verdict.after}
+    chances[len(record.moves)] = score_of(record.places, seat)
+    return {
+        "chances": [[move, points(chance)] for move, chance in chances.items()],
+        "lost": points(sum(verdict.mistake.loss for verdict in verdicts if verdict.mistake)),
+        "luck": points(sum(verdict.luck for verdict in verdicts)),
+        "marks": sorted(_mistakes(verdicts) + _bad_draws(verdicts), key=lambda mark: mark["move"]),
+    }
+
+
+def _mistakes(verdicts: Sequence[Verdict]) -> list[dict[str, Any]]:
+    """A mistake is shown before its move, while the better one could still be made."""
+    judged = [(v, v.mistake) for v in verdicts if v.mistake and v.mistake.loss >= _LEAST_MISTAKE]
+    judged.sort(key=lambda each: -each[1].loss)
+    return [
+        {
+            "move": example.move - 1,
+            "points": example.loss,
+            **{key: getattr(example, key) for key in ("words", "played", "better")},
+            "test": pytest_file([example]),
+        }
+        for example in (example_of(*each) for each in judged[:_MISTAKES])
+    ]
+
+
+def _bad_draws(verdicts: Sequence[Verdict]) -> list[dict[str, Any]]:
+    worst = sorted(verdicts, key=lambda verdict: verdict.luck)[:_DRAWS]
+    return [
+        {"move": verdict.number + 1, "points": points(-verdict.luck)}
+        for verdict in worst
+        if verdict.luck <= -_LEAST_BAD_LUCK
+    ]

@@ -1,0 +1,119 @@
+"""A mistake in words, and as a test."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from raurau import Draw, End, LayOff, Meld, Move, Play, Take, View
+from raurau.cards import SUIT_NAMES
+from raurau.narration import show_cards
+from raurau_platform.review.verdicts import Mistake, Verdict
+
+_TEST_FILE = '''"""Positions from a review. A test passes once the bot makes a better move.
+
+A position holds no history, so a bot that counts cards knows less here than it did in the game.
+"""
+
+from pathlib import Path
+
+import pytest
+
+from raurau import Game, Move
+from raurau_sandbox import read_bot
+
+BOT = {bot}  # the bot's file or folder
+
+
+@pytest.fixture
+def bot():
+    with read_bot(str(BOT)).imported() as (bot_class, _):
+        yield bot_class()
+
+
+def view_of(position, bot):
+    game = Game.from_position(position)
+    view = game.view(game.to_move)
+    bot.on_game_start(view)
+    return view
+'''
+
+
+@dataclass(frozen=True)
+class Example:
+    """A mistake as plain data. `move` counts from 1, and `loss` is in points of 100."""
+
+    kind: str
+    words: str
+    move: int
+    seat: int
+    loss: float
+    played: str
+    better: str
+    recorded: str
+    good_moves: list[str]
+    position: dict[str, Any]
+
+
+def points(chance: float) -> float:
+    return round(100 * chance, 1)
+
+
+def example_of(verdict: Verdict, mistake: Mistake) -> Example:
+    view = mistake.game.view(verdict.seat)
+    played = _in_words(verdict.move, view)
+    better = ", then ".join(_in_words(move, view) for move in mistake.better)
+    return Example(
+        kind=mistake.kind.name.lower(),
+        words=mistake.kind.words(view.rules),
+        move=verdict.number + 1,
+        seat=verdict.seat,
+        loss=points(mistake.loss),
+        played=played if better else f"{played} without a call",
+        better=better or "call",
+        recorded=str(verdict.move),
+        good_moves=[str(move) for move in mistake.good_moves],
+        position=mistake.game.position(),
+    )
+
+
+def _in_words(move: Move, view: View) -> str:
+    match move:
+        case Play(card, wish):
+            return f"play {show_cards([card])}" + (f" for {SUIT_NAMES[wish]}" if wish else "")
+        case Meld(cards):
+            return f"meld {show_cards(cards)}"
+        case LayOff(card, index):
+            return f"lay off {show_cards([card])} on {show_cards(view.melds[index])}"
+        case Take():
+            return f"take {show_cards(view.discard[-1:])}"
+        case Draw() if view.pending_draw:
+            return f"draw {view.pending_draw}"
+        case End():
+            return "end the turn"
+    return str(move)
+
+
+def pytest_file(examples: Iterable[Example], bot: str = ".") -> str:
+    """`bot` is a house bot, or a path from the file's own folder."""
+    path = json.dumps(bot, ensure_ascii=False)
+    source = path if bot.startswith("house:") else f"Path(__file__).parent / {path}"
+    tests = [_test(example, number) for number, example in enumerate(examples, start=1)]
+    return "\n\n".join([_TEST_FILE.format(bot=source), *tests])
+
+
+def _test(example: Example, number: int) -> str:
+    if not example.good_moves:
+        check = f"bot.should_call(view, Move.parse({example.recorded!r}))"
+    elif example.position["asking"] is not None:
+        check = "bot.should_catch(view)"
+    else:
+        check = f"str(Move.parse(str(bot.choose(view)))) in {example.good_moves!r}"
+    position = "".join(f"        {key!r}: {value!r},\n" for key, value in example.position.items())
+    return (
+        f"def test_{example.kind}_{number}(bot):\n"
+        f"    # To {example.played} cost {example.loss} points. Better: {example.better}.\n"
+        f"    position = {{\n{position}    }}\n"
+        f"    view = view_of(position, bot)\n"
+        f"    assert {check}\n"
+    )

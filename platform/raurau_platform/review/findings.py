@@ -1,0 +1,84 @@
+"""One bot's lost chances over many games, by kind."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from raurau import GameRecord
+from raurau_platform.review.examples import Example, example_of, points
+from raurau_platform.review.kinds import Kind
+from raurau_platform.review.verdicts import Mistake, Verdict, judge_game
+
+EXAMPLES = 3
+
+
+class Place(NamedTuple):
+    """The game of this number, from 1, in the replay that the caller knows as `replay`."""
+
+    replay: int
+    game: int
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Losses are in points of winning chance, of which a game has 100."""
+
+    kind: str
+    words: str
+    advice: str
+    loss_per_game: float
+    count: int
+    examples: list[tuple[Place, Example]]
+
+
+@dataclass(frozen=True)
+class Review:
+    games: int
+    decisions: int
+    loss_per_game: float
+    loss_per_decision: float
+    findings: list[Finding]
+    """Dearest first."""
+
+
+@dataclass
+class _Tally:
+    loss: float = 0
+    count: int = 0
+    dearest: list[tuple[Place, Verdict, Mistake]] = field(default_factory=list)
+
+
+class Reviewer:
+    """Add a bot's games, and then ask for the review. It keeps only the dearest positions."""
+
+    def __init__(self) -> None:
+        self.games = self._decisions = 0
+        self._tallies: dict[Kind, _Tally] = {}
+
+    def add(self, place: Place, record: GameRecord, player: int) -> None:
+        verdicts = judge_game(record, [record.seating.index(player)])
+        self.games += bool(verdicts)  # it may have been benched
+        for verdict in verdicts:
+            self._decisions += verdict.had_choice
+            if mistake := verdict.mistake:
+                tally = self._tallies.setdefault(mistake.kind, _Tally())
+                tally.loss += mistake.loss
+                tally.count += 1
+                tally.dearest.append((place, verdict, mistake))
+                tally.dearest.sort(key=lambda each: -each[2].loss)
+                del tally.dearest[EXAMPLES:]
+
+    def review(self) -> Review:
+        tallies = sorted(self._tallies.items(), key=lambda item: -item[1].loss)
+        loss = sum(tally.loss for _, tally in tallies)
+        return Review(
+            games=self.games,
+            decisions=self._decisions,
+            loss_per_game=points(loss / (self.games or 1)),
+            loss_per_decision=round(100 * loss / (self._decisions or 1), 3),
+            findings=[self._finding(kind, tally) for kind, tally in tallies],
+        )
+
+    def _finding(self, kind: Kind, tally: _Tally) -> Finding:
+        examples = [(place, example_of(verdict, fault)) for place, verdict, fault in tally.dearest]
+        first, loss = examples[0][1], points(tally.loss / self.games)
+        return Finding(first.kind, first.words, kind.advice, loss, tally.count, examples)

@@ -1,0 +1,157 @@
+"""One game, move by move: each seat's chances, and what its choices and its draws did to them.
+
+A seat's *chance* is its expected score, from 0 to 1, if all play on as house:master would. The
+master is only ever shown that seat's view, so no verdict depends on a card that the seat could
+not see, or on how the game went on.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+from random import Random
+from statistics import fmean
+from typing import TYPE_CHECKING
+
+from raurau import Draw, End, Game, GameRecord, Ignore, MissedCall, Move, Play, Rules, Take, View
+from raurau.bot import score_of
+from raurau.moves import CATCH
+from raurau.record import Step
+from raurau_platform.core.errors import Refused
+from raurau_platform.review.kinds import Kind, kind_of
+from raurau_sandbox.master import why_master_cannot_run
+
+if TYPE_CHECKING:
+    from raurau_sandbox.master.bot.judge import Judge
+
+LEAST_LOSS = 0.01
+"""A move that costs less is no mistake, since the master's own figures are no finer."""
+_SAMPLES = 12
+
+
+@dataclass(frozen=True)
+class Mistake:
+    kind: Kind
+    loss: float
+    better: tuple[Move, ...]
+    """The best move, and the Rommé move that goes with it. Empty for a missed call."""
+    good_moves: tuple[Move, ...]
+    """All moves that cost less than half as much."""
+    game: Game
+    """As it stood before the move."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """On the move `number`, from 0. `before` is the seat's chance with its best move."""
+
+    number: int
+    seat: int
+    move: Move
+    had_choice: bool
+    before: float
+    after: float
+    luck: float
+    """For a draw: how much better the cards were than those that it could expect."""
+    mistake: Mistake | None
+
+
+def require_reviewable(rules: Rules) -> None:
+    if rules.decks > 1:
+        raise Refused(f"Review knows games with one deck, and this has {rules.decks}.")
+    if reason := why_master_cannot_run():
+        raise Refused(f"Review is the work of house:master. {reason}")
+
+
+def judge_game(record: GameRecord, seats: Container[int] = range(8)) -> list[Verdict]:
+    """Raises `ValueError` for a record that cannot be played."""
+    require_reviewable(record.rules)
+    from raurau_sandbox.master.bot.judge import Judge
+
+    # A judge follows one history, and each seat has its own.
+    judges = {seat: Judge() for seat in range(record.rules.players) if seat in seats}
+    return [
+        _Moment(judges[step.seat], game, step).verdict()
+        for game, step in _own_moves(record)
+        if step.seat in judges
+    ]
+
+
+def _own_moves(record: GameRecord) -> Iterator[tuple[Game, Step]]:
+    """Each move with the game before it, but for those of a stand-in after a forfeit."""
+    game, forfeits = record.start(), {forfeit.seat: forfeit.move for forfeit in record.forfeits}
+    for step in record.steps():
+        if step.number < forfeits.get(step.seat, len(record.moves)):
+            yield game, step
+        game = step.game
+
+
+class _Moment:
+    def __init__(self, judge: Judge, game: Game, step: Step) -> None:
+        self._judge, self._game, self._step = judge, game, step
+        self._view = game.view(step.seat)
+
+    def verdict(self) -> Verdict:
+        view, step = self._view, self._step
+        if view.asking is None:
+            scores = dict(zip(view.legal_moves, self._judge.scores(view), strict=True))
+        else:
+            scores = {move: self._sampled(move) for move in view.legal_moves}
+        after = expected = scores[step.move]
+        if isinstance(step.move, Draw):
+            after = self._chance(step.game)
+        luck, mistake = after - expected, self._wrong_move(scores)
+        if any(isinstance(event, MissedCall) for event in step.events):
+            caught = self._sampled(CATCH, step.game.view(step.seat))
+            if after - caught >= (mistake.loss if mistake else LEAST_LOSS):
+                mistake = Mistake(Kind.FORGETS_TO_CALL, after - caught, (), (), self._game)
+        best = max(scores.values())
+        return Verdict(
+            step.number, step.seat, step.move, len(scores) > 1, best, after, luck, mistake
+        )
+
+    def _wrong_move(self, scores: dict[Move, float]) -> Mistake | None:
+        move = self._step.move
+        # Of equal moves the Mau-Mau move comes first, so that a whole turn can be named.
+        best = max(scores, key=lambda each: (scores[each], isinstance(each, Play | Take | Draw)))
+        loss = scores[best] - scores[move]
+        # A catch is a rule of thumb that the master never questions.
+        if loss < LEAST_LOSS or isinstance(best, Ignore):
+            return None
+        better = self._whole_turn(best)
+        good = tuple(each for each, score in scores.items() if scores[best] - score < loss / 2)
+        return Mistake(kind_of(self._view, move, better), loss, better, good, self._game)
+
+    def _whole_turn(self, first: Move) -> tuple[Move, ...]:
+        if not isinstance(first, Play | Take):  # any other may show a hidden card, or ends the turn
+            return (first,)
+        game = self._game.clone()
+        game.apply(first)
+        view = game.view(self._step.seat)
+        if not view.maumau_done:
+            return (first,)
+        second = self._judge.best_move(view)
+        return (first,) if isinstance(second, End) else (first, second)
+
+    def _chance(self, game: Game) -> float:
+        """An open question of catching is left aside."""
+        seat, players = self._step.seat, game.rules.players
+        view = game.view(seat)
+        if view.asking is not None:
+            game = game.clone()
+            game.apply(Ignore())
+            return self._chance(game)
+        if game.is_over:
+            return score_of(game.places(), seat)
+        if seat in view.finished:
+            return 1 - view.finished.index(seat) / (players - 1)
+        return max(self._judge.scores(view)) if view.legal_moves else self._judge.outlook(view)
+
+    def _sampled(self, answer: Move, view: View | None = None) -> float:
+        """The chance after a catch, or none. The master's search does not cover these."""
+        chances = []
+        for seed in range(_SAMPLES):
+            game = (view or self._view).sample(Random(seed))
+            game.apply(answer)
+            chances.append(self._chance(game))
+        return fmean(chances)

@@ -1,0 +1,115 @@
+"""Finds the games for `raurau review` in files or an arena, and reviews each bot in them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
+
+from raurau import Replay
+from raurau_platform.core.errors import Refused
+from raurau_platform.review.findings import Place, Review, Reviewer
+from raurau_platform.workbench.replays import game_numbered, open_replay
+from raurau_platform.workbench.reruns import find_player
+from raurau_platform.workbench.terminal import ProgressBar
+
+_BOT_PAGE = re.compile(r"(?:/api/v1)?/bots/(\d{1,18})(?:/|$)")
+
+
+@dataclass(frozen=True)
+class Games:
+    """Games of a replay, by number, and whose moves in them to review."""
+
+    replay: Replay
+    numbers: Sequence[int]
+    players: Sequence[int]
+    origin: str = ""
+    """The file or address that they came from."""
+    match_page: str = ""
+
+
+def is_recorded(source: str) -> bool:
+    """Whether it names replays, as against a bot. A folder with any code in it is a bot."""
+    path = Path(source)
+    if _is_address(source):
+        return True
+    if path.is_dir():
+        suffixes = {file.suffix.lower() for file in path.rglob("*")}
+        return ".json" in suffixes and suffixes.isdisjoint({".py", ".wasm"})
+    if path.is_file() and path.suffix.lower() != ".py":
+        with path.open("rb") as file:
+            if b"raurau-replay" in file.read(100):
+                return True
+    return path.suffix.lower() == ".json"
+
+
+def _is_address(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
+
+
+def recorded_games(source: str, player: str | None) -> Iterator[Games]:
+    """Replays are opened one by one, as they are needed."""
+    if _is_address(source) and (page := _BOT_PAGE.match(urlsplit(source).path)):
+        yield from _games_of_a_bot(source, int(page[1]))
+    elif Path(source).is_dir():
+        for file in sorted(Path(source).rglob("*.json")):
+            if is_recorded(str(file)) and b"raurau-replay" in file.read_bytes()[:100]:
+                yield _games_in(str(file), player)
+    else:
+        yield _games_in(source, player)
+
+
+def _games_in(place: str, player: str | None) -> Games:
+    source = open_replay(place)
+    replay = source.replay
+    numbers = [source.game] if source.game else range(1, len(replay.games) + 1)
+    everyone = range(len(replay.players))
+    authors = [index for index in everyone if not replay.players[index].name.startswith("house:")]
+    players = [find_player(replay, player, "")] if player else authors or everyone
+    match = re.match(r"(https?://[^/]+)(?:/api/v1)?(/matches/\d+)", place, re.IGNORECASE)
+    return Games(replay, numbers, players, place, match[1] + match[2] if match else "")
+
+
+def _games_of_a_bot(address: str, bot_id: int) -> Iterator[Games]:
+    """Newest first, of the version and the ladder that the page's address names."""
+    from raurau_platform.workbench.client import ArenaClient  # a file needs no requests
+    from raurau_platform.workbench.logins import origin_of
+
+    query = {key: values[0] for key, values in parse_qs(urlsplit(address).query).items()}
+    wanted = {"bot_id": bot_id, "status": "finished", "ladder": query.get("ladder", "duel")}
+    version = query.get("version")
+    with ArenaClient(origin_of(address)).understood() as arena:
+        for page in count(1):
+            answer = arena.get("/matches", page=page, **wanted)
+            for match in answer["matches"]:
+                player = [each["bot_id"] for each in match["players"]].index(bot_id)
+                version = version or str(match["players"][player]["version"])
+                if str(match["players"][player]["version"]) != version:
+                    continue
+                if not arena.get(f"/matches/{match['id']}")["has_replay"]:
+                    return  # older ones are pruned too
+                games = _games_in(f"{arena.origin}/matches/{match['id']}", None)
+                yield Games(games.replay, games.numbers, [player], games.origin, games.match_page)
+            if not answer["has_next"]:
+                return
+
+
+def review_games(sources: Iterable[Games], most: int) -> tuple[dict[str, Review], list[Games]]:
+    """Each bot's review, over the first `most` games, and the replays that its places index."""
+    reviewers, read, left = defaultdict[str, Reviewer](Reviewer), list[Games](), most
+    with ProgressBar("Reviewing") as progress:
+        for games in sources:
+            for number in games.numbers[:left]:
+                record = game_numbered(games.replay, number)
+                for player in games.players:
+                    name = games.replay.players[player].name
+                    reviewers[name].add(Place(len(read), number), record, player)
+                progress.advance()
+            read.append(games)
+            if (left := left - len(games.numbers)) <= 0:
+                break
+    if not read:
+        raise Refused("There are no finished games with a replay there.")
+    return {name: reviewer.review() for name, reviewer in reviewers.items()}, read

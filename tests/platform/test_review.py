@@ -1,0 +1,150 @@
+"""The review: its verdicts, its findings, and `raurau review`."""
+
+import json
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+
+from raurau import Game, Move, Play, Rules, play
+from raurau.house import CarefulBot, ExpertBot, GreedyBot
+from raurau.record import Forfeit
+from raurau_platform.practice.record import RecordFromPosition
+from raurau_platform.review.chart import game_review
+from raurau_platform.review.findings import Place, Reviewer
+from raurau_platform.review.kinds import Kind, kind_of
+from raurau_platform.review.verdicts import judge_game
+from support.commands import raurau, refusal
+
+# Seat 0 goes out by playing the 9 and laying the run.
+NEARLY_WON = {
+    "rules": {"players": 2},
+    "hands": [["9C", "5H", "6H", "7H"], ["2D"]],
+    "discard": ["9D"],
+    "stock": ["KS", "3C", "QS"],
+}
+
+
+def record_of(*moves, position=NEARLY_WON, places=(1, 2), **more):
+    rules = Rules.from_dict(position["rules"])
+    return RecordFromPosition(
+        rules, 0, (0, 1), (), moves, places, position=position, seed=b"", **more
+    )
+
+
+def test_a_missed_win_is_a_mistake_with_the_whole_better_turn():
+    verdict = judge_game(record_of("draw"))[0]
+    assert verdict.before == 1 and verdict.mistake.loss > 0.2
+    assert list(map(str, verdict.mistake.better)) == ["play 9C", "meld 5H 6H 7H"]
+    assert sorted(map(str, verdict.mistake.good_moves)) == ["meld 5H 6H 7H", "play 9C"]
+    for moves in (["play 9C", "meld 5H 6H 7H"], ["meld 5H 6H 7H", "play 9C"]):
+        assert [v.mistake for v in judge_game(record_of(*moves))] == [None, None]
+
+
+def test_hidden_cards_change_the_luck_and_never_the_verdict():
+    position = NEARLY_WON | {"hands": [["4S", "5S"], ["2D", "8C", "QH"]]}
+    lucky, unlucky = (
+        judge_game(record_of("draw", position=position | cards))[0]
+        for cards in (
+            {"stock": ["KH", "6S"]},
+            {"stock": ["6S", "KH"], "hands": [["4S", "5S"], ["JD", "JC", "7H"]]},
+        )
+    )
+    assert lucky.before == unlucky.before and lucky.mistake == unlucky.mistake
+    assert lucky.after == 1 and lucky.luck > 0 > unlucky.luck
+
+
+def test_calls_and_catches_are_judged_and_a_stand_ins_moves_are_not():
+    moves = ("play 9C", "meld 5H 6H 7H", "ignore")
+    verdicts = judge_game(record_of(*moves, missed_calls=(1,)))
+    kinds = [verdict.mistake and verdict.mistake.kind for verdict in verdicts]
+    assert kinds == [None, Kind.FORGETS_TO_CALL, Kind.DOES_NOT_CATCH]
+    forfeited = record_of("play 9C", "end", forfeits=(Forfeit(0, 1, "crash", "crashed"),))
+    assert [verdict.number for verdict in judge_game(forfeited)] == [0]
+
+
+@pytest.mark.parametrize(
+    ("move", "better", "words"),
+    [
+        ("play JC H", "play 9C", "wastes Jacks"),
+        ("play JC H", "play JC S", "wishes for the wrong suit"),
+        ("play 7D", "draw", "wastes 7s"),
+        ("play 9C", "play 7D", "holds an action card too long"),
+        ("play 9C", "take", "does not take a useful card"),
+        ("meld 2D 3D 4D", "play 9C", "melds too early"),
+        ("meld 2D 3D 4D", "play 9C,meld 3D 4D 5D", "picks the wrong meld or lay-off"),
+        ("play 3D", "play 9C", "breaks up a meld"),
+        ("play 9C", "draw", "plays when it should draw"),
+        ("end", "meld 2D 3D 4D", "holds back a meld or a lay-off"),
+    ],
+)
+def test_kinds(move, better, words):
+    hands = [["JC", "7D", "9C", "2D", "3D", "4D", "5D"], ["2S"]]
+    view = Game.from_position(NEARLY_WON | {"hands": hands}).view(0)
+    kind = kind_of(view, Move.parse(move), [Move.parse(each) for each in better.split(",")])
+    assert kind.words(view.rules) == words
+
+
+class WastesJacks(ExpertBot):
+    def choose(self, view):
+        jacks = [move for move in view.legal_moves if isinstance(move, Play) and move.wish]
+        return jacks[0] if jacks else super().choose(view)
+
+
+def test_a_planted_flaw_is_found():
+    reviewer = Reviewer()
+    for number, record in enumerate(play([WastesJacks(), CarefulBot()], 30, seed=1).games, 1):
+        reviewer.add(Place(0, number), record, 0)
+    findings = reviewer.review().findings
+    assert "wastes Jacks" in [finding.words for finding in findings[:2]]
+    costs = [finding.loss_per_game for finding in findings]
+    assert costs == sorted(costs, reverse=True)
+
+
+def test_each_line_of_the_chart_runs_from_the_deal_to_the_seats_score():
+    record = play([GreedyBot() for _ in range(3)], 1, seed=2).games[0]
+    for seat, place in zip(game_review(record)["seats"], record.places, strict=True):
+        moves = [move for move, _ in seat["chances"]]
+        assert moves == sorted(moves) and moves[0] == 0
+        assert seat["chances"][-1] == [len(record.moves), {1: 100, 2: 50, 3: 0}[place]]
+
+
+def test_the_command_reviews_a_bot_and_saves_tests_that_it_fails(desk, monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    raurau("new", "shark")
+    said = raurau("review", "shark", "--games", 4, "--seed", 1, "--tests", "test_it.py")
+    assert "shark loses" in said.stdout and "points of winning chance a game" in said.stdout
+    run = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", "--tb=line", "test_it.py"], capture_output=True
+    )
+    count = (desk / "test_it.py").read_text("utf-8").count("def test_")
+    assert f"\n{count} failed in" in run.stdout.decode() and b"assert " in run.stdout
+    assert "is there already" in refusal("review", "shark", "--tests", "test_it.py")
+
+
+def test_the_command_reads_files_and_folders(desk):
+    replay = play([CarefulBot(), GreedyBot()], games=2, seed=1)
+    (desk / "games").mkdir()
+    for name in ("a", "b"):
+        replay.save(desk / f"games/{name}.json")
+    bots = json.loads(raurau("review", "games", "--games", 3, "--json").stdout)["bots"]
+    assert [(bot["name"], bot["games"]) for bot in bots] == [("CarefulBot", 3), ("GreedyBot", 3)]
+    (bot,) = json.loads(raurau("review", "games/a.json", "--player", 2, "--json").stdout)["bots"]
+    example = bot["findings"][0]["examples"][0]
+    assert replay.games[example["game"] - 1].moves[example["move"] - 1] == example["recorded"]
+    assert Path(urlsplit(example["viewer"]).path).is_file()
+
+
+def test_what_cannot_be_reviewed_says_why(desk, monkeypatch):
+    replay = play([CarefulBot(), GreedyBot()], games=1, seed=1)
+    replay.save("good.json")
+    replace(replay, games=(replace(replay.games[0], moves=("pass",)),)).save("damaged.json")
+    assert "damaged" in refusal("review", "damaged.json")
+    assert "one deck" in refusal("review", "house:greedy", "--decks", 2)
+    assert "No such file" in refusal("review", "missing.json")
+    monkeypatch.setitem(sys.modules, "wasmtime", None)
+    monkeypatch.delitem(sys.modules, "raurau.wasm", raising=False)
+    assert "needs the package wasmtime" in refusal("review", "good.json")
