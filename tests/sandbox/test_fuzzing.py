@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from raurau import Replay, Rules, wire
+from raurau.wire_views import ViewReader
 from raurau_sandbox import BotReport, Bundle, BundleError, Sandbox, SandboxOptions, read_upload
 from raurau_sandbox.isolation.base import Process, exit_fault
 from raurau_sandbox.referee.reports import printable
@@ -42,7 +43,7 @@ class Saboteur(Process):
             for request in map(wire.decode, requests):
                 reply = {"id": request["id"]}
                 if request["do"] == "load":
-                    views = wire.ViewReader(Rules.from_dict(request["rules"]))
+                    views = ViewReader(Rules.from_dict(request["rules"]))
                 elif moves := views.read(request["view"]).legal_moves:
                     reply["move"] = str(moves[0])
                 if request["id"] == self._spoiled_request:

@@ -14,7 +14,7 @@ import raurau
 from raurau import Drew, Game, Rules
 from raurau.house import CarefulBot, GreedyBot, RandomBot
 from raurau.seeds import deal_key
-from raurau.wire import ViewReader, ViewWriter
+from raurau.wire_views import ViewReader, ViewWriter
 from raurau_sandbox import (
     BotReport,
     Remark,

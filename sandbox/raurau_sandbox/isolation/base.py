@@ -10,6 +10,7 @@ from pathlib import Path
 from signal import Signals
 from typing import Self
 
+from raurau.wire import MODULE_FLAG
 from raurau_sandbox.isolation.errors import Fault
 from raurau_sandbox.uploads.bundle import MB, Bundle
 
@@ -119,6 +120,11 @@ class Sandbox(ABC):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def runner_flags(bundle: Bundle) -> list[str]:
+    """For the end of a start script's arguments."""
+    return [MODULE_FLAG] if bundle.is_module else []
 
 
 def exit_fault(status: int) -> Fault:

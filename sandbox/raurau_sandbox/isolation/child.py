@@ -26,6 +26,7 @@ from raurau_sandbox.isolation.base import (
     SandboxOptions,
     bridge,
     exit_fault,
+    runner_flags,
 )
 from raurau_sandbox.isolation.errors import Fault, Outage
 from raurau_sandbox.uploads.bundle import Bundle
@@ -65,7 +66,7 @@ class ChildSandbox(Sandbox):
         }
 
     def process(self, bundle: Bundle) -> Process:
-        return Child(self, [str(INSIDE / "plain.py")])
+        return Child(self, [str(INSIDE / "plain.py"), *runner_flags(bundle)])
 
     def sweep(self) -> None:
         if sys.platform == "win32":

@@ -4,7 +4,7 @@ import socket
 import struct
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
@@ -25,6 +25,7 @@ from raurau_sandbox.isolation.base import (
     SandboxOptions,
     bridge,
     exit_fault,
+    runner_flags,
 )
 from raurau_sandbox.isolation.cgroup import CpuCounter
 from raurau_sandbox.isolation.errors import Fault, Outage, SandboxUnavailable
@@ -90,7 +91,8 @@ class DockerSandbox(Sandbox):
 
     def process(self, bundle: Bundle) -> Process:
         # A file takes whole pages, which are 64 KB on some machines.
-        return _Container(self, MB + sum(len(data) + 65536 for data in bundle.files.values()))
+        room = MB + sum(len(data) + 65536 for data in bundle.files.values())
+        return _Container(self, room, runner_flags(bundle))
 
     def sweep(self) -> None:
         """A container that has started ends with its worker, and the engine then removes it."""
@@ -107,7 +109,7 @@ class DockerSandbox(Sandbox):
     def close(self) -> None:
         self._client.close()
 
-    def create(self, room: int) -> str:
+    def create(self, room: int, flags: Sequence[str] = ()) -> str:
         """Make a container with `room` bytes for the bot's files, and return its id."""
         memory = self.options.memory_mb * MB + room
         limits = self.api.create_host_config(
@@ -131,7 +133,7 @@ class DockerSandbox(Sandbox):
         )
         settings = self.api.create_container_config(
             self.image.tag,
-            [*PYTHON_FLAGS, *self.arguments],
+            [*PYTHON_FLAGS, *self.arguments, *flags],
             entrypoint=["python"],
             user=f"{_NOBODY}:{_NOBODY}",
             working_dir=_Container.folder,
@@ -151,7 +153,8 @@ class DockerSandbox(Sandbox):
 class _Container(Process):
     folder = "/bot"
 
-    def __init__(self, sandbox: DockerSandbox, room: int) -> None:
+    def __init__(self, sandbox: DockerSandbox, room: int, flags: Sequence[str] = ()) -> None:
+        self._flags = flags
         self._sandbox, self._api, self._room = sandbox, sandbox.api, room
         self._background = ThreadPoolExecutor(max_workers=1)
         self._held = ExitStack()
@@ -163,7 +166,7 @@ class _Container(Process):
 
     def _start(self) -> None:
         with _engine():
-            self._id = self._sandbox.create(self._room)
+            self._id = self._sandbox.create(self._room, self._flags)
             try:
                 self._attach()
             finally:

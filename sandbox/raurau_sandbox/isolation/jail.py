@@ -14,6 +14,7 @@ from raurau_sandbox.isolation.base import (
     MOST_THREADS,
     Process,
     SandboxOptions,
+    runner_flags,
 )
 from raurau_sandbox.isolation.child import Child, ChildSandbox, installed_folders, package_folder
 from raurau_sandbox.isolation.errors import Fault, Outage, SandboxUnavailable
@@ -38,7 +39,7 @@ class Jail(ChildSandbox):
         self.arguments = [str(INSIDE / "jailed.py"), json.dumps(settings)]
 
     def process(self, bundle: Bundle) -> Process:
-        return _Prisoner(self, self.arguments)
+        return _Prisoner(self, [*self.arguments, *runner_flags(bundle)])
 
 
 class _Prisoner(Child):

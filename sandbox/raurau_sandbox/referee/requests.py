@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from raurau import Game, Move, wire
+from raurau import Game, Move
 from raurau.wasi.protocol import MessageWriter
+from raurau.wire_views import ViewWriter
 
 
 class PythonRequests:
     def __init__(self, game: Game, seat: int) -> None:
-        self._views = wire.ViewWriter(game, seat)
+        self._views = ViewWriter(game, seat)
 
     def start(self, time_left: float, seed: int) -> str:
         return f'"do":"start","view":{self._views.write(time_left)},"seed":{seed}'

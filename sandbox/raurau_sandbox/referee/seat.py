@@ -46,8 +46,7 @@ class Seat:
         self._connection = Connection(self._process, self._selector)
         files = self._bundle.files
         sizes = [[name, len(data)] for name, data in files.items()]
-        kind = {"numpy": self._bundle.uses_numpy, "module": self._bundle.is_module}
-        request = {"do": "unpack", "files": sizes, **kind}
+        request = {"do": "unpack", "files": sizes, "numpy": self._bundle.uses_numpy}
         self._connection.send(wire.members(request), b"".join(files.values()))
 
     def wait_confined(self) -> None:

@@ -9,8 +9,9 @@ from raurau.driver import Decision
 from raurau.events import Event
 from raurau.moves import Move
 from raurau.view import View
-from raurau.wasi.player import ModulePlayer, Reply
+from raurau.wasi.player import ModulePlayer
 from raurau.wasi.protocol import MessageWriter
+from raurau.wire import Message
 
 _THREAD_STACK = 8 << 20
 
@@ -24,7 +25,7 @@ class ModuleDriver:
 
     def __init__(self, file: Path, memory_bytes: int, seed: int) -> None:
         self._messages = SimpleQueue[bytes | None]()
-        self._replies = SimpleQueue[Reply]()
+        self._replies = SimpleQueue[Message]()
         player = ModulePlayer(file, memory_bytes, seed, self._exchange)
         usual = threading.stack_size(_THREAD_STACK)
         threading.Thread(target=self._run, args=(player,), daemon=True).start()
@@ -45,11 +46,11 @@ class ModuleDriver:
     def close(self) -> None:
         self._messages.put(None)
 
-    def _ask(self, message: str) -> Reply:
+    def _ask(self, message: str) -> Message:
         self._messages.put(f"{{{message}}}\n".encode())
         return self._reply()
 
-    def _reply(self) -> Reply:
+    def _reply(self) -> Message:
         reply = self._replies.get()
         if "fault" in reply:
             raise ModuleFailed(reply.get("traceback", "") + reply["error"])
@@ -61,7 +62,7 @@ class ModuleDriver:
         except BaseException as error:  # such as a closed terminal: the caller must not wait on
             self._replies.put({"fault": "crash", "error": repr(error)})
 
-    def _exchange(self, reply: Reply) -> bytes:
+    def _exchange(self, reply: Message) -> bytes:
         self._replies.put(reply)
         if (message := self._messages.get()) is None:
             raise EOFError

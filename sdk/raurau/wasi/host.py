@@ -19,6 +19,7 @@ ffi: Any = wasmtime._ffi
 
 WASI = "wasi_snapshot_preview1"
 _CHUNK = 64 * 1024
+_BUFFER = struct.Struct("<II")
 _MOST_BUFFERS = 64
 _STACK_BYTES = 1 << 20
 _SUCCESS, _BAD_FILE, _FAULT = 0, 8, 21
@@ -57,7 +58,7 @@ class Program:
         self._callbacks: list[object] = []
         self._raised: BaseException | None = None
         self._memory: wasmtime.Memory | None = None
-        self._known_size = self._base = 0
+        self._bytes = memoryview(b"")
         self.seed(0)
 
     def seed(self, seed: int) -> None:
@@ -140,35 +141,25 @@ class Program:
             _NO_FINALIZER,
         )  # fmt: skip
 
-    def _address(self, offset: int, size: int) -> int:
+    def _span(self, offset: int, size: int) -> memoryview:
         """Checks every access to the program's memory, which only grows and never moves."""
-        if offset + size > self._known_size:
-            if not self._memory or offset + size > (known := self.memory_size):
+        if offset + size > len(self._bytes):
+            if not self._memory or offset + size > self.memory_size:
                 raise _OutOfBounds
-            self._known_size = known
-            self._base = ctypes.addressof(self._memory.data_ptr(self._store).contents)
-        return self._base + offset
-
-    def _get(self, offset: int, size: int) -> bytes:
-        return ctypes.string_at(self._address(offset, size), size)
-
-    def _put(self, offset: int, data: bytes) -> None:
-        ctypes.memmove(self._address(offset, len(data)), data, len(data))
-
-    def _buffers(self, offset: int, count: int) -> list[tuple[int, int]]:
-        return list(struct.iter_unpack("<II", self._get(offset, 8 * min(count, _MOST_BUFFERS))))
+            self._bytes = memoryview(self._memory.get_buffer_ptr(self._store)).cast("B")
+        return self._bytes[offset : offset + size]
 
     def _fd_read(self, descriptor: int, buffers: int, count: int, result: int) -> int:
         if descriptor:
             return int(self._read_file(self._store, descriptor, buffers, count, result))
         done = 0
-        for offset, size in self._buffers(buffers, count):
+        for offset, size in _BUFFER.iter_unpack(self._span(buffers, 8 * min(count, _MOST_BUFFERS))):
             if size and not (done or self._input):
                 self._input = self._read()
             piece, self._input = self._input[:size], self._input[size:]
-            self._put(offset, piece)
+            self._span(offset, len(piece))[:] = piece
             done += len(piece)
-        self._put(result, done.to_bytes(4, "little"))
+        self._span(result, 4)[:] = done.to_bytes(4, "little")
         return _SUCCESS
 
     @cached_property
@@ -185,16 +176,16 @@ class Program:
         if descriptor not in (1, 2):
             return _BAD_FILE
         data = b""
-        for offset, size in self._buffers(buffers, count):
-            data += self._get(offset, min(size, _CHUNK - len(data)))
-        self._put(result, len(data).to_bytes(4, "little"))
+        for offset, size in _BUFFER.iter_unpack(self._span(buffers, 8 * min(count, _MOST_BUFFERS))):
+            data += self._span(offset, min(size, _CHUNK - len(data)))
+        self._span(result, 4)[:] = len(data).to_bytes(4, "little")
         self._write(descriptor, data)
         return _SUCCESS
 
     def _random_get(self, offset: int, size: int) -> int:
-        self._address(offset, size)
+        span = self._span(offset, size)
         for done in range(0, size, _CHUNK):
-            self._put(offset + done, self._random.randbytes(min(size - done, _CHUNK)))
+            span[done : done + _CHUNK] = self._random.randbytes(min(size - done, _CHUNK))
         return _SUCCESS
 
     def _clock_time_get(self, clock: int, precision: int, result: int) -> int:
@@ -202,7 +193,7 @@ class Program:
         if clock == _REAL_TIME:
             self._date_read_at = self._date_read_at or now
             now += self._date - self._date_read_at
-        self._put(result, now.to_bytes(8, "little"))
+        self._span(result, 8)[:] = now.to_bytes(8, "little")
         return _SUCCESS
 
 

@@ -7,21 +7,17 @@ flush is told so at once, and does not wait for its clock to run out.
 import json
 import re
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import NoReturn
 
 from raurau.wasi.host import Program
 from raurau.wasm import wasmtime
-
-Reply = dict[str, Any]
-Exchange = Callable[[Reply], bytes]
-"""Hands in a reply, and gives the next message as a line."""
+from raurau.wire import LONGEST_NOTE, Exchange, Message
 
 _LONGEST_LINE = 64 * 1024
-_LONGEST_NOTE = 1000
 _MOST_FRAMES = 40
 _START, _CHOOSE = b'{"do":"start"', b'{"do":"choose"'
+_USUAL_REPLY = re.compile(rb'\{"move":"([\w ]{1,99})"\}')  # quicker than JSON
 _FRAME = re.compile(r"(?m)^ *\d+: +0x[0-9a-f]+ - [^!\n]*!(.+)$")
 # What lies between an author's failed assertion and the trap.
 _RUNTIME = re.compile(r"_|abort|raise|rust_|<?(std|core|alloc|panic_abort)::|.*\.abort$")
@@ -31,6 +27,16 @@ _NO_MOVE = (
 )
 
 _parse = json.JSONDecoder(strict=False).decode
+
+
+def serve_bot(exchange: Exchange, root: Path, bundle: Message) -> NoReturn:
+    def without_id(reply: Message) -> bytes:
+        return exchange(reply).rpartition(b',"id":')[0] + b"}\n"
+
+    load = json.loads(exchange({}))
+    failure = ModulePlayer(root / load["entry"][0], load["memory"], load["seed"], without_id).play()
+    while True:
+        exchange(failure)
 
 
 class _NoMove(Exception):
@@ -43,10 +49,10 @@ class ModulePlayer:
         self._program = Program(file, memory_bytes, self._next_message, self._hear)
         self._program.seed(seed)
         self._line = b""
-        self._reply: Reply = {}
+        self._reply: Message = {}
         self._owes_a_move = False
 
-    def play(self) -> Reply:
+    def play(self) -> Message:
         """Run the module until it fails, and return the reply that says how."""
         try:
             self._program.run()
@@ -77,9 +83,11 @@ class ModulePlayer:
         *lines, self._line = (self._line + data).split(b"\n")
         if len(self._line) > _LONGEST_LINE:
             lines, self._line = [*lines, self._line], b""
-        texts = (line.decode(errors="replace") for line in lines if line)
-        if printed := [text for text in texts if not self._take_reply(text)]:
-            sys.stdout.write("\n".join(printed) + "\n")
+        for line in filter(None, lines):
+            if usual := _USUAL_REPLY.fullmatch(line):
+                self._reply["move"] = usual[1].decode()
+            elif not self._take_reply(text := line.decode(errors="replace")):
+                sys.stdout.write(text + "\n")
 
     def _take_reply(self, line: str) -> bool:
         """Any line but a JSON object with a move or a note is a print."""
@@ -88,15 +96,15 @@ class ModulePlayer:
         except (ValueError, RecursionError):
             return False
         if "move" in said:
-            self._reply["move"] = str(said["move"])[:_LONGEST_NOTE]
+            self._reply["move"] = str(said["move"])[:LONGEST_NOTE]
             if said.get("call") is False:
                 self._reply["call"] = False
         if said.get("note"):
             notes = filter(None, [self._reply.get("note"), str(said["note"])])
-            self._reply["note"] = "\n".join(notes)[:_LONGEST_NOTE]
+            self._reply["note"] = "\n".join(notes)[:LONGEST_NOTE]
         return "move" in said or "note" in said
 
-    def _trapped(self, message: str) -> Reply:
+    def _trapped(self, message: str) -> Message:
         """wasmtime's message has the calls, innermost first, and then the cause."""
         frames = _FRAME.findall(message)
         causes = message.partition("Caused by:")[2] or message
@@ -109,7 +117,7 @@ class ModulePlayer:
         failure = self._failure(f"It trapped in {own[:150]}: {cause}")
         return failure | {"traceback": f"Calls, innermost first:\n{calls}"}
 
-    def _failure(self, error: str, cause: str = "crash") -> Reply:
+    def _failure(self, error: str, cause: str = "crash") -> Message:
         if self._line:
             sys.stdout.write(self._line.decode(errors="replace") + "\n")
         # A refused allocation cannot be seen from here, only how much had been granted.

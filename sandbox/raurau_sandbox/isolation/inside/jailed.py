@@ -86,5 +86,5 @@ def restrict_calls(program: bytes) -> None:
 
 
 if __name__ == "__main__":
-    jail = json.loads(sys.argv.pop())
+    jail = json.loads(sys.argv.pop(1))
     serve(lambda: confine(jail))

@@ -12,15 +12,17 @@ __attribute__((weak)) void on_game_start(const View *view) { (void)view; }
 __attribute__((weak)) void on_event(const char *event) { (void)event; }
 __attribute__((weak)) void on_game_end(int seat, const int places[]) { (void)seat, (void)places; }
 
-static char line[1 << 18];
+static char line[1 << 18], *cursor;
 static View view;
 
-/* Where a key's value begins. Strings that were read end in a zero, so it goes on past those. */
+/* Where a key's value begins. It looks on from the last key, since most are read in their order. */
 static char *value(const char *key) {
     size_t length = strlen(key);
-    for (char *at = line; *at != '\n'; at++) {
-        if (*at == '"' && at[1] == *key && !strncmp(at + 1, key, length) && at[length + 1] == '"')
-            return at + length + 3;
+    for (int round = 0; round < 2; round++, cursor = line) {
+        for (char *at = cursor; *at != '\n'; at++) {
+            if (*at != '"' || at[1] != *key || strncmp(at + 1, key, length)) continue;
+            if (at[length + 1] == '"') return (cursor = at) + length + 3;
+        }
     }
     abort();
 }
@@ -128,28 +130,28 @@ static void start_game(void) {
 }
 
 static void read_view(void) {
-    read_own_cards();
     view.move_count = view.meld_count = 0;
     for (char *list = value("legal_moves"), *text; (text = next_string(&list));)
         read_move(text, &view.legal_moves[view.move_count++]);
+    read_own_cards();
     for (char *list = value("melds"), *text; (text = next_string(&list)); view.meld_count++) {
         view.melds[view.meld_count].count = 0;
         read_cards(text, &view.melds[view.meld_count], MOST_CARDS);
     }
     numbers("hand_sizes", view.hand_sizes);
-    view.finished_count = numbers("finished", view.finished);
     view.stock_size = number("stock_size");
+    view.milliseconds_left = number("milliseconds_left");
     view.turn = number("turn");
     view.direction = number("direction");
     view.pending_draw = number("pending_draw");
-    view.idle_turns = number("idle_turns");
-    view.turns = number("turns");
-    view.asking = number("asking");
-    view.milliseconds_left = number("milliseconds_left");
     view.wish = suit_of(value("wish") + 1);
     view.skip = *value("skip") == 't';
     view.maumau_done = *value("maumau_done") == 't';
     view.romme_done = *value("romme_done") == 't';
+    view.asking = number("asking");
+    view.finished_count = numbers("finished", view.finished);
+    view.idle_turns = number("idle_turns");
+    view.turns = number("turns");
 }
 
 /* On a line of its own, also after a print with no line end. */
@@ -177,6 +179,7 @@ void note(const char *format, ...) {
 /* The arena sends a message only once the last one is answered, so none is read ahead. */
 static bool read_line(void) {
     fflush(stdout);
+    cursor = line;
     for (long size = 0, more; (more = read(STDIN_FILENO, line + size, sizeof line - size)) > 0;) {
         if (line[(size += more) - 1] == '\n') return true;
     }
