@@ -62,6 +62,9 @@ services:
   postgres:
     <<: *service
     image: ${POSTGRES_IMAGE:-postgres:16}
+    # Slots keep their connections until half are taken, and then connect for each use.
+    command: [postgres, -c, max_connections=400]
+    cpu_shares: 8192
     environment:
       POSTGRES_USER: raurau
       POSTGRES_DB: raurau
@@ -93,6 +96,8 @@ services:
   web:
     <<: *arena
     command: raurau web
+    # People go before bots, whose containers have 1024 each.
+    cpu_shares: 8192
     ports:
       - ${RAURAU_HOST:-127.0.0.1}:${RAURAU_PORT:-8000}:${RAURAU_PORT:-8000}
     healthcheck:

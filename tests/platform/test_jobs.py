@@ -17,6 +17,7 @@ from raurau_platform.storage.columns import now
 from raurau_platform.storage.database import UNAVAILABLE
 from raurau_platform.worker import claims
 from raurau_platform.worker.capacity import slots_that_fit
+from raurau_platform.worker.connection import SlotDatabase
 from raurau_platform.worker.runner import Runner
 from support.arena import LocalArena
 from support.processes import wait_for
@@ -169,3 +170,27 @@ def test_with_no_sandbox_house_bots_play_and_uploads_wait(tmp_path, fresh_data, 
 )
 def test_slots_are_sized_by_memory_and_cores(cores, memory_mb, slots):
     assert slots_that_fit(cores, memory_mb, bot_memory_mb=512) == slots
+
+
+def test_a_slot_for_matches_helps_with_a_rush_of_checks(tmp_path, monkeypatch):
+    monkeypatch.setattr("raurau_platform.queue.jobs._RUSH_OF_CHECKS", 2)
+    arena = LocalArena(tmp_path)
+    versions = [arena.upload(arena.user(name)) for name in ("ada", "bob")]
+    with Runner(arena.settings, "match") as runner:
+        assert runner.run_one() and not runner.run_one()
+    assert [arena.get(Version, id).status for id in versions] == ["active", "checking"]
+
+
+@pytest.mark.slow
+def test_slots_keep_no_connection_while_postgres_is_over_half_full(tmp_path, postgres):
+    arena = LocalArena(tmp_path, database_url=postgres.new_database())
+    slots = [SlotDatabase(arena.settings) for _ in range(110)]
+    try:
+        for slot in slots:
+            with slot.read() as session:
+                assert session.get(Version, 1)
+            slot.give_back()
+        assert not slots[0].is_crowded and slots[-1].is_crowded
+    finally:
+        for slot in slots:
+            slot.close()

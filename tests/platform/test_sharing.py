@@ -74,13 +74,13 @@ def test_an_archive_is_built_once_for_each_state(town, cup, monkeypatch):
     cup.play()
     with ThreadPoolExecutor(8) as pool:
         assert len(set(pool.map(manifest, range(8)))) == len(builds) == 1
-    kept = len(list(town.app.extensions["cache_path"].glob("*.download")))
+    kept = len(list(town.app.extensions["cache_path"].glob("*.zip")))
     cup.act("disqualify", entry_id=cup.entry("other")["id"], note="Copied.")
     assert "Copied." in manifest() and len(builds) == 2
     with town.write() as session:
         session.get(User, town.owner.id).name = "renamed"
     assert "renamed" in manifest()
-    assert len(list(town.app.extensions["cache_path"].glob("*.download"))) <= kept
+    assert len(list(town.app.extensions["cache_path"].glob("*.zip"))) <= kept
 
 
 def test_the_entries_that_the_organiser_fetched_are_still_refused_to_others(town, cup):

@@ -41,7 +41,7 @@ class Archive:
     acts: Sequence[Mapping[str, Any]] = ()
 
     def write(self, file: IO[bytes], replay_of: Callable[[Fixture], Dumpable]) -> None:
-        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             # `json.dumps` would hold millions of pieces at once.
             with io.TextIOWrapper(archive.open(MANIFEST, "w"), "ascii", newline="") as text:
                 json.dump(self._manifest(), text, indent=1)

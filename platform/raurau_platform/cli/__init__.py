@@ -1,5 +1,6 @@
 """The `raurau` command. A subcommand's module is imported only when it runs, to start at once."""
 
+import os
 from importlib import import_module
 
 import click
@@ -45,6 +46,9 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
+        if cmd_name in ("serve", "web", "scheduler", "worker"):
+            # Before NumPy loads. Its idle threads would spin on the other cores after each fit.
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
         return command
 

@@ -22,7 +22,7 @@ SHARE_TOLERANCE = 1.05
 LAST_RESORT = 1e-3
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)  # hashed by identity, thousands of times a match
 class Candidate:
     """An active version. `owner` is None for a house bot, `pending` counts its queued and running
     matches, and `field_error` is infinite before its first fit.

@@ -1,9 +1,8 @@
 """Who plays on which ladder: every active version, unless it is quarantined or off that ladder."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, delete, func, select
+from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.orm import Session
 
 from raurau_platform.bots.models import Bot, Version
@@ -29,11 +28,6 @@ def plays_on(ladder: Ladder, indexed: bool = True) -> ColumnElement[bool]:
     absent = select(Absence.bot_id).filter_by(ladder_name=ladder.name)
     is_active = (Version.status if indexed else Version.status.concat("")) == "active"
     return is_active & Version.id.not_in(quarantined) & Version.bot_id.not_in(absent)
-
-
-def all_play_on(session: Session, ladder: Ladder, version_ids: Collection[int]) -> bool:
-    playing = select(func.count()).where(Version.id.in_(version_ids), plays_on(ladder))
-    return session.scalar(playing) == len(set(version_ids))
 
 
 def participations(session: Session, version: Version) -> list[Participation]:

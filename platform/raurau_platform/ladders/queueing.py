@@ -13,9 +13,9 @@ from raurau_platform.bots.tallies import ladder_games
 from raurau_platform.ladders.manage import all_ladders
 from raurau_platform.ladders.matchmaker import Candidate, choose_lineup
 from raurau_platform.ladders.models import Ladder, Standing
-from raurau_platform.ladders.participation import all_play_on, plays_on
+from raurau_platform.ladders.participation import plays_on
 from raurau_platform.matches.models import Match, Participant
-from raurau_platform.matches.queueing import queue_match
+from raurau_platform.matches.queueing import new_match, queue_matches
 from raurau_platform.queue import usage
 from raurau_platform.queue.jobs import count_due
 from raurau_platform.queue.models import Job
@@ -39,11 +39,24 @@ def fill_ladders(session: Session, rng: Random) -> bool:
         return False
     with writing(session):
         lock(session, "fill")
-        for ladder, ids in lineups[: max(_room(session)[0], 0)]:
-            if not (ladder.paused or ladder.ended_at) and all_play_on(session, ladder, ids):
-                versions = [session.get_one(Version, id) for id in ids]
-                queue_match(session, "ladder", ladder, versions, ladder_id=ladder.id)
+        _queue(session, lineups[: max(_room(session)[0], 0)])
     return True
+
+
+def _queue(session: Session, lineups: list[tuple[Ladder, tuple[int, ...]]]) -> None:
+    """Those that can still be played: they were chosen outside this transaction."""
+    chosen = select(Version).where(Version.id.in_({id for _, ids in lineups for id in ids}))
+    playing = {
+        ladder: {version.id: version for version in session.scalars(chosen.where(plays_on(ladder)))}
+        for ladder in {ladder for ladder, _ in lineups}
+        if not (ladder.paused or ladder.ended_at)
+    }
+    matches = [
+        new_match("ladder", ladder, [playing[ladder][id] for id in ids], ladder.id)
+        for ladder, ids in lineups
+        if playing.get(ladder, {}).keys() >= set(ids)
+    ]
+    queue_matches(session, matches)
 
 
 def _room(session: Session) -> tuple[int, bool]:

@@ -56,7 +56,7 @@ def end_season(session: Session, name: str, number: int, settings: Settings) -> 
 
 def hold_open_season(session: Session, ladder_id: int) -> Ladder:
     """The open season of this season's ladder. It cannot end before the transaction does."""
-    lock_totals(session, ladder_id)
+    lock_totals(session, ladder_id, shared=True)
     ladder = session.get_one(Ladder, ladder_id, populate_existing=True)
     if ladder.ended_at:
         return hold_open_season(session, ladder_named(session, ladder.name).id)

@@ -11,12 +11,13 @@ from raurau_platform.stats.rating import PairTotal, tally
 from raurau_platform.storage.database import add_up, lock
 
 
-def lock_totals(session: Session, ladder_id: int) -> None:
-    lock(session, f"totals {ladder_id}")
+def lock_totals(session: Session, ladder_id: int, shared: bool = False) -> None:
+    """Results share it, since they only add. Whatever needs the totals whole has it alone."""
+    lock(session, f"totals {ladder_id}", shared)
 
 
 def add_match(session: Session, ladder_id: int, match: Match) -> None:
-    lock_totals(session, ladder_id)
+    lock_totals(session, ladder_id, shared=True)
     totals = tally([seat.version_id for seat in match.participants], match.places)
     rows = [{"ladder_id": ladder_id, "a": a, "b": b, **asdict(t)} for (a, b), t in totals.items()]
     add_up(session, Pair, rows)

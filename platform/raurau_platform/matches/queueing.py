@@ -25,7 +25,20 @@ def queue_match(
     challenger_id: int | None = None,
     key: bytes | None = None,
 ) -> Match:
-    match = Match(kind=kind, ladder_id=ladder_id, challenger_id=challenger_id, key=make_key(key))
+    match = new_match(kind, terms, versions, ladder_id, key)
+    match.challenger_id = challenger_id
+    queue_matches(session, [match])
+    return match
+
+
+def new_match(
+    kind: str,
+    terms: MatchTerms,
+    versions: Sequence[Version],
+    ladder_id: int | None = None,
+    key: bytes | None = None,
+) -> Match:
+    match = Match(kind=kind, ladder_id=ladder_id, key=make_key(key))
     match.set_terms(terms.rules, terms.clock, terms.deals)
     # The youngest player starts.
     youngest_first = sorted(versions, key=lambda version: -version.id)
@@ -33,10 +46,15 @@ def queue_match(
         Participant(position=position, version=version, bot_id=version.bot_id)
         for position, version in enumerate(youngest_first)
     ]
-    session.add(match)
-    session.flush()
-    queue_job(session, match)
     return match
+
+
+def queue_matches(session: Session, matches: Sequence[Match]) -> None:
+    """Any number of new ones, in a few statements."""
+    session.add_all(matches)
+    session.flush()
+    for match in matches:
+        queue_job(session, match)
 
 
 def queue_job(session: Session, match: Match) -> None:

@@ -9,6 +9,9 @@ from sqlalchemy.orm import Session
 from raurau_platform.queue.models import Job
 from raurau_platform.storage.columns import now
 
+# More than one author can have waiting, so that nobody can hold up the matches alone.
+_RUSH_OF_CHECKS = 11
+
 
 def due_jobs(lane: str, trusted_only: bool = False) -> Select[Job]:
     query = select(Job).where(Job.lane == lane, Job.lease.is_(None), Job.run_after <= now())
@@ -24,6 +27,12 @@ def count_due(session: Session, lane: str, most: int, trusted_only: bool = False
     """How many jobs a slot could claim now, up to `most`. One that is backing off is not due."""
     due = due_jobs(lane, trusted_only).limit(most).subquery()
     return session.execute(select(func.count()).select_from(due)).scalar_one()
+
+
+def lane_to_serve(session: Session, own: str) -> str:
+    """At a deadline a start waits for hundreds of checks, and then every slot helps with them."""
+    is_rush = own != "check" and count_due(session, "check", _RUSH_OF_CHECKS) == _RUSH_OF_CHECKS
+    return "check" if is_rush else own
 
 
 def lease_next(session: Session, lane: str, seconds: float, trusted_only: bool) -> Job | None:

@@ -36,7 +36,7 @@ class Database:
     def __init__(self, url: URL, lock_seconds: int = 30) -> None:
         """`lock_seconds` is how long a writer waits for SQLite's lock."""
         is_sqlite = url.get_backend_name() == "sqlite"
-        self.engine = _sqlite_engine(url, lock_seconds) if is_sqlite else _postgres_engine(url)
+        self.engine = _sqlite_engine(url, lock_seconds) if is_sqlite else postgres_engine(url)
 
     @staticmethod
     def of(settings: Settings) -> "Database":
@@ -69,13 +69,14 @@ def writing(session: Session) -> Iterator[Session]:
         raise
 
 
-def lock(session: Session, name: str) -> None:
-    """Keep out others who take this lock, until the transaction ends.
+def lock(session: Session, name: str, shared: bool = False) -> None:
+    """Keep out others who take this lock, until the transaction ends. Two `shared` go together.
 
     SQLite has one writer at a time, so there `writing` has done it already.
     """
     if session.get_bind().dialect.name == "postgresql":
-        session.execute(select(func.pg_advisory_xact_lock(zlib.crc32(name.encode()))))
+        take = func.pg_advisory_xact_lock_shared if shared else func.pg_advisory_xact_lock
+        session.execute(select(take(zlib.crc32(name.encode()))))
 
 
 def add_up(session: Session, table: type[Base], rows: Sequence[Mapping[str, Any]]) -> None:
@@ -139,7 +140,7 @@ def _sqlite_engine(url: URL, lock_seconds: int) -> Engine:
     return engine
 
 
-def _postgres_engine(url: URL) -> Engine:
+def postgres_engine(url: URL, **pool: Any) -> Engine:
     options = {
         "connect_timeout": 5,
         "tcp_user_timeout": 30_000,
@@ -147,6 +148,8 @@ def _postgres_engine(url: URL) -> Engine:
         "options": "-c idle_in_transaction_session_timeout=30s",
     }
     try:
-        return create_engine(url, connect_args=options, pool_pre_ping=True, hide_parameters=True)
+        return create_engine(
+            url, connect_args=options, pool_pre_ping=True, hide_parameters=True, **pool
+        )
     except ImportError:
         raise Refused('PostgreSQL needs its driver: pip install "psycopg[binary]"') from None

@@ -1,6 +1,7 @@
 """Starting a tournament and keeping its matches queued. Every step is safe to repeat."""
 
 from collections.abc import Callable
+from itertools import islice
 
 from sqlalchemy import ColumnElement, delete, func, or_, select
 from sqlalchemy.orm import Session
@@ -9,7 +10,7 @@ from raurau_platform.bots.house import house_version
 from raurau_platform.bots.models import Version
 from raurau_platform.brackets.formats import Fixture
 from raurau_platform.matches.models import Match
-from raurau_platform.matches.queueing import queue_job, queue_match
+from raurau_platform.matches.queueing import new_match, queue_job, queue_matches
 from raurau_platform.queue.intakes import has_cleared
 from raurau_platform.queue.models import Job
 from raurau_platform.queue.slots import match_slots
@@ -58,9 +59,9 @@ def advance(session: Session, tournament: Tournament, rating: SeedRating) -> Non
     due = progress.sheet.schedule.due
     if not due:
         tournament.status, tournament.ended_at = "finished", now()
-    unbooked = [fixture for fixture in due if fixture not in progress.booked]
-    for fixture in unbooked[: max(_window(session) - _jobs(session, tournament), 0)]:
-        _book(session, tournament, fixture)
+    unbooked = (fixture for fixture in due if fixture not in progress.booked)
+    room = max(_window(session) - _jobs(session, tournament), 0)
+    _book(session, tournament, list(islice(unbooked, room)))
 
 
 def why_it_waits(session: Session, tournament: Tournament) -> str | None:
@@ -160,12 +161,20 @@ def _start(session: Session, tournament: Tournament, rating: SeedRating) -> None
     tournament.status = "running"
 
 
-def _book(session: Session, tournament: Tournament, fixture: Fixture) -> None:
-    seeded, key = tournament.seeded, fixture.key(tournament.secret_seed)
-    versions = [_version(seeded[number]) for number in (fixture.first, fixture.second)]
-    match = queue_match(session, "tournament", tournament, versions, key=key)
-    position = [seat.version for seat in match.participants].index(versions[0])
-    session.add(Booking(tournament=tournament, match=match, position=position, **fixture._asdict()))
+def _book(session: Session, tournament: Tournament, fixtures: list[Fixture]) -> None:
+    seeded, bookings = tournament.seeded, []
+    for fixture in fixtures:
+        versions = [_version(seeded[number]) for number in (fixture.first, fixture.second)]
+        match = new_match(
+            "tournament", tournament, versions, key=fixture.key(tournament.secret_seed)
+        )
+        position = [seat.version for seat in match.participants].index(versions[0])
+        booking = Booking(
+            tournament_id=tournament.id, match=match, position=position, **fixture._asdict()
+        )
+        bookings.append(booking)
+    queue_matches(session, [booking.match for booking in bookings])
+    session.add_all(bookings)
 
 
 def _version(entry: Entry) -> Version:

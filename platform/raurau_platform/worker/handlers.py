@@ -13,7 +13,7 @@ from raurau_platform.matches.models import Match
 from raurau_platform.queue.models import Job
 from raurau_platform.services.lifecycle import record_verdict
 from raurau_platform.services.results import Outcome, match_spec, store_result
-from raurau_platform.storage.database import Database
+from raurau_platform.worker.connection import SlotDatabase
 from raurau_sandbox import Sandbox, check_bundle, play_match
 
 log = logging.getLogger(__name__)
@@ -21,17 +21,20 @@ log = logging.getLogger(__name__)
 Store = Callable[[Session], None]
 
 
-def do_job(database: Database, sandbox: Sandbox, job: Job, on_game: Callable[[], None]) -> Store:
+def do_job(
+    database: SlotDatabase, sandbox: Sandbox, job: Job, on_game: Callable[[], None]
+) -> Store:
     """Play, and return the function that writes the result."""
     if job.match_id:
         return _play(database, sandbox, job.match_id, on_game)
     return _check(database, sandbox, job.version_id)
 
 
-def _check(database: Database, sandbox: Sandbox, version_id: int | None) -> Store:
+def _check(database: SlotDatabase, sandbox: Sandbox, version_id: int | None) -> Store:
     with database.read() as session:
         bundle = load_bundle(session, session.get_one(Version, version_id))
         clock = ladder_named(session, "duel").clock
+    database.give_back()
     verdict = check_bundle(sandbox, bundle, clock)
 
     def store(session: Session) -> None:
@@ -43,10 +46,11 @@ def _check(database: Database, sandbox: Sandbox, version_id: int | None) -> Stor
 
 
 def _play(
-    database: Database, sandbox: Sandbox, match_id: int, on_game: Callable[[], None]
+    database: SlotDatabase, sandbox: Sandbox, match_id: int, on_game: Callable[[], None]
 ) -> Store:
     with database.read() as session:
         spec = match_spec(session, session.get_one(Match, match_id))
+    database.give_back()
     start = time.monotonic()
     result = play_match(sandbox, spec, on_game)
     outcome = Outcome.of(result, time.monotonic() - start)

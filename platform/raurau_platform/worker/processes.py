@@ -24,6 +24,8 @@ Role = Callable[[], None]
 
 _POLL_SECONDS = 0.2
 _GRACE_SECONDS = 8
+# People go first, then their checks. A bot's clock does not count its wait for a core.
+_NICENESS = {"check": 3, "match": 8}
 
 
 def run_scheduler(settings: Settings) -> None:
@@ -36,6 +38,7 @@ def run_scheduler(settings: Settings) -> None:
 
 
 def run_slot(settings: Settings, lane: str) -> None:
+    os.nice(_NICENESS[lane])
     with Runner(settings, lane) as runner:
         if settings.redis_url:
             from raurau_platform.worker.celery import consume
@@ -45,7 +48,7 @@ def run_slot(settings: Settings, lane: str) -> None:
             return
         while True:
             if not runner.run_one():
-                time.sleep(_POLL_SECONDS)
+                runner.rest()
 
 
 def slot_roles(settings: Settings) -> dict[str, Role]:

@@ -18,9 +18,10 @@ from raurau_platform.policy.arena import the_arena
 from raurau_platform.queue import jobs
 from raurau_platform.queue.models import Job, Slot
 from raurau_platform.storage.columns import now
-from raurau_platform.storage.database import UNAVAILABLE, Database
+from raurau_platform.storage.database import UNAVAILABLE
 from raurau_platform.storage.watch import DatabaseWatch
 from raurau_platform.worker import claims
+from raurau_platform.worker.connection import SlotDatabase
 from raurau_platform.worker.handlers import do_job
 from raurau_platform.worker.sandbox import SlotSandbox
 from raurau_sandbox import Outage
@@ -29,6 +30,9 @@ log = logging.getLogger(__name__)
 
 Ending = Callable[[Session, Job], None]
 
+_POLL_SECONDS = 0.2
+# Where each look needs a new connection.
+_CROWDED_POLL_SECONDS = 2
 _UNREADABLE = "The database kept failing to give its bots' code."
 
 
@@ -42,10 +46,11 @@ class Runner:
         self.lane = lane
         self._lease_seconds = settings.lease_seconds
         self._report_healthy = settings.report_healthy
-        self._database = Database.of(settings)
+        self._database = SlotDatabase(settings)
         self._watch = DatabaseWatch(log)
         with self._database.read() as session:
             label = the_arena(session).label
+        self._database.give_back()
         self._sandbox = SlotSandbox(settings, label, announces=lane == "check")
         self._has_polled = False
         self._lease: str | None = None
@@ -83,6 +88,7 @@ class Runner:
         with self._watch:
             job = self._claim()
         if job is None or job.lease is None:
+            self._database.give_back()
             return False
         self._lease = job.lease
         try:
@@ -94,14 +100,19 @@ class Runner:
         self._lease = None  # not on SystemExit, since `__exit__` puts the job back
         return True
 
+    def rest(self) -> None:
+        """Between two looks for a job, where nothing wakes the slot."""
+        time.sleep(_CROWDED_POLL_SECONDS if self._database.is_crowded else _POLL_SECONDS)
+
     def _claim(self) -> Job | None:
         trusted_only = self._sandbox.sandbox is None
         # Look first: on SQLite an idle slot would otherwise keep taking the write lock.
         with self._database.read() as session:
-            if session.scalar(jobs.due_jobs(self.lane, trusted_only).limit(1)) is None:
+            lane = self.lane if trusted_only else jobs.lane_to_serve(session, self.lane)
+            if session.scalar(jobs.due_jobs(lane, trusted_only).limit(1)) is None:
                 return None
         with self._database.write() as session:
-            return claims.claim(session, self.lane, self._lease_seconds, trusted_only)
+            return claims.claim(session, lane, self._lease_seconds, trusted_only)
 
     def _attempt(self, job: Job) -> Ending:
         try:
@@ -150,7 +161,8 @@ class Runner:
                     self._beat()
             except Exception:  # a slot with no heartbeat would lose every lease from now on
                 log.exception("A heartbeat failed, and is tried again.")
-            self._stopping.wait(min(self._lease_seconds / 4, 2))
+            pause = self._lease_seconds / 4
+            self._stopping.wait(pause if self._database.is_crowded else min(pause, 2))
 
     def _beat(self) -> None:
         with self._beating, self._database.write() as session:
@@ -168,6 +180,7 @@ class Runner:
                 alive_until=now() + timedelta(seconds=self._lease_seconds),
             )
             session.merge(slot)
+        self._database.give_back()
         if sandbox and self._has_polled:
             self._report_healthy()
 

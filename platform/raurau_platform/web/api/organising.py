@@ -24,7 +24,7 @@ from raurau_platform.web.api.common import Clock, Rules, id_field, route
 from raurau_platform.web.api.tournaments import ONE, TournamentOut, send_zip
 from raurau_platform.web.common.arrival import see_it_start
 from raurau_platform.web.common.context import absolute_url, db, member, transaction
-from raurau_platform.web.common.downloads import download, heavy
+from raurau_platform.web.common.downloads import download, very_heavy
 
 blueprint = APIBlueprint("api_organising", __name__, tag="Organising")
 
@@ -126,7 +126,7 @@ def add_students(tournament_id: int, json_data: dict[str, str]) -> Any:
 
 
 @route(blueprint, f"GET {ONE}/entries", 403, 409, token=True, file="application/zip")
-@heavy
+@very_heavy
 def frozen_entries(tournament_id: int) -> Response:
     """The code of all entries, once the deadline has passed"""
     return send_zip(exports.write_entries, _own(tournament_id), "entries")

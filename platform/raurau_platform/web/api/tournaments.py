@@ -24,7 +24,7 @@ from raurau_platform.web.api.common import Paged, PageQuery, TermsOut, id_field,
 from raurau_platform.web.common import limits
 from raurau_platform.web.common.arrival import arrived_at
 from raurau_platform.web.common.context import db, member, transaction, visitor
-from raurau_platform.web.common.downloads import built_once, download, heavy
+from raurau_platform.web.common.downloads import built_once, download, heavy, very_heavy
 
 blueprint = APIBlueprint("api_tournaments", __name__, tag="Tournaments")
 
@@ -173,7 +173,7 @@ def standings_csv(tournament_id: int) -> Response:
 
 @route(blueprint, f"GET {ONE}/archive", 409, 429, file="application/zip")
 @limits.archives
-@heavy
+@very_heavy
 def archive(tournament_id: int) -> Response:
     """A finished tournament's seed, results and replays, for `raurau verify`"""
     return send_zip(exports.write_archive, fetch(db(), Tournament, tournament_id), "tournament")

@@ -25,7 +25,7 @@ Environ = dict[str, Any]
 
 # Each kind of request has its own threads, so that pages never wait for a lock or an archive.
 # Their number also bounds the memory: hashing a password takes 32 MB, and an upload its size.
-_THREADS = {"read": 4, "write": 2, "upload": 2, "download": 2}
+_THREADS = {"read": 4, "write": 2, "upload": 2, "download": 2, "archive": 1}
 _PIECE = 128 * 1024
 
 
@@ -83,8 +83,7 @@ class Gateway:
             return "upload" if is_upload else "write"
         with suppress(HTTPException):
             endpoint, _ = self._routes.match(environ["PATH_INFO"])
-            if getattr(self._app.view_functions[endpoint], "is_heavy_download", False):
-                return "download"
+            return getattr(self._app.view_functions[endpoint], "threads", "read")
         return "read"
 
     def _respond(self, environ: Environ) -> tuple[dict[str, Any], bytes, ClosingIterator]:

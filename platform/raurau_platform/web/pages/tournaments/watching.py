@@ -19,7 +19,7 @@ from raurau_platform.web.pages.tournaments.common import page_context
 
 blueprint = Blueprint("tournaments", __name__, url_prefix="/tournaments")
 
-_CELLS_IN_A_PAGE = 10_000
+_CELLS_IN_A_PAGE = 64 * 64
 _FEATURED_GAMES = 20
 
 
