@@ -46,6 +46,8 @@ def create_in_the_browser(page, site):
     page.get_by_role("button", name="Create the tournament").click()
     expect(page.get_by_label("Entry deadline")).to_have_value("2200-03-01T18:00")
     page.get_by_label("Add students").fill("\n".join(["Name", *STUDENTS]))
+    page.get_by_role("button", name="Preview the list").click()
+    assert_accessible(page)
     page.get_by_role("button", name="Make their links").click()
     expect(page.locator(".students input[readonly]")).to_have_count(16)
     return [field.input_value() for field in page.locator(".students input[readonly]").all()]
@@ -125,6 +127,7 @@ def test_sixteen_entries_from_the_form_to_a_verified_archive(arena, browser, tmp
         expect(page.locator("#seed-hash")).to_have_text(created.seed_hash)
         assert_accessible(page)
         archive = download(page, "Download the archive", tmp_path / "archive.zip")
+        page.get_by_role("link", name="Manage").click()
         with download(page, "CSV", tmp_path / "grades.csv").open(encoding="utf-8-sig") as file:
             grades = list(csv.DictReader(file))
         cluster.assert_counted_once()

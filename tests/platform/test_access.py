@@ -145,7 +145,8 @@ def tournament_routes(t):
     """The owner organises both, and has entered. One is open, and the other is over."""
     cup, over, organises = t.open_cup, t.past_cup, (302, 403, 303, 303)
     times = {"deadline": TOMORROW, "starts_at": TOMORROW}
-    downloads = "standings.json", "standings.csv", "pairings", "archive"
+    downloads = ["standings.json", "standings.csv", "pairings", "archive"]
+    downloads += "public-standings.json", "public-standings.csv"
     return [
         ("GET /tournaments", PUBLIC),
         ("GET /tournaments/new", PRIVATE),
@@ -161,7 +162,13 @@ def tournament_routes(t):
         (f"POST {cup.page}/acts", organises, {"kind": "cancel"}),
         (f"POST {cup.page}/times", organises, FORM),
         (f"POST {cup.page}/class-list", organises, {"students": "Li Wei"}),
+        (f"POST {cup.page}/class-list/preview", PRIVATE, {"students": "Li Wei"}),
+        (f"POST {cup.page}/class-list/accounts", organises, {"account": "owner"}),
+        (f"GET {cup.page}/class-list/1", PRIVATE),
+        (f"POST {cup.page}/class-list/1", organises, {"kind": "relink"}),
         (f"POST {cup.page}/class-list/1/remove", organises),
+        (f"GET {over.page}/similarity", PRIVATE),
+        (f"POST {over.page}/similarity", organises),
         ("GET /api/v1/tournaments", PUBLIC),
         ("POST /api/v1/tournaments", (401, 403, 201, 201), {"json": {"name": "Cup", **times}}),
         (f"GET {cup.api}", PUBLIC),

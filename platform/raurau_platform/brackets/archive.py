@@ -61,6 +61,7 @@ class Archive:
             "schedule": asdict(contest.format),
             "entries": [
                 {**asdict(name), "out_in_round": contest.out.get(entry)}
+                | ({"late": True} if entry > contest.entries - contest.late else {})
                 for entry, name in sorted(self.sheet.names.items())
             ],
             "acts": self.acts,

@@ -18,6 +18,7 @@ from raurau_platform.brackets.sheet import Name, Sheet
 from raurau_platform.core.errors import Refused
 
 _MANIFEST_BYTES = 16 * 2**20
+_ENTRY_KEYS = {"bot", "owner", "version", "out_in_round", "late"}
 _MATCH_KEYS = {*Fixture._fields, *ArchivedMatch._fields, "won", "deals"}
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, OverflowError)
 
@@ -85,7 +86,7 @@ def _read(data: dict[str, Any]) -> Manifest:
     whole_number("the number of entries", len(entries), 2, MAX_ENTRIES)
     names, out = {}, {}
     for number, value in enumerate(entries, start=1):
-        entry = json_object("an entry", value, {"bot", "owner", "version", "out_in_round"})
+        entry = json_object("an entry", value, _ENTRY_KEYS)
         bot, owner = (json_text(f"an entry's {key}", entry.get(key)) for key in ("bot", "owner"))
         names[number] = Name(bot, owner, entry.get("version"))
         if entry.get("out_in_round") is not None:
@@ -100,7 +101,8 @@ def _read(data: dict[str, Any]) -> Manifest:
         if by_deal is not None:
             by_deal[fixture] = _read_deals(value.get("deals"), format, fixture)
     name, seed, hash = (json_text(key, data.get(key)) for key in ("name", "seed", "seed_hash"))
-    sheet = Sheet(Contest(format, len(entries), results, out, by_deal), names)
+    late = sum(entry.get("late") is True for entry in entries[2:])
+    sheet = Sheet(Contest(format, len(entries), results, out, by_deal, late), names)
     standings = json_list("standings", data.get("standings"))
     return Manifest(name, seed, hash, rules, sheet, matches, standings)
 

@@ -26,6 +26,8 @@ class Contest:
     """The entries that were disqualified or withdrawn, with the round that was then on."""
     by_deal: Mapping[Fixture, DealCounts] | None = None
     """The same results deal by deal. A tournament of version 1 has none."""
+    late: int = 0
+    """So many of the last entries joined a round robin after its start."""
 
     @staticmethod
     def of(
@@ -34,9 +36,10 @@ class Contest:
         by_deal: Mapping[Fixture, DealCounts],
         version: int,
         out: Mapping[int, int] | None = None,
+        late: int = 0,
     ) -> "Contest":
         results = dict(zip(by_deal, map(games_won, by_deal.values()), strict=True))
-        return Contest(format, entries, results, out or {}, by_deal if version > 1 else None)
+        return Contest(format, entries, results, out or {}, by_deal if version > 1 else None, late)
 
     def is_out(self, entry: int, round: int) -> bool:
         return self.out.get(entry, round + 1) <= round
@@ -118,7 +121,7 @@ class _LeagueSchedule(Schedule):
     """A round robin's. It makes only the pairings that are asked for."""
 
     def pairings_of(self, entry: int) -> list[Pairing]:
-        own = _fixtures_by_entry(self.contest.entries)[entry]
+        own = _fixtures_by_entry(self.contest.entries, self.contest.late)[entry]
         return [_league_match(self.contest, *fixture[:3]) for fixture in own]
 
     @cached_property
@@ -131,8 +134,12 @@ class _LeagueSchedule(Schedule):
     def played(self) -> list[Fixture]:
         return list(filter(self.contest.results.__contains__, self._fixtures()))
 
+    @property
+    def match_count(self) -> int:
+        return len(self.played) + len(self.due)
+
     def _fixtures(self) -> Iterator[Fixture]:
-        return chain.from_iterable(_league_fixtures(self.contest.entries))
+        return chain.from_iterable(_league_fixtures(self.contest.entries, self.contest.late))
 
 
 @dataclass(frozen=True)
@@ -140,12 +147,12 @@ class _LeagueRounds(Sequence[list[Pairing]]):
     contest: Contest
 
     def __len__(self) -> int:
-        return len(_league_fixtures(self.contest.entries))
+        return len(_league_fixtures(self.contest.entries, self.contest.late))
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             return [self[number] for number in range(len(self))[index]]
-        fixtures = _league_fixtures(self.contest.entries)[index]
+        fixtures = _league_fixtures(self.contest.entries, self.contest.late)[index]
         return [_league_match(self.contest, *fixture[:3]) for fixture in fixtures]
 
 
@@ -163,15 +170,18 @@ def schedule_of(contest: Contest) -> Schedule:
 
 
 @lru_cache(maxsize=4)
-def _league_fixtures(entries: int) -> list[list[Fixture]]:
-    rounds = enumerate(pairing.round_robin(entries), start=1)
+def _league_fixtures(entries: int, late: int) -> list[list[Fixture]]:
+    """Each late entry meets all before it in a round of its own, so no other match changes."""
+    on_time = entries - late
+    added = ([(other, new) for other in range(1, new)] for new in range(on_time + 1, entries + 1))
+    rounds = enumerate(chain(pairing.round_robin(on_time), added), start=1)
     return [[Fixture(number, *pair) for pair in pairs] for number, pairs in rounds]
 
 
 @lru_cache(maxsize=4)
-def _fixtures_by_entry(entries: int) -> list[list[Fixture]]:
+def _fixtures_by_entry(entries: int, late: int) -> list[list[Fixture]]:
     own: list[list[Fixture]] = [[] for _ in range(entries + 1)]
-    for fixture in chain.from_iterable(_league_fixtures(entries)):
+    for fixture in chain.from_iterable(_league_fixtures(entries, late)):
         own[fixture.first].append(fixture)
         own[fixture.second].append(fixture)
     return own

@@ -10,7 +10,7 @@ LANES = ("check", "match")
 
 
 class Job(Base):
-    """A check or a match that is still to be done. The row goes when its result is written."""
+    """A check, a match or a step of a similarity report. It goes when its result is written."""
 
     __tablename__ = "jobs"
     __table_args__ = (Index(None, "lane", "priority", "id"),)
@@ -21,6 +21,9 @@ class Job(Base):
     version_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id"))
     match_id: Mapped[int | None] = mapped_column(
         ForeignKey("matches.id", ondelete="CASCADE"), unique=True
+    )
+    similarity_id: Mapped[int | None] = mapped_column(
+        ForeignKey("similarities.id", ondelete="CASCADE")
     )
     # It runs house bots only, and so needs no sandbox.
     trusted: Mapped[bool] = mapped_column(default=False)

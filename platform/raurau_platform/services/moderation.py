@@ -12,7 +12,7 @@ from raurau_platform.core.errors import Conflict, Refused
 from raurau_platform.services.deletion import erase_bot
 from raurau_platform.services.lifecycle import resume, withdraw
 from raurau_platform.storage.database import lock
-from raurau_platform.tournaments.invitations import forget_student
+from raurau_platform.tournaments.students import note_deletion
 
 
 def set_role(session: Session, user: User, role: str) -> None:
@@ -44,7 +44,7 @@ def delete_account(session: Session, user: User) -> None:
     for bot in bots_of(session, user):
         erase_bot(session, bot)
     revoke_all_tokens(session, user)
-    forget_student(session, user)
+    note_deletion(session, user)
     set_password(session, user, None)
     user.name = user.name_key = f"{DELETED} {user.id}"
     user.role, user.deleted = "author", True

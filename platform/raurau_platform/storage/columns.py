@@ -10,6 +10,8 @@ from raurau.validation import sound_text
 
 # PostgreSQL's INTEGER ends here, and refuses even to compare with more.
 MAX_ID = 2**31 - 1
+# Well short of where a date can no longer be moved into another time zone.
+LAST_YEAR = 2999
 
 
 def now() -> datetime:

@@ -1,6 +1,7 @@
 """Starting a tournament and keeping its matches queued. Every step is safe to repeat."""
 
 from collections.abc import Callable
+from datetime import datetime
 from itertools import islice
 
 from sqlalchemy import ColumnElement, delete, func, or_, select
@@ -18,6 +19,7 @@ from raurau_platform.storage.columns import now
 from raurau_platform.storage.database import writing
 from raurau_platform.tournaments.entries import (
     awaits_check,
+    deadline_for,
     last_deadline,
     locked,
     obstacle,
@@ -25,6 +27,7 @@ from raurau_platform.tournaments.entries import (
 )
 from raurau_platform.tournaments.models import AuditEntry, Booking, Entry, Tournament
 from raurau_platform.tournaments.queries import load_uploads, progress_of
+from raurau_platform.tournaments.receipts import moment_text
 from raurau_sandbox import HOUSE_BOTS
 
 # What the entries are seeded by.
@@ -52,12 +55,16 @@ def advance(session: Session, tournament: Tournament, rating: SeedRating) -> Non
         _start(session, tournament, rating)
     if tournament.status != "running":
         return
+    for entry in _latecomers(session, tournament):
+        _freeze(tournament, entry)
+        if entry.out_in_round is None:
+            entry.number, entry.late = len(tournament.seeded) + 1, True
     for entry, why in _unfit(tournament):
         put_out(session, entry)
         tournament.audit_log.append(AuditEntry(kind="withdraw", entry=entry, note=why))
     progress = progress_of(session, tournament)
     due = progress.sheet.schedule.due
-    if not due:
+    if not (due or awaits_latecomers(session, tournament)):
         tournament.status, tournament.ended_at = "finished", now()
     unbooked = (fixture for fixture in due if fixture not in progress.booked)
     room = max(_window(session) - _jobs(session, tournament), 0)
@@ -66,6 +73,8 @@ def advance(session: Session, tournament: Tournament, rating: SeedRating) -> Non
 
 def why_it_waits(session: Session, tournament: Tournament) -> str | None:
     """What keeps a tournament from starting once its time has come."""
+    if tournament.extensions and (last := last_deadline(tournament)) > now():
+        return f"It starts when a student's extra time is up, on {moment_text(last)}."
     # Asked before the entries are read, or one could be stored between the two.
     if not has_cleared(session, last_deadline(tournament)):
         return "It starts as soon as the uploads that arrived in time have been stored."
@@ -75,6 +84,20 @@ def why_it_waits(session: Session, tournament: Tournament) -> str | None:
     if lacks_entries(tournament):
         return "It needs two entries that can play. The organiser can set a later deadline."
     return None
+
+
+def why_it_runs_on(session: Session, tournament: Tournament) -> str | None:
+    if tournament.status != "running" or not awaits_latecomers(session, tournament):
+        return None
+    until = moment_text(last_deadline(tournament))
+    return f"It stays open for a student who was let in late, whose time is up on {until}."
+
+
+def awaits_latecomers(session: Session, tournament: Tournament) -> bool:
+    """Whether a running tournament may yet get an entry from a student who was let in late."""
+    if not tournament.extensions:
+        return False
+    return not _is_past(session, last_deadline(tournament)) or bool(_unseeded(tournament))
 
 
 def lacks_entries(tournament: Tournament) -> bool:
@@ -117,13 +140,32 @@ def _needs_a_step(session: Session, tournament: Tournament) -> bool:
         return _jobs(session, tournament, Job.lease.is_(None)) > 0
     if tournament.status == "waiting":
         return not why_it_waits(session, tournament)
-    if _unfit(tournament):
+    if _unfit(tournament) or _latecomers(session, tournament):
         return True
     if _jobs(session, tournament) > _window(session) // 2:
         return False
     progress = progress_of(session, tournament)
     due = progress.sheet.schedule.due
-    return not due or any(fixture not in progress.booked for fixture in due)
+    if not due:
+        return not awaits_latecomers(session, tournament)
+    return any(fixture not in progress.booked for fixture in due)
+
+
+def _is_past(session: Session, deadline: datetime) -> bool:
+    return deadline < now() and has_cleared(session, deadline)
+
+
+def _unseeded(tournament: Tournament) -> list[Entry]:
+    return [e for e in tournament.entries if e.number is None and e.out_in_round is None]
+
+
+def _latecomers(session: Session, tournament: Tournament) -> list[Entry]:
+    """Those whose own time is up, and whose uploads are stored and checked."""
+    return [
+        entry
+        for entry in _unseeded(tournament)
+        if _is_past(session, deadline_for(tournament, entry.user_id)) and not awaits_check(entry)
+    ]
 
 
 def _jobs(session: Session, tournament: Tournament, *where: ColumnElement[bool]) -> int:
@@ -149,16 +191,20 @@ def _start(session: Session, tournament: Tournament, rating: SeedRating) -> None
         house = house_version(session, name)
         tournament.entries.append(Entry(bot=house.bot, version=house))
     for entry in tournament.entries:
-        entry.version, entry.follows = version_to_play(entry), False
-        entry.bot = entry.version.bot if entry.version else entry.bot
-        if entry.out_in_round is None and (why := obstacle(entry)):
-            entry.out_in_round = 0
-            tournament.audit_log.append(AuditEntry(kind="withdraw", entry=entry, note=why))
+        _freeze(tournament, entry)
     # The sort is stable, so the unrated follow in the order in which they entered.
     by_rating = sorted(_starters(tournament), key=lambda entry: -rating(session, _version(entry)))
     for number, entry in enumerate(by_rating, start=1):
         entry.number = number
     tournament.status = "running"
+
+
+def _freeze(tournament: Tournament, entry: Entry) -> None:
+    entry.version, entry.follows = version_to_play(entry), False
+    entry.bot = entry.version.bot if entry.version else entry.bot
+    if entry.out_in_round is None and (why := obstacle(entry)):
+        entry.out_in_round = 0
+        tournament.audit_log.append(AuditEntry(kind="withdraw", entry=entry, note=why))
 
 
 def _book(session: Session, tournament: Tournament, fixtures: list[Fixture]) -> None:

@@ -3,7 +3,7 @@
 from datetime import datetime
 from itertools import takewhile
 
-from sqlalchemy import inspect, select
+from sqlalchemy import inspect, select, update
 from sqlalchemy.orm import Session
 
 from raurau.house import BOTS
@@ -14,7 +14,9 @@ from raurau_platform.brackets.formats import MAX_ENTRIES
 from raurau_platform.core.errors import Conflict, Forbidden, Refused
 from raurau_platform.storage.columns import now
 from raurau_platform.storage.database import fetch, lock
-from raurau_platform.tournaments.models import Entry, Invitation, Tournament
+from raurau_platform.tournaments.models import AuditEntry, Entry, Invitation, Tournament
+
+NOTHING_PASSED = "No upload has passed its check."
 
 
 def locked(session: Session, tournament_id: int) -> Tournament:
@@ -37,23 +39,40 @@ def entry_of(tournament: Tournament, user: User | None) -> Entry | None:
 
 def deadline_for(tournament: Tournament, user_id: int | None) -> datetime:
     """The last moment at which this user's upload or entry may arrive."""
-    return tournament.deadline
+    own = (each.until for each in tournament.extensions if user_id and each.entrant_id == user_id)
+    return max([tournament.deadline, *filter(None, own)])
 
 
 def last_deadline(tournament: Tournament) -> datetime:
     """The latest `deadline_for` anyone. The start waits for what arrived by then."""
-    return tournament.deadline
+    return max([tournament.deadline, *(each.until for each in tournament.extensions if each.until)])
 
 
 def is_open_to(tournament: Tournament, user_id: int | None, arrived_at: datetime) -> bool:
-    return tournament.status == "waiting" and arrived_at <= deadline_for(tournament, user_id)
+    """After the start it is open only to a student who is let in late, and does not play yet."""
+    deadline = deadline_for(tournament, user_id)
+    if tournament.status == "running" and tournament.deadline < deadline >= arrived_at:
+        return not any(entry.user_id == user_id for entry in tournament.seeded.values())
+    return tournament.status == "waiting" and arrived_at <= deadline
 
 
 def needs_code(session: Session, tournament: Tournament, user: User) -> bool:
     if not tournament.join_code or entry_of(tournament, user) or tournament.is_run_by(user):
         return False
-    invited = select(Invitation.id).filter_by(tournament_id=tournament.id, user_id=user.id)
-    return session.scalar(invited) is None
+    invited = select(Invitation.id).filter_by(tournament_id=tournament.id, removed=False)
+    is_theirs = (Invitation.user_id == user.id) | (Invitation.author_id == user.id)
+    return session.scalar(invited.where(is_theirs)) is None
+
+
+def shared_entry(session: Session, tournament: Tournament, user: User | None) -> Entry | None:
+    """Another account's entry, to which the organiser has tied this student."""
+    if user is None:
+        return None
+    tie = select(Invitation.author_id).filter_by(tournament_id=tournament.id, removed=False)
+    author_id = session.scalar(tie.filter_by(user_id=user.id))
+    if author_id in (None, user.id):
+        return None
+    return entry_of(tournament, session.get(User, author_id))
 
 
 def enter(
@@ -92,6 +111,7 @@ def leave(
     entry = _changeable_entry(tournament, user, arrived_at)
     if entry is None:
         raise Conflict("You have not entered this tournament.")
+    session.execute(update(AuditEntry).filter_by(entry_id=entry.id).values(entry_id=None))
     tournament.entries.remove(entry)
 
 
@@ -102,6 +122,11 @@ def can_play(version: Version) -> bool:
 def version_to_play(entry: Entry) -> Version | None:
     """As things stand. A rejected upload changes nothing, and nor does a late one."""
     return next(filter(can_play, _uploads_in_time(entry)), entry.version)
+
+
+def version_to_mark(entry: Entry) -> Version | None:
+    """What plays, or else the last upload in time, which has not passed its check."""
+    return version_to_play(entry) or next(iter(_arrived_in_time(entry)), None)
 
 
 def awaits_check(entry: Entry) -> bool:
@@ -118,20 +143,22 @@ def obstacle(entry: Entry) -> str | None:
         return "Its author deleted their account."
     if bot.suspended or (bot.owner and bot.owner.suspended):
         return "An admin suspended it or its author."
-    return None if version else "No upload has passed its check."
+    return None if version else NOTHING_PASSED
 
 
 def holder_of(session: Session, version: Version) -> Tournament | None:
     """A tournament that needs this version's code: to play it, or for its organiser to mark."""
     entries = select(Entry).join(Tournament).where(Tournament.status != "cancelled")
     owned = session.scalars(entries.where(Entry.user_id == version.bot.owner_id))
-    return next((e.tournament for e in owned if version in (e.version, version_to_play(e))), None)
+    return next((e.tournament for e in owned if version in (e.version, version_to_mark(e))), None)
 
 
 def _uploads_in_time(entry: Entry) -> list[Version]:
+    return _arrived_in_time(entry) if entry.follows else []
+
+
+def _arrived_in_time(entry: Entry) -> list[Version]:
     """The last to arrive first. Two that came close together can be numbered the other way."""
-    if not entry.follows:
-        return []
     deadline = deadline_for(entry.tournament, entry.user_id)
     in_time = (version for version in entry.bot.versions if version.created_at <= deadline)
     return sorted(in_time, key=lambda version: version.created_at, reverse=True)

@@ -2,42 +2,20 @@
 
 import re
 import zipfile
-from dataclasses import asdict
 from typing import IO, Any
 
 from sqlalchemy.orm import Session
 
-from raurau_platform.accounts.models import User
 from raurau_platform.bots.models import Code
 from raurau_platform.brackets.archive import Archive, ArchivedMatch
 from raurau_platform.brackets.formats import Fixture
-from raurau_platform.brackets.sheet import Student
+from raurau_platform.brackets.sheet import Status
 from raurau_platform.core.errors import Conflict
 from raurau_platform.matches.recordings import StoredReplay, stored_replay
-from raurau_platform.tournaments.entries import version_to_play
-from raurau_platform.tournaments.invitations import class_list
+from raurau_platform.tournaments.entries import version_to_mark
+from raurau_platform.tournaments.grades import students_by_entry
 from raurau_platform.tournaments.models import AuditEntry, Tournament
 from raurau_platform.tournaments.queries import progress_of
-
-
-def standings_for(
-    session: Session, tournament: Tournament, reader: User | None
-) -> list[dict[str, Any]]:
-    """The organiser's has the class list's names, and a line for each student who did not play."""
-    sheet = progress_of(session, tournament).sheet
-    records = sheet.records() if sheet.names else []
-    if not tournament.is_run_by(reader):
-        return records
-    students, absent = {}, []
-    for each in class_list(session, tournament):
-        student = asdict(Student(each.invitation.name, each.invitation.details))
-        if each.entry and each.entry.number:
-            students[each.entry.number] = student
-        else:
-            user = each.invitation.user
-            absent.append({"rank": None, **student, "owner": user.name if user else ""})
-    nobody = asdict(Student())
-    return [{"rank": r["rank"], **students.get(r["entry"], nobody), **r} for r in records] + absent
 
 
 def write_archive(session: Session, tournament: Tournament, file: IO[bytes]) -> None:
@@ -64,12 +42,14 @@ def write_entries(session: Session, tournament: Tournament, file: IO[bytes]) -> 
     """A zip for each author. Unpacked, it is a folder that `raurau tournament` can play."""
     if tournament.takes_entries or tournament.status == "cancelled":
         raise Conflict("Entries can be downloaded once they are frozen, at the deadline.")
-    names = {e.invitation.user_id: e.invitation.name for e in class_list(session, tournament)}
+    students = students_by_entry(session, tournament)
     with zipfile.ZipFile(file, "w") as archive:
         for entry in tournament.entries:
-            version = version_to_play(entry)
+            version = version_to_mark(entry)
             if version and (code := session.get(Code, version.id)):
-                parts = names.get(entry.user_id), version.bot.owner_name, version.bot.name
+                names = ", ".join(student.name for student in students[entry.id])
+                failed = Status.FAILED if version.status == "rejected" else ""
+                parts = names, version.bot.owner_name, version.bot.name, failed
                 label = " - ".join(file_name(part) for part in parts if part)
                 archive.writestr(f"{label} ({entry.id}).zip", code.data)
 

@@ -1,23 +1,29 @@
 """A tournament's class list: one link for each student, which ties an account to their name."""
 
+from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
 from secrets import token_urlsafe
 
-from sqlalchemy import delete, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from raurau_platform.accounts.models import User
 from raurau_platform.brackets.sheet import Student
-from raurau_platform.core.errors import Conflict, NotFound, Refused
-from raurau_platform.tournaments.class_lists.reading import is_same_student, read_class_list
-from raurau_platform.tournaments.class_lists.rows import MAX_STUDENTS
-from raurau_platform.tournaments.entries import (
-    awaits_check,
-    entry_of,
-    locked,
-    obstacle,
+from raurau_platform.core.errors import Conflict, NotFound
+from raurau_platform.storage.columns import now
+from raurau_platform.tournaments.class_lists.reading import (
+    ClassList,
+    Skipped,
+    is_same_student,
+    namesake_key,
 )
+from raurau_platform.tournaments.class_lists.rows import MAX_STUDENTS, too_many_students
+from raurau_platform.tournaments.entries import awaits_check, locked, obstacle
 from raurau_platform.tournaments.models import Entry, Invitation, Tournament
+
+LISTED, NAMESAKE, NEW = "on the list already", "a namesake is on the list", "new"
 
 
 @dataclass(frozen=True)
@@ -26,75 +32,113 @@ class Invitee:
     entry: Entry | None
 
     @property
+    def student(self) -> Student:
+        return Student(self.invitation.name, self.invitation.details)
+
+    @property
     def secret(self) -> str | None:
         """That of the link, until it is used."""
         return None if self.invitation.user else self.invitation.secret
 
     @property
     def state(self) -> str:
+        if self.invitation.user and self.invitation.user.deleted:
+            return "account deleted"
         if self.entry is None:
             return "not entered" if self.invitation.user else "link not used"
         if self.entry.out_in_round is not None:
             return "out"
-        if obstacle(self.entry):
+        if not self.entry.number and obstacle(self.entry):
             return "checking" if awaits_check(self.entry) else "no working bot"
         return "entered"
 
 
-def class_list(session: Session, tournament: Tournament) -> list[Invitee]:
-    query = select(Invitation).filter_by(tournament_id=tournament.id).order_by(Invitation.id)
-    return [Invitee(each, entry_of(tournament, each.user)) for each in session.scalars(query)]
+def class_list(session: Session, tournament: Tournament, removed: bool = False) -> list[Invitee]:
+    query = select(Invitation).filter_by(tournament_id=tournament.id, removed=removed)
+    entries = {entry.user_id: entry for entry in tournament.entries if entry.user_id}
+    return [
+        Invitee(each, entries.get(each.author_id or 0) or entries.get(each.user_id or 0))
+        for each in session.scalars(query.order_by(Invitation.id))
+    ]
 
 
-def invite(session: Session, tournament: Tournament, text: str) -> tuple[int, list[str]]:
-    """How many students were added, and the names that were left out as repeats."""
-    if not tournament.takes_entries:
-        raise Conflict("Entries are closed. Set a later deadline first.")
-    found = read_class_list(text)
-    students = list(found.students.values())
-    repeats = [line.text for line in found.skipped if "repeat" in line.reason]
-    invited = [each.invitation for each in class_list(session, tournament)]
-    listed = [Student(each.name, each.details) for each in invited]
-    new = [one for one in students if not any(is_same_student(one, other) for other in listed)]
-    if len(invited) + len(new) > MAX_STUDENTS:
-        raise Refused(f"A class list has at most {MAX_STUDENTS} students.")
+def compare_with_list(session: Session, tournament: Tournament, found: ClassList) -> dict[int, str]:
+    """For each line: `LISTED`, `NAMESAKE` or `NEW`."""
+    namesakes = defaultdict(list)
+    for each in class_list(session, tournament):
+        namesakes[namesake_key(each.student)].append(each.student)
+
+    def mark(student: Student) -> str:
+        others = namesakes[namesake_key(student)]
+        is_listed = any(is_same_student(student, other) for other in others)
+        return LISTED if is_listed else NAMESAKE if others else NEW
+
+    return {line: mark(student) for line, student in found.students.items()}
+
+
+def invite(
+    session: Session, tournament: Tournament, found: ClassList, lines: Collection[int] | None = None
+) -> tuple[int, list[Skipped]]:
+    """Add the students on these lines, or all. Returns how many, and the lines left out."""
+    if tournament.status == "cancelled":
+        raise Conflict("This tournament is cancelled.")
+    marks = compare_with_list(session, tournament, found)
+    chosen = {n: each for n, each in found.students.items() if lines is None or n in lines}
+    new = [student for line, student in chosen.items() if marks[line] != LISTED]
+    require_room(session, tournament, len(new))
     for student in new:
-        secret = token_urlsafe(16)
-        session.add(Invitation(tournament=tournament, secret=secret, **vars(student)))
-    return len(new), repeats + [student.name for student in students if student not in new]
+        session.add(Invitation(tournament=tournament, secret=new_secret(), **vars(student)))
+    listed = [Skipped(n, each.name, LISTED) for n, each in chosen.items() if marks[n] == LISTED]
+    return len(new), sorted(found.skipped + listed)
 
 
-def uninvite(session: Session, tournament: Tournament, invitation_id: int) -> None:
-    """The name and the link go. An account or an entry that was made with it stays."""
-    invitation = session.get(Invitation, invitation_id)
-    if invitation is None or invitation.tournament_id != tournament.id:
-        raise NotFound("That student is not on this class list.")
-    session.delete(invitation)
+def require_room(session: Session, tournament: Tournament, more: int) -> None:
+    if len(class_list(session, tournament)) + more > MAX_STUDENTS:
+        raise too_many_students()
+
+
+def new_secret() -> str:
+    return token_urlsafe(16)
+
+
+def unlink(invitation: Invitation) -> None:
+    """The old link stops working. An account or an entry that was made with it stays."""
+    invitation.user_id, invitation.secret = None, new_secret()
+
+
+def invitation_of(session: Session, tournament: Tournament, user: User) -> Invitation | None:
+    """A name that was removed lets go of the account here, so that another can take it."""
+    own = select(Invitation).filter_by(tournament_id=tournament.id, user_id=user.id)
+    found = session.scalar(own)
+    if found and found.removed:
+        unlink(found)
+        session.flush()
+        return None
+    return found
+
+
+def deadline_of(invitation: Invitation) -> datetime:
+    return max(invitation.tournament.deadline, invitation.until or invitation.tournament.deadline)
 
 
 def find_invitation(session: Session, secret: str, user: User | None = None) -> Invitation:
     """One that can be accepted, or that this user has accepted already."""
-    invitation = session.scalar(select(Invitation).filter_by(secret=secret))
+    invitation = session.scalar(select(Invitation).filter_by(secret=secret, removed=False))
     if invitation is None:
         raise NotFound("This link is not, or no longer, an invitation. Ask the organiser for one.")
     if user and invitation.user_id == user.id:
         return invitation
     if invitation.user_id:
         raise Conflict("This invitation has been used. If that was you, sign in.")
-    if not invitation.tournament.takes_entries:
-        raise Conflict("This tournament's entries are closed.")
+    if invitation.tournament.has_ended or deadline_of(invitation) <= now():
+        raise Conflict("This tournament's entries are closed. The organiser can let you in late.")
     return invitation
 
 
 def accept(session: Session, secret: str, user: User) -> Tournament:
     tournament = locked(session, find_invitation(session, secret, user).tournament_id)
     invitation = find_invitation(session, secret, user)
-    held = select(Invitation.id).filter_by(tournament_id=tournament.id, user_id=user.id)
-    if session.scalar(held) not in (None, invitation.id):
+    if invitation_of(session, tournament, user) not in (None, invitation):
         raise Conflict("This account has accepted another student's invitation. Sign out first.")
     invitation.user_id = user.id
     return tournament
-
-
-def forget_student(session: Session, user: User) -> None:
-    session.execute(delete(Invitation).where(Invitation.user_id == user.id))

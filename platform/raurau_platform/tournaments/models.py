@@ -1,8 +1,9 @@
 from __future__ import annotations
 
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy import ForeignKey, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from raurau_platform.accounts.models import User
@@ -16,7 +17,10 @@ STATES = ("open", "closed", "running", "paused", "finished", "cancelled")
 
 
 class Tournament(MatchTerms, Base):
-    """`status` goes from waiting to running to finished, or to cancelled."""
+    """`status` goes from waiting to running to finished, or to cancelled.
+
+    A finished round robin runs again for a student who is let in late, and keeps its `ended_at`.
+    """
 
     __tablename__ = "tournaments"
 
@@ -45,6 +49,12 @@ class Tournament(MatchTerms, Base):
         back_populates="tournament", order_by="Entry.id", cascade="all, delete-orphan"
     )
     audit_log: Mapped[list[AuditEntry]] = relationship(order_by="AuditEntry.id")
+    # The students who were given more time.
+    extensions: Mapped[list[Invitation]] = relationship(
+        primaryjoin="and_(Invitation.tournament_id == Tournament.id, "
+        "Invitation.until.is_not(None), ~Invitation.removed)",
+        viewonly=True,
+    )
 
     @property
     def format(self) -> Format:
@@ -107,6 +117,8 @@ class Entry(Base):
     number: Mapped[int | None]
     # The round that was on when it was disqualified or withdrawn, or 0 before the start.
     out_in_round: Mapped[int | None]
+    # It joined a round robin after the start.
+    late: Mapped[bool] = mapped_column(default=False, server_default=false())
 
     tournament: Mapped[Tournament] = relationship(back_populates="entries")
     bot: Mapped[Bot] = relationship(lazy="joined", innerjoin=True)
@@ -145,11 +157,14 @@ class AuditEntry(Base):
     actor_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
     kind: Mapped[str]
     entry_id: Mapped[int | None] = mapped_column(ForeignKey("entries.id"))
+    # The student whom it concerns, whose name only the organiser is shown.
+    invitation_id: Mapped[int | None] = mapped_column(ForeignKey("invitations.id"))
     note: Mapped[str] = mapped_column(default="")
     created_at: Mapped[datetime] = mapped_column(default=now)
 
     actor: Mapped[User | None] = relationship(lazy="joined")
     entry: Mapped[Entry | None] = relationship()
+    invitation: Mapped[Invitation | None] = relationship()
 
 
 class Invitation(Base):
@@ -165,6 +180,32 @@ class Invitation(Base):
     # Kept readable, so that a lost link can be handed out again. It signs nobody in.
     secret: Mapped[str] = mapped_column(unique=True)
     user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    # The account to whose entry the organiser has tied this name. Several names can share one.
+    author_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    # This student's own deadline.
+    until: Mapped[datetime | None]
+    removed: Mapped[bool] = mapped_column(default=False, server_default=false())
 
     tournament: Mapped[Tournament] = relationship()
-    user: Mapped[User | None] = relationship(lazy="joined")
+    user: Mapped[User | None] = relationship(lazy="joined", foreign_keys=[user_id])
+
+    @property
+    def entrant_id(self) -> int | None:
+        """The account whose entry counts for this student."""
+        return self.author_id or self.user_id
+
+
+class Similarity(Base):
+    """A tournament's similarity report, and the work towards it. It has the tournament's id."""
+
+    __tablename__ = "similarities"
+
+    id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    # The id of each version that is compared, by its entry's id.
+    versions: Mapped[dict[str, Any]]
+    # The choices of each bot that has been asked so far.
+    choices: Mapped[dict[str, Any]] = mapped_column(default=dict, deferred=True)
+    percent_done: Mapped[int] = mapped_column(default=0)
+    report: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    failure: Mapped[str] = mapped_column(default="")

@@ -12,8 +12,9 @@ from raurau_platform.core.errors import Conflict, Forbidden, NotFound, Refused
 from raurau_platform.core.names import clean_name
 from raurau_platform.matches.models import Match
 from raurau_platform.matches.queueing import queue_job
-from raurau_platform.storage.columns import now
+from raurau_platform.storage.columns import LAST_YEAR, now
 from raurau_platform.storage.database import fetch
+from raurau_platform.tournaments import students
 from raurau_platform.tournaments.advancing import (
     SeedRating,
     advance,
@@ -22,14 +23,14 @@ from raurau_platform.tournaments.advancing import (
     put_out,
     release_held,
 )
-from raurau_platform.tournaments.entries import locked
+from raurau_platform.tournaments.entries import last_deadline, locked
+from raurau_platform.tournaments.invitations import unlink
 from raurau_platform.tournaments.models import AuditEntry, Tournament
 from raurau_platform.tournaments.queries import booking_of
 from raurau_sandbox import Clock
 
 NAME_LENGTH = 80
 NOTE_LENGTH = 300
-_LAST_YEAR = 2999
 
 # Each act, as it reads after the name of who did it.
 ACTS = {
@@ -40,9 +41,18 @@ ACTS = {
     "cancel": "cancelled the tournament",
     "disqualify": "disqualified",
     "replay": "had a failed match played again",
+    "extend": "changed one student's own deadline",
+    "tie": "tied a name on the class list to",
+    "untie": "untied a name on the class list from an entry",
+    "correct": "corrected a name on the class list",
+    "relink": "made a new link for a student",
+    "remove": "took a student off the class list",
+    "restore": "put a student back on the class list",
     "withdraw": "withdrew",
+    "delete": "noted that a student deleted their account",
 }
-ORDERS = tuple(kind for kind in ACTS if kind != "withdraw")
+ORDERS = tuple(kind for kind in ACTS if kind not in ("withdraw", "delete"))
+_ON_A_STUDENT = ("extend", "tie", "untie", "correct", "relink", "remove", "restore")
 
 
 @dataclass(frozen=True)
@@ -55,6 +65,10 @@ class Order:
     match_id: int | None = None
     deadline: datetime | None = None
     starts_at: datetime | None = None
+    student_id: int | None = None
+    account: str = ""
+    name: str = ""
+    details: str | None = None
 
 
 def create_tournament(
@@ -105,8 +119,9 @@ def carry_out(
     tournament = require_running_it(locked(session, tournament_id), user)
     if order.kind not in ORDERS:
         raise Refused(f"The acts are: {', '.join(ORDERS)}.")
-    # Copied code often comes to light only after the last match.
-    if tournament.has_ended and (order.kind, tournament.status) != ("disqualify", "finished"):
+    # Copied code, like a wrong name, often comes to light only after the last match.
+    is_for_any_time = order.kind in ("disqualify", *_ON_A_STUDENT)
+    if tournament.status == "cancelled" or (tournament.has_ended and not is_for_any_time):
         raise Conflict(f"This tournament is {tournament.status}.")
     note = order.note.strip() and clean_name(order.note, "The reason", NOTE_LENGTH)
     act = AuditEntry(actor_id=user.id, kind=order.kind, note=note)
@@ -122,6 +137,8 @@ def carry_out(
             _disqualify(session, tournament, order.entry_id, act)
         case "replay":
             _replay(session, tournament, order.match_id, act)
+        case _:
+            _act_on_student(session, tournament, order, act)
     tournament.audit_log.append(act)
     advance(session, tournament, rating)
     return tournament
@@ -133,8 +150,8 @@ def _set_times(tournament: Tournament, deadline: datetime, starts_at: datetime) 
         raise Refused("The entry deadline must be in the future.")
     if starts_at < deadline:
         raise Refused("The start cannot be before the entry deadline.")
-    if starts_at.year > _LAST_YEAR:
-        raise Refused(f"The start must be before the year {_LAST_YEAR + 1}.")
+    if starts_at.year > LAST_YEAR:
+        raise Refused(f"The start must be before the year {LAST_YEAR + 1}.")
     tournament.deadline, tournament.starts_at = deadline, starts_at
 
 
@@ -142,10 +159,14 @@ def _reschedule(tournament: Tournament, order: Order, act: AuditEntry) -> None:
     if tournament.status != "waiting":
         raise Conflict("This tournament has started already.")
     if order.kind == "start":
+        if last_deadline(tournament) > max(tournament.deadline, now()):
+            raise Conflict("A student still has extra time. Wait for it, or end it first.")
         if lacks_entries(tournament):
             raise Conflict("A tournament needs two entries that can play.")
         tournament.starts_at, tournament.paused = now(), False
         tournament.deadline = min(tournament.deadline, tournament.starts_at)
+        for student in tournament.extensions:
+            student.until = student.until and min(student.until, tournament.starts_at)
         return
     if not (order.deadline and order.starts_at):
         raise Refused("Give both the entry deadline and the start.")
@@ -174,6 +195,33 @@ def _disqualify(
         raise Refused("Give a reason. It is shown on the tournament's page.")
     put_out(session, entry)
     act.entry_id = entry.id
+
+
+def _act_on_student(
+    session: Session, tournament: Tournament, order: Order, act: AuditEntry
+) -> None:
+    if order.kind == "extend" and order.account:
+        student = students.of_account(session, tournament, order.account)
+    else:
+        student = students.find(session, tournament, order.student_id, order.kind == "restore")
+    act.invitation_id = student.id
+    match order.kind:
+        case "extend":
+            act.note = f"{students.extend(student, order.deadline)} {act.note}".strip()
+        case "tie":
+            act.entry_id = students.tie(student, order.entry_id).id
+        case "untie":
+            student.author_id = None
+        case "correct":
+            students.correct(student, order.name, order.details)
+        case "relink":
+            unlink(student)
+        case "remove":
+            student.removed = True
+        case "restore":
+            students.restore(session, student)
+    session.flush()
+    session.expire(tournament, ["extensions"])
 
 
 def _replay(

@@ -40,7 +40,8 @@ def progress_of(session: Session, tournament: Tournament) -> TournamentProgress:
     seeded = tournament.seeded
     out = {number: e.out_in_round for number, e in seeded.items() if e.out_in_round}
     names = {number: _name(entry) for number, entry in seeded.items()}
-    contest = Contest.of(tournament.format, len(seeded), by_deal, tournament.version, out)
+    late = sum(entry.late for entry in seeded.values())
+    contest = Contest.of(tournament.format, len(seeded), by_deal, tournament.version, out, late)
     return TournamentProgress(Sheet(contest, names), booked, unfinished)
 
 

@@ -7,7 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from raurau_platform.bots.models import Version
-from raurau_platform.tournaments.entries import deadline_for, entry_of, is_open_to
+from raurau_platform.tournaments.entries import deadline_for, entry_of, is_open_to, shared_entry
 from raurau_platform.tournaments.models import Entry, Invitation, Tournament
 
 # A small tournament can be over before its late uploads have come.
@@ -34,16 +34,16 @@ def countings(session: Session, version: Version) -> list[Counting]:
     """One for each tournament that its author has entered or is invited to."""
     owner_id = version.bot.owner_id
     entered = select(Entry.tournament_id).where(Entry.user_id == owner_id)
-    invited = select(Invitation.tournament_id).where(Invitation.user_id == owner_id)
+    invited = select(Invitation.tournament_id).filter_by(user_id=owner_id, removed=False)
     theirs = select(Tournament).where(Tournament.id.in_(entered.union(invited)))
-    recent = Tournament.ended_at.is_(None) | (
+    recent = (Tournament.status != "finished") | (
         Tournament.ended_at > version.created_at - _STILL_NEWS
     )
     query = theirs.where(Tournament.status != "cancelled", recent).order_by(Tournament.id)
-    return [_counting(tournament, version) for tournament in session.scalars(query)]
+    return [_counting(session, tournament, version) for tournament in session.scalars(query)]
 
 
-def _counting(tournament: Tournament, version: Version) -> Counting:
+def _counting(session: Session, tournament: Tournament, version: Version) -> Counting:
     owner_id = version.bot.owner_id
     deadline, entry = deadline_for(tournament, owner_id), entry_of(tournament, version.bot.owner)
     late = not is_open_to(tournament, owner_id, version.created_at)
@@ -51,6 +51,8 @@ def _counting(tournament: Tournament, version: Version) -> Counting:
         obstacle = f"it arrived after the deadline, which was {moment_text(deadline)}."
     elif late:
         obstacle = "the tournament has started already."
+    elif entry is None and (shared := shared_entry(session, tournament, version.bot.owner)):
+        obstacle = f"you share the entry of {shared.bot.owner_name}, who uploads for you all."
     elif entry is None:
         obstacle = "you have not entered. Choose this bot on the tournament's page."
     elif entry.out_in_round is not None:

@@ -11,7 +11,7 @@ from raurau_platform.accounts.models import User
 from raurau_platform.bots.models import Bot, Version
 from raurau_platform.queue.intakes import has_cleared
 from raurau_platform.queue.models import Job
-from raurau_platform.storage.columns import Base
+from raurau_platform.storage.columns import Base, now
 from raurau_platform.tournaments.entries import last_deadline
 from raurau_platform.tournaments.models import AuditEntry, Booking, Entry, Invitation, Tournament
 
@@ -26,8 +26,9 @@ def stage_of(session: Session, tournament: Tournament) -> tuple[object, ...]:
 def state_of(session: Session, tournament: Tournament) -> str:
     """A digest that moves with anything that a tournament's pages or downloads show."""
     digest = sha256(repr(stage_of(session, tournament)).encode())
-    if tournament.state == "closed":
-        digest.update(bytes(has_cleared(session, last_deadline(tournament))))
+    if tournament.state == "closed" or tournament.extensions:
+        last = last_deadline(tournament)
+        digest.update(bytes([has_cleared(session, last), now() > last]))
     for query in _sources(tournament):
         rows = session.connection().execute(query)
         digest.update(repr(sorted(repr(tuple(row)) for row in rows)).encode())
@@ -48,7 +49,7 @@ def _sources(tournament: Tournament) -> Iterator[Select[*tuple[Any, ...]]]:
     fallbacks = entered.join(Entry.version).with_only_columns(Version.bot_id)
     bots = entered.union(fallbacks)
     yield select(Bot.id, Bot.name, Bot.suspended).where(Bot.id.in_(bots))
-    if tournament.status == "waiting":
+    if tournament.status == "waiting" or tournament.extensions:
         yield select(Version.id, Version.status, Version.size).where(Version.bot_id.in_(bots))
     if tournament.status == "running":
         # A match changes only while it has a job.

@@ -13,6 +13,7 @@ from raurau_platform.queue.jobs import (
 from raurau_platform.queue.models import Job
 from raurau_platform.services.lifecycle import record_verdict
 from raurau_platform.storage.columns import now
+from raurau_platform.tournaments.models import Similarity
 from raurau_sandbox import Verdict
 
 MAX_TRIES = 3
@@ -34,7 +35,7 @@ def claim(session: Session, lane: str, seconds: float, trusted_only: bool = Fals
             return claim(session, lane, seconds, trusted_only)
         match.status = "running"
         match.attempt += 1
-    elif job:
+    elif job and job.version_id:
         session.get_one(Version, job.version_id).message = "Playing a few games in the sandbox."
     return job
 
@@ -63,6 +64,8 @@ def note_failure(session: Session, job: Job, reason: str) -> None:
     if job.match_id:
         match = session.get_one(Match, job.match_id)
         match.status, match.failure, match.finished_at = "failed", reason, now()
+    elif job.similarity_id:
+        session.get_one(Similarity, job.similarity_id).failure = reason
     else:
         message = f"The arena failed {MAX_TRIES} times to check this upload: {reason}"
         record_verdict(

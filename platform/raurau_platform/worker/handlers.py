@@ -1,8 +1,10 @@
-"""What the two kinds of job do. Each reads, plays with no transaction open, and then stores."""
+"""What the kinds of job do. Each reads, plays with no transaction open, and then stores."""
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 
 from sqlalchemy.orm import Session
 
@@ -13,6 +15,7 @@ from raurau_platform.matches.models import Match
 from raurau_platform.queue.models import Job
 from raurau_platform.services.lifecycle import record_verdict
 from raurau_platform.services.results import Outcome, match_spec, store_result
+from raurau_platform.tournaments.similarity import work_on_report
 from raurau_platform.worker.connection import SlotDatabase
 from raurau_sandbox import Sandbox, check_bundle, play_match
 
@@ -27,7 +30,16 @@ def do_job(
     """Play, and return the function that writes the result."""
     if job.match_id:
         return _play(database, sandbox, job.match_id, on_game)
+    if job.similarity_id:
+        return work_on_report(partial(_briefly, database), sandbox, job.similarity_id, on_game)
     return _check(database, sandbox, job.version_id)
+
+
+@contextmanager
+def _briefly(database: SlotDatabase) -> Iterator[Session]:
+    with database.read() as session:
+        yield session
+    database.give_back()
 
 
 def _check(database: SlotDatabase, sandbox: Sandbox, version_id: int | None) -> Store:

@@ -186,6 +186,8 @@ class Runner:
 
 
 def _subject(job: Job) -> str:
+    if job.similarity_id:
+        return f"The similarity report of tournament {job.similarity_id}"
     return f"Match {job.match_id}" if job.match_id else f"The check of version {job.version_id}"
 
 

@@ -55,9 +55,9 @@ def read_class_list(
     return ClassList(students, sorted(reader.skipped), [n + 1 for n in reader.columns])
 
 
-def is_namesake(one: Student, other: Student) -> bool:
-    """Whether their names have the same words, in any order."""
-    return sorted(_name_words(one.name)) == sorted(_name_words(other.name))
+def namesake_key(student: Student) -> tuple[str, ...]:
+    """Equal for names that have the same words, in any order."""
+    return tuple(sorted(_name_words(student.name)))
 
 
 def is_same_student(one: Student, other: Student) -> bool:
@@ -66,7 +66,7 @@ def is_same_student(one: Student, other: Student) -> bool:
         return _name_words(one.name) == _name_words(other.name)
     mine, theirs = name_key(one.details), name_key(other.details)
     share_an_address = set(_ADDRESS.findall(mine)) & set(_ADDRESS.findall(theirs))
-    return (mine == theirs or bool(share_an_address)) and is_namesake(one, other)
+    return (mine == theirs or bool(share_an_address)) and namesake_key(one) == namesake_key(other)
 
 
 def _name_words(name: str) -> list[str]:

@@ -13,6 +13,7 @@ MAX_STUDENTS = 500
 MAX_CHARACTERS = 400_000
 _MOST_ROWS = MAX_STUDENTS + 50
 _MOST_CELLS = 1000
+_COLUMNS_OFFERED = 40
 _LONGEST_LINE = 20_000
 _SEPARATORS = {"\t": r"\t", ";": ";", "|": r"\|", ",": r",(?! )"}
 _QUOTED = re.compile(r'"[^"]*"')
@@ -75,6 +76,14 @@ def read_table(text: str) -> Table:
         if len(rows) > _MOST_ROWS:
             raise too_many_students()
     return Table(rows, separator, separator == "," and ", " in bare)
+
+
+def column_samples(text: str) -> dict[int, str]:
+    """The first cells of each column, by its number from 1, to choose the name's columns by."""
+    rows = read_table(text).rows
+    width = min(max((len(row.cells) for row in rows), default=0), _COLUMNS_OFFERED)
+    cells = {n + 1: [row[n] for row in rows if row[n]][:3] for n in range(width)}
+    return {n: shortened(" · ".join(found), 50) for n, found in cells.items() if found}
 
 
 def too_many_students() -> Refused:

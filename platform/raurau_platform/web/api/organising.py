@@ -5,8 +5,8 @@ from datetime import UTC
 from typing import Any
 
 from apiflask import APIBlueprint, Schema
-from apiflask.fields import AwareDateTime, Boolean, Integer, List, Nested, String
-from apiflask.validators import OneOf
+from apiflask.fields import AwareDateTime, Boolean, DateTime, Integer, List, Nested, String
+from apiflask.validators import Length, OneOf, Range
 from flask import Response, url_for
 
 import raurau
@@ -17,6 +17,7 @@ from raurau_platform.core.errors import Refused
 from raurau_platform.services.tournaments import carry_out
 from raurau_platform.storage.database import fetch
 from raurau_platform.tournaments import exports, organising
+from raurau_platform.tournaments.class_lists.reading import read_class_list
 from raurau_platform.tournaments.entries import locked
 from raurau_platform.tournaments.invitations import class_list, invite
 from raurau_platform.tournaments.models import Tournament
@@ -52,12 +53,22 @@ class ActIn(Schema):
     note = String(metadata={"description": "Public. A disqualification needs one."})
     entry_id = id_field(strict=True)
     match_id = id_field(strict=True)
-    deadline = _time()
+    deadline = _time(metadata={"description": "For `extend`, the student's own. None ends it."})
     starts_at = _time()
+    student_id = id_field(strict=True)
+    account = String(metadata={"description": "For `extend`, in place of `student_id`."})
+    name = String(metadata={"description": "For `correct`, as is `details`."})
+    details = String()
 
 
 class ClassListIn(Schema):
-    text = String(required=True, metadata={"description": "One student a line."})
+    text = String(required=True, metadata={"description": "One student a line, or a table."})
+    name_columns = List(
+        Integer(strict=True, validate=Range(1, 1000)),
+        validate=Length(max=10),
+        metadata={"description": "The columns that make the name, in order, counted from 1."},
+    )
+    first_line = id_field(strict=True, metadata={"description": "That of the first student."})
 
 
 class StudentOut(Schema):
@@ -66,10 +77,24 @@ class StudentOut(Schema):
     state = String()
     account = String(allow_none=True)
     link = String(allow_none=True, metadata={"description": "Null once it is used."})
+    id = Integer()
+    entry_id = Integer(allow_none=True)
+    deadline = DateTime(allow_none=True, metadata={"description": "Their own, if they have one."})
+
+
+class SkippedOut(Schema):
+    line = Integer()
+    text = String()
+    reason = String()
 
 
 class ClassList(Schema):
     students = List(Nested(StudentOut))
+    removed = List(Nested(StudentOut))
+
+
+class AddedStudents(ClassList):
+    skipped = List(Nested(SkippedOut))
 
 
 @route(blueprint, "POST /tournaments", 403, token=True)
@@ -93,7 +118,7 @@ def create(json_data: dict[str, Any]) -> Any:
 @blueprint.input(ActIn)
 @blueprint.output(TournamentOut)
 def act(tournament_id: int, json_data: dict[str, Any]) -> Any:
-    """Reschedule, start, pause, resume or cancel, disqualify an entry, or replay a failed match"""
+    """Act on the tournament, on an entry, on a failed match or on a student"""
     with transaction() as session:
         tournament = carry_out(session, tournament_id, member(), organising.Order(**json_data))
     if json_data["kind"] == "start":
@@ -105,7 +130,7 @@ def act(tournament_id: int, json_data: dict[str, Any]) -> Any:
 @blueprint.output(ClassList)
 def students(tournament_id: int) -> Any:
     """The class list, with each student's link and whether they have entered"""
-    return {"students": _students(tournament_id)}
+    return _class_list(tournament_id)
 
 
 @route(blueprint, f"GET {ONE}/class-list.csv", 403, token=True, file="text/csv")
@@ -116,13 +141,17 @@ def students_csv(tournament_id: int) -> Response:
 
 @route(blueprint, f"POST {ONE}/class-list", 403, 409, token=True)
 @blueprint.input(ClassListIn)
-@blueprint.output(ClassList)
-def add_students(tournament_id: int, json_data: dict[str, str]) -> Any:
-    """Add students. Those who are on the list already keep their link"""
+@blueprint.output(AddedStudents)
+def add_students(tournament_id: int, json_data: dict[str, Any]) -> Any:
+    """Add students. Those who are on the list already keep their link
+
+    A list that can be read two ways is refused until `name_columns` or `first_line` settles it.
+    """
     _own(tournament_id)
+    found = read_class_list(**json_data)
     with transaction() as session:
-        invite(session, locked(session, tournament_id), json_data["text"])
-    return {"students": _students(tournament_id)}
+        _, skipped = invite(session, locked(session, tournament_id), found)
+    return {**_class_list(tournament_id), "skipped": skipped}
 
 
 @route(blueprint, f"GET {ONE}/entries", 403, 409, token=True, file="application/zip")
@@ -136,7 +165,11 @@ def _own(tournament_id: int) -> Tournament:
     return organising.require_running_it(fetch(db(), Tournament, tournament_id), member())
 
 
-def _students(tournament_id: int) -> list[dict[str, Any]]:
+def _class_list(tournament_id: int) -> dict[str, Any]:
+    return {"students": _students(tournament_id), "removed": _students(tournament_id, removed=True)}
+
+
+def _students(tournament_id: int, removed: bool = False) -> list[dict[str, Any]]:
     return [
         {
             "name": each.invitation.name,
@@ -145,6 +178,9 @@ def _students(tournament_id: int) -> list[dict[str, Any]]:
             "account": each.invitation.user and each.invitation.user.name,
             "link": each.secret
             and absolute_url(url_for("tournaments_entering.invitation", secret=each.secret)),
+            "id": each.invitation.id,
+            "entry_id": each.entry and each.entry.id,
+            "deadline": each.invitation.until,
         }
-        for each in class_list(db(), _own(tournament_id))
+        for each in class_list(db(), _own(tournament_id), removed)
     ]

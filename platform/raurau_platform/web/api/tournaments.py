@@ -16,6 +16,7 @@ from raurau_platform.brackets.schedule import Pairing
 from raurau_platform.brackets.sheet import to_csv
 from raurau_platform.storage.database import fetch
 from raurau_platform.tournaments import entries, exports
+from raurau_platform.tournaments.grades import grades, public_standings
 from raurau_platform.tournaments.models import STATES, Entry, Tournament
 from raurau_platform.tournaments.organising import ACTS
 from raurau_platform.tournaments.queries import list_tournaments, progress_of
@@ -160,15 +161,28 @@ def _rounds(tournament: Tournament) -> Iterator[list[dict[str, Any]]]:
 
 @route(blueprint, f"GET {ONE}/standings.json", file="application/json")
 def standings_json(tournament_id: int) -> Response:
-    """The standings. The organiser's have the class list's names"""
-    data = json.dumps({"standings": _standings(tournament_id)}, ensure_ascii=False, indent=1)
-    return download(data.encode(), f"standings-{tournament_id}.json", "application/json")
+    """The standings. The organiser's have a line for each student, with their real name"""
+    return _as_json(_standings(tournament_id), tournament_id)
 
 
 @route(blueprint, f"GET {ONE}/standings.csv", file="text/csv")
 def standings_csv(tournament_id: int) -> Response:
     """The same, for a spreadsheet"""
     return download(to_csv(_standings(tournament_id)), f"standings-{tournament_id}.csv", "text/csv")
+
+
+@route(blueprint, f"GET {ONE}/public-standings.json", file="application/json")
+def public_json(tournament_id: int) -> Response:
+    """The standings without real names, whoever asks"""
+    records = public_standings(db(), fetch(db(), Tournament, tournament_id))
+    return _as_json(records, tournament_id, "public-")
+
+
+@route(blueprint, f"GET {ONE}/public-standings.csv", file="text/csv")
+def public_csv(tournament_id: int) -> Response:
+    """The same, for a spreadsheet"""
+    records = public_standings(db(), fetch(db(), Tournament, tournament_id))
+    return download(to_csv(records), f"public-standings-{tournament_id}.csv", "text/csv")
 
 
 @route(blueprint, f"GET {ONE}/archive", 409, 429, file="application/zip")
@@ -218,4 +232,10 @@ def send_zip(
 
 
 def _standings(tournament_id: int) -> list[dict[str, Any]]:
-    return exports.standings_for(db(), fetch(db(), Tournament, tournament_id), visitor())
+    found = fetch(db(), Tournament, tournament_id)
+    return (grades if found.is_run_by(visitor()) else public_standings)(db(), found)
+
+
+def _as_json(records: list[dict[str, Any]], tournament_id: int, prefix: str = "") -> Response:
+    data = json.dumps({"standings": records}, ensure_ascii=False, indent=1).encode()
+    return download(data, f"{prefix}standings-{tournament_id}.json", "application/json")

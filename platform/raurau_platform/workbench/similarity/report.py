@@ -16,11 +16,11 @@ def similarity_report(
 ) -> dict[str, Any]:
     """`bots` is read once, so that one bundle at a time is in memory.
 
-    `choices` are those of the reference bots, and of the bots that passed their check.
+    `choices` are those of the reference bots, and of the bots that were asked.
     """
     prints = {name: fingerprints_of(bundle) for name, bundle in bots}
     references = {name: choices[name] for name in reference_bots() if name in choices}
-    own = {name: choices[name] for name in prints if name in choices}
+    own = {name: choices[name] for name in prints if not is_too_short(choices.get(name, []))}
     copies, pairs = alike_choices(own, references, rules)
     return {
         "bots": len(prints),
@@ -28,5 +28,5 @@ def similarity_report(
         "files": same_files(prints),
         "plays_as": list(map(asdict, copies)),
         "choices": list(map(asdict, pairs)),
-        "not_compared": [name for name in prints if is_too_short(own.get(name, []))],
+        "not_compared": [name for name in prints if name not in own],
     }

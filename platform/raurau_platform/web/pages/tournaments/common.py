@@ -8,11 +8,13 @@ from flask import url_for
 from markupsafe import Markup
 
 from raurau_platform.brackets.formats import Fixture
+from raurau_platform.storage.database import fetch
 from raurau_platform.tournaments import entries
+from raurau_platform.tournaments.grades import status_of
 from raurau_platform.tournaments.models import Tournament
-from raurau_platform.tournaments.organising import ACTS
+from raurau_platform.tournaments.organising import ACTS, require_running_it
 from raurau_platform.web.common.caching import shared
-from raurau_platform.web.common.context import visitor
+from raurau_platform.web.common.context import db, member, visitor
 from raurau_platform.web.pages.tournaments.snapshots import snapshot_of
 
 
@@ -22,7 +24,7 @@ class SiteLinks:
     def __init__(self, tournament: Tournament) -> None:
         self.snapshot = snapshot_of(tournament)
         self.progress = self.snapshot.progress
-        self._tournament_id = tournament.id
+        self._tournament, self._tournament_id = tournament, tournament.id
         self.own_entry = entries.entry_of(tournament, visitor())
         self._runs_it = tournament.is_run_by(visitor())
         # A cross table has thousands of these, and `url_for` takes 20 µs.
@@ -43,9 +45,17 @@ class SiteLinks:
         booked = self.progress.booked.get(fixture)
         return f"{self._match_path}{booked.match_id}" if booked else None
 
+    def why_out(self, number: int) -> str:
+        return status_of(self._tournament.seeded[number])[0]
+
     def status(self, fixture: Fixture) -> str | None:
         booked = self.progress.booked.get(fixture)
         return booked.status if booked else None
+
+
+def own_tournament(tournament_id: int) -> Tournament:
+    user = member()
+    return require_running_it(fetch(db(), Tournament, tournament_id), user)
 
 
 def path_of(tournament: Tournament) -> str:

@@ -9,13 +9,14 @@ from sqlalchemy.orm import Session
 from wtforms import StringField
 from wtforms.validators import InputRequired
 
+from raurau_platform.accounts.models import User
 from raurau_platform.accounts.users import add_user, hash_password
 from raurau_platform.bots.models import Version
-from raurau_platform.bots.uploads import name_from_file
 from raurau_platform.core.errors import Refused
+from raurau_platform.core.names import NAME_LENGTH
 from raurau_platform.storage.database import fetch
 from raurau_platform.tournaments.entries import enter, entry_of, leave
-from raurau_platform.tournaments.invitations import accept, find_invitation
+from raurau_platform.tournaments.invitations import accept, deadline_of, find_invitation
 from raurau_platform.tournaments.models import Tournament
 from raurau_platform.web.common import limits
 from raurau_platform.web.common.arrival import arrived_at
@@ -51,7 +52,7 @@ def invitation(secret: str) -> ResponseReturnValue:
                 tournament = accept(session, secret, student)
             start_session(student)
             return done("You are on the class list. Now enter a bot.", path_of(tournament))
-    return form.page("tournaments/invitation.html", invitation=found)
+    return form.page("tournaments/invitation.html", invitation=found, deadline=deadline_of(found))
 
 
 @blueprint.post("/<int:tournament_id>/entry")
@@ -79,7 +80,7 @@ def upload(tournament_id: int) -> ResponseReturnValue:
         file, entry = request.files.get("file"), entry_of(tournament, user)
         if not (file and file.filename):
             raise Refused("Choose a .py or .zip file.")
-        name = entry.bot.name if entry else name_from_file(file.filename)
+        name = entry.bot.name if entry else _public_name(user)
         code = request.form.get("code", "")
 
         def enter_it(session: Session, version: Version) -> None:
@@ -95,6 +96,11 @@ def withdraw(tournament_id: int) -> ResponseReturnValue:
     with _told("Your entry is withdrawn."), transaction() as session:
         leave(session, tournament_id, user, arrived_at())
     return redirect(path_of(tournament), 303)
+
+
+def _public_name(user: User) -> str:
+    """Never the file's name, which is often the student's own."""
+    return request.form.get("name", "").strip() or f"{user.name[: NAME_LENGTH - 6]}'s bot"
 
 
 def _bot_and_version(choice: str) -> tuple[int, int | None]:

@@ -4,21 +4,25 @@ from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 from zoneinfo import ZoneInfo
 
+from flask_wtf.file import FileField
 from wtforms import (
     BooleanField,
     DateTimeLocalField,
     FormField,
     HiddenField,
+    IntegerField,
     RadioField,
     SelectChoice,
     StringField,
     TextAreaField,
 )
-from wtforms.validators import InputRequired, Optional
+from wtforms.validators import InputRequired, NumberRange, Optional
 
 from raurau_platform.brackets import formats
 from raurau_platform.brackets.formats import Format
 from raurau_platform.core.errors import Refused
+from raurau_platform.tournaments.class_lists.reading import LONGEST_NAME
+from raurau_platform.tournaments.class_lists.rows import text_of_file
 from raurau_platform.tournaments.organising import NAME_LENGTH
 from raurau_platform.web.common.forms import ClockFields, Form, RulesFields, whole_number
 
@@ -26,17 +30,10 @@ _KINDS = [SelectChoice(*kind) for kind in formats.TITLES.items()]
 _TIME_FORMATS = ["%Y-%m-%dT%H:%M", "%Y-%m-%dT%H:%M:%S"]
 
 
-class TimesForm(Form):
-    """Its times are in `zone`. tournament-times.js changes both from UTC to the reader's."""
+class ZonedForm(Form):
+    """Its times are in `zone`. tournament-times.js changes them from UTC to the reader's."""
 
     zone = HiddenField(default="UTC")
-    deadline = DateTimeLocalField("Entry deadline", [InputRequired()], format=_TIME_FORMATS)
-    starts_at = DateTimeLocalField(
-        "Start",
-        [InputRequired()],
-        format=_TIME_FORMATS,
-        description="Until then you can give single students more time.",
-    )
 
     def moment(self, field: DateTimeLocalField) -> datetime:
         if field.data is None:
@@ -59,6 +56,16 @@ class TimesForm(Form):
             return ZoneInfo(self.zone.data or "")
         self.zone.data = "UTC"
         raise Refused("The arena does not know your time zone. Give the times in UTC.")
+
+
+class TimesForm(ZonedForm):
+    deadline = DateTimeLocalField("Entry deadline", [InputRequired()], format=_TIME_FORMATS)
+    starts_at = DateTimeLocalField(
+        "Start",
+        [InputRequired()],
+        format=_TIME_FORMATS,
+        description="Until then you can give single students more time.",
+    )
 
 
 class TournamentForm(TimesForm):
@@ -114,7 +121,23 @@ class TournamentForm(TimesForm):
 
 class ClassListForm(Form):
     students = TextAreaField(
-        "Add students",
-        [InputRequired()],
-        description="One student a line, or rows copied from a spreadsheet.",
+        "Add students", description="One student a line, or rows copied from a spreadsheet."
     )
+    file = FileField("Or choose a file", description="CSV or text, as your platform exports it.")
+    first_line = IntegerField("First student on line", [Optional(), NumberRange(1, 100_000)])
+
+    def text(self) -> str:
+        """A file's text takes the place of what was pasted, so that it can be sent again."""
+        if self.file.data:
+            self.students.data = text_of_file(self.file.data.read())
+            self.students.raw_data = [self.students.data]
+        return self.students.data or ""
+
+
+class StudentForm(Form):
+    name = StringField("Name", [InputRequired()], render_kw={"maxlength": LONGEST_NAME})
+    details = StringField("Details", description="Whatever tells two students of one name apart.")
+
+
+class OwnDeadlineForm(ZonedForm):
+    deadline = DateTimeLocalField("Their own deadline", [InputRequired()], format=_TIME_FORMATS)

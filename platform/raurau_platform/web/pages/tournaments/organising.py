@@ -2,34 +2,32 @@
 
 from datetime import timedelta
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from raurau_platform.brackets.planning import Plan, propose
-from raurau_platform.core.plurals import counted
-from raurau_platform.queue.slots import match_slots
+from raurau_platform.queue.slots import live_slots, match_slots
 from raurau_platform.services.tournaments import carry_out
 from raurau_platform.storage.columns import now
-from raurau_platform.storage.database import fetch
 from raurau_platform.tournaments.entries import locked
-from raurau_platform.tournaments.invitations import class_list, invite, uninvite
-from raurau_platform.tournaments.models import Tournament
+from raurau_platform.tournaments.grades import entry_labels
+from raurau_platform.tournaments.invitations import class_list
+from raurau_platform.tournaments.models import Similarity, Tournament
 from raurau_platform.tournaments.organising import (
     ACTS,
     Order,
     create_tournament,
     require_organiser,
-    require_running_it,
 )
+from raurau_platform.tournaments.queries import load_uploads
+from raurau_platform.tournaments.similarity import ask_for_report
 from raurau_platform.web.common.arrival import see_it_start
 from raurau_platform.web.common.context import db, member, transaction
 from raurau_platform.web.common.forms import Form, done
-from raurau_platform.web.pages.tournaments.common import page_context
+from raurau_platform.web.pages.tournaments.common import own_tournament, page_context
 from raurau_platform.web.pages.tournaments.forms import ClassListForm, TimesForm, TournamentForm
 
 blueprint = Blueprint("tournaments_organising", __name__, url_prefix="/tournaments")
-
-_REPEATS_NAMED = 5
 
 
 @blueprint.route("/new", methods=["GET", "POST"])
@@ -79,64 +77,45 @@ def _plan(form: TournamentForm) -> Plan:
 
 @blueprint.get("/<int:tournament_id>/manage")
 def manage(tournament_id: int) -> ResponseReturnValue:
-    return _manage_page(_own(tournament_id))
+    return manage_page(own_tournament(tournament_id))
 
 
 @blueprint.post("/<int:tournament_id>/acts")
 def act(tournament_id: int) -> ResponseReturnValue:
-    tournament, sent, form = _own(tournament_id), request.form, Form()
+    tournament, sent, form = own_tournament(tournament_id), request.form, Form()
     ids = sent.get("entry", type=int), sent.get("match", type=int)
     with form.refusals():
         return _carry_out(tournament, Order(sent.get("kind", ""), sent.get("note", ""), *ids))
-    return _manage_page(tournament, form)
+    return manage_page(tournament, form)
 
 
 @blueprint.post("/<int:tournament_id>/times")
 def reschedule(tournament_id: int) -> ResponseReturnValue:
-    tournament, form = _own(tournament_id), TimesForm()
+    tournament, form = own_tournament(tournament_id), TimesForm()
     if form.validate_on_submit():
         with form.refusals():
             deadline, starts_at = form.moment(form.deadline), form.moment(form.starts_at)
             return _carry_out(
                 tournament, Order("reschedule", deadline=deadline, starts_at=starts_at)
             )
-    return _manage_page(tournament, form)
+    return manage_page(tournament, form)
 
 
-@blueprint.post("/<int:tournament_id>/class-list")
-def add_students(tournament_id: int) -> ResponseReturnValue:
-    tournament, form = _own(tournament_id), ClassListForm()
-    if form.validate_on_submit():
-        with form.refusals():
-            with transaction() as session:
-                text = form.students.data or ""
-                added, repeats = invite(session, locked(session, tournament_id), text)
-            if repeats:
-                names = "; ".join(repeats[:_REPEATS_NAMED]) + "; …" * (
-                    len(repeats) > _REPEATS_NAMED
-                )
-                flash(f"On the list already: {names}. Add an initial to tell two apart.", "info")
-            return done(
-                f"Added {counted(added, 'student')}.",
-                url_for("tournaments_organising.manage", tournament_id=tournament.id),
-            )
-    return _manage_page(tournament, form)
-
-
-@blueprint.post("/<int:tournament_id>/class-list/<int:invitation_id>/remove")
-def remove_student(tournament_id: int, invitation_id: int) -> ResponseReturnValue:
-    tournament = _own(tournament_id)
-    with transaction() as session:
-        uninvite(session, tournament, invitation_id)
-    return redirect(
-        url_for("tournaments_organising.manage", tournament_id=tournament.id, _anchor="class-list"),
-        303,
+@blueprint.route("/<int:tournament_id>/similarity", methods=["GET", "POST"])
+def similarity(tournament_id: int) -> ResponseReturnValue:
+    tournament = own_tournament(tournament_id)
+    if request.method == "POST":
+        with transaction() as session:
+            ask_for_report(session, locked(session, tournament_id))
+        return redirect(url_for(".similarity", tournament_id=tournament_id), 303)
+    labels = entry_labels(db(), tournament)
+    return render_template(
+        "tournaments/similarity.html",
+        **page_context(tournament),
+        found=db().get(Similarity, tournament_id),
+        names={str(entry_id): label for entry_id, label in labels.items()},
+        has_worker=any(slot.sandbox for slot in live_slots(db(), "match")),
     )
-
-
-def _own(tournament_id: int) -> Tournament:
-    user = member()
-    return require_running_it(fetch(db(), Tournament, tournament_id), user)
 
 
 def _carry_out(tournament: Tournament, order: Order) -> ResponseReturnValue:
@@ -150,8 +129,9 @@ def _carry_out(tournament: Tournament, order: Order) -> ResponseReturnValue:
     )
 
 
-def _manage_page(tournament: Tournament, sent: Form | None = None) -> ResponseReturnValue:
+def manage_page(tournament: Tournament, sent: Form | None = None) -> ResponseReturnValue:
     """`sent` is the form that was refused."""
+    load_uploads(db(), tournament)
     times = TimesForm(formdata=None, deadline=tournament.deadline, starts_at=tournament.starts_at)
     page = render_template(
         "tournaments/manage.html",
@@ -160,5 +140,7 @@ def _manage_page(tournament: Tournament, sent: Form | None = None) -> ResponseRe
         times=sent if isinstance(sent, TimesForm) else times,
         paste=sent if isinstance(sent, ClassListForm) else ClassListForm(formdata=None),
         students=class_list(db(), tournament),
+        removed=class_list(db(), tournament, removed=True),
+        labels=entry_labels(db(), tournament),
     )
     return page, sent.status if sent else 200

@@ -8,9 +8,11 @@ from flask import Blueprint, render_template, request, url_for
 from raurau_platform.bots.queries import bots_of
 from raurau_platform.brackets.formats import KNOCKOUT
 from raurau_platform.core.errors import NotFound
+from raurau_platform.services.tournaments import why_it_stands_still
+from raurau_platform.storage.columns import now
 from raurau_platform.storage.database import fetch
 from raurau_platform.tournaments import entries
-from raurau_platform.tournaments.advancing import why_it_waits
+from raurau_platform.tournaments.advancing import why_it_runs_on, why_it_waits
 from raurau_platform.tournaments.models import Tournament
 from raurau_platform.tournaments.queries import list_tournaments, load_uploads
 from raurau_platform.web.common.context import absolute_url, db, visitor
@@ -32,12 +34,14 @@ def tournaments() -> str:
 def tournament(tournament_id: int) -> str:
     found, user = fetch(db(), Tournament, tournament_id), visitor()
     context = page_context(found)
-    may_enter = user is not None and found.takes_entries
+    may_enter = user is not None and entries.is_open_to(found, user.id, now())
     return render_template(
         "tournaments/tournament.html",
         **context,
         mine=context["links"].own_entry,
         bots=bots_of(db(), user) if user and may_enter else [],
+        may_enter=may_enter,
+        shared_entry=entries.shared_entry(db(), found, user),
         needs_code=user and may_enter and entries.needs_code(db(), found, user),
         why_it_waits=partial(_why_it_waits, found),
     )
@@ -81,6 +85,7 @@ def projector(tournament_id: int) -> str:
         **context,
         latest=latest,
         featured=_games_to_show(booked[latest[0]].match_id, found) if latest else None,
+        waits=why_it_stands_still(db(), found),
         has_bracket=found.kind == KNOCKOUT,
         address=absolute_url(url_for("tournaments.tournament", tournament_id=found.id)),
     )
@@ -93,8 +98,9 @@ def _games_to_show(match_id: int, tournament: Tournament) -> list[str]:
 
 def _why_it_waits(tournament: Tournament) -> str | None:
     """Called when the list of entries is drawn, for which it also loads their uploads."""
-    if tournament.status == "waiting":
-        load_uploads(db(), tournament)
+    if tournament.status != "waiting":
+        return why_it_runs_on(db(), tournament)
+    load_uploads(db(), tournament)
     return why_it_waits(db(), tournament) if tournament.state == "closed" else None
 
 

@@ -1,6 +1,6 @@
-// The buttons beside the invitation links.
+// The buttons beside the invitation links, which a live update may draw afresh.
 import { copy } from "./dom.js";
 
-for (const button of document.querySelectorAll(".students .link button")) {
-  button.addEventListener("click", () => copy(button.previousElementSibling.value, button));
-}
+document.addEventListener("click", ({ target }) => {
+  if (target.matches("[data-copy]")) copy(target.previousElementSibling.value, target);
+});

@@ -4,7 +4,9 @@ import { embed } from "./embed.js";
 const PAGE_TIME = 8000;
 const latest = document.getElementById("latest");
 const board = document.getElementById("board");
+const behavior = matchMedia("(prefers-reduced-motion: reduce)").matches ? "instant" : "smooth";
 let table;
+let touchedAt = -Infinity;
 
 function chooseGame() {
   const games = JSON.parse(latest.querySelector("[data-games]").dataset.games);
@@ -21,11 +23,13 @@ function setUpTable() {
 }
 
 function turnPage() {
-  if (board.matches(":hover, :focus-within")) return;
+  if (performance.now() - touchedAt < PAGE_TIME) return;
   const atEnd = board.scrollTop + board.clientHeight >= board.scrollHeight - 4;
-  board.scrollTo({ top: atEnd ? 0 : board.scrollTop + 0.85 * board.clientHeight, behavior: "smooth" });
+  board.scrollTo({ top: atEnd ? 0 : board.scrollTop + 0.85 * board.clientHeight, behavior });
 }
 
 latest.addEventListener("updated", setUpTable);
 setUpTable();
-if (!matchMedia("(prefers-reduced-motion: reduce)").matches) setInterval(turnPage, PAGE_TIME);
+// A hand on the board holds the page for a moment. A pointer that only rests there does not.
+for (const use of ["pointerdown", "wheel", "keydown"]) board.addEventListener(use, () => (touchedAt = performance.now()), { passive: true });
+setInterval(turnPage, PAGE_TIME);
