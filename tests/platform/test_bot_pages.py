@@ -220,3 +220,16 @@ def test_the_upload_page_names_the_python_that_checks_uploads(town):
     with Runner(town.settings, "check"):
         page = text_of(town.client(town.owner).get("/upload"))
     assert "Python{}.{} ".format(*sys.version_info) in page
+
+
+def test_a_renamed_bot_has_its_new_name_in_old_replays_too(arena):
+    client = arena.client(ada := arena.user("ada"))
+    version = arena.active_version(ada, "Ada_Okafor")
+    arena.active_version(ada, "Other")
+    match = arena.play(version, "house:greedy", deals=1)
+    bot = f"/bots/{client.get(f'/api/v1/versions/{version}').json['bot_id']}"
+    for name, status in [("other", 409), ("house:me", 400), (" ", 400), ("Shark", 303)]:
+        assert client.post(f"{bot}/rename", data={"name": name}).status_code == status
+    for path in (bot, "/ladders/duel", f"/matches/{match}", f"/api/v1/matches/{match}/replay"):
+        text = arena.client().get(path).text
+        assert "Shark" in text and "Okafor" not in text

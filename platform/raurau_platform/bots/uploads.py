@@ -8,9 +8,10 @@ from sqlalchemy.orm import Session
 
 from raurau_platform.accounts.models import User
 from raurau_platform.bots.models import Bot, Code, Version
+from raurau_platform.bots.naming import bot_named, clean_bot_name
 from raurau_platform.bots.ownership import claim_a_place, lock_bots_of
 from raurau_platform.core.errors import Conflict, Refused
-from raurau_platform.core.names import NAME_LENGTH, clean_name, name_key
+from raurau_platform.core.names import NAME_LENGTH, name_key
 from raurau_platform.policy.arena import the_arena
 from raurau_platform.queue.models import Job
 from raurau_platform.storage.columns import now
@@ -69,13 +70,10 @@ def stored_bytes(session: Session, owner: User) -> int:
 
 
 def _find_or_add_bot(session: Session, owner: User, name: str) -> Bot:
-    name = clean_name(name, "A bot's name")
-    key = name_key(name)
-    if key.startswith(("house:", "deleted bot")):
-        raise Refused(f"The name {name} is reserved. Choose another.")
-    bot = session.scalar(select(Bot).where(Bot.owner_id == owner.id, Bot.name_key == key))
+    name = clean_bot_name(name)
+    bot = bot_named(session, owner.id, name)
     if bot is None:
-        bot = Bot(owner=owner, name=name, name_key=key)
+        bot = Bot(owner=owner, name=name, name_key=name_key(name))
         session.add(bot)
         session.flush()
     return bot

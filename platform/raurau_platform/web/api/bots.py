@@ -8,6 +8,7 @@ from marshmallow import pre_dump
 
 from raurau_platform.bots.code import source_zip
 from raurau_platform.bots.models import VERSION_STATUSES, Bot, Version
+from raurau_platform.bots.naming import rename_bot
 from raurau_platform.bots.ownership import own_bot, own_version
 from raurau_platform.bots.tallies import style_of
 from raurau_platform.ladders.leaderboard import standings_of
@@ -171,6 +172,21 @@ def retire(bot_id: int) -> Any:
     with transaction() as session:
         found = own_bot(session, member(), bot_id)
         lifecycle.retire(session, found)
+    return found
+
+
+class NameIn(Schema):
+    name = String(required=True)
+
+
+@route(blueprint, "POST /bots/<int:bot_id>/rename", 403, 409, token=True)
+@blueprint.input(NameIn)
+@blueprint.output(BotOut)
+def rename(bot_id: int, json_data: dict[str, str]) -> Any:
+    """Give your bot another public name, in past results too"""
+    with transaction() as session:
+        found = own_bot(session, member(), bot_id)
+        rename_bot(session, found, json_data["name"])
     return found
 
 

@@ -4,6 +4,7 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from raurau_platform.bots.models import Bot, Version
+from raurau_platform.bots.naming import rename_bot
 from raurau_platform.bots.ownership import own_bot
 from raurau_platform.bots.queries import bots_of
 from raurau_platform.bots.tallies import style_of
@@ -83,6 +84,16 @@ def retire(bot_id: int) -> ResponseReturnValue:
         lifecycle.retire(session, own_bot(session, member(), bot_id))
     return done(
         "The bot is retired. Go back to any version to have it play.",
+        url_for("bots.bot", bot_id=bot_id),
+    )
+
+
+@blueprint.post("/bots/<int:bot_id>/rename")
+def rename(bot_id: int) -> ResponseReturnValue:
+    with transaction() as session:
+        rename_bot(session, own_bot(session, member(), bot_id), request.form.get("name", ""))
+    return done(
+        "The bot is renamed. Upload its next version under the new name.",
         url_for("bots.bot", bot_id=bot_id),
     )
 

@@ -35,8 +35,8 @@ class UploadForm(Form):
     file = FileField("Your bot", [FileRequired("Choose a .py or .zip file.")])
     name = StringField(
         "Bot's name",
-        description="The name of one of your bots makes this its next version. "
-        "Left empty, it is the file's name.",
+        description="Everyone sees it, so leave your real name out. The name of one of your bots "
+        "makes this its next version. Left empty, it is the file's name.",
         render_kw={"maxlength": NAME_LENGTH},
     )
 
