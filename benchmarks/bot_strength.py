@@ -19,7 +19,7 @@ from raurau.seeds import make_key
 from raurau_sandbox import Entrant, MatchSpec, open_sandbox, play_match, read_bot
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
-QUICK_EXAMPLES = ("first_bot.py", "rule_bot.py", "counting_bot.py", "neural_bot")
+QUICK_EXAMPLES = ("first_bot.py", "rule_bot.py", "counting_bot.py", "neural_bot", "learning_bot")
 
 
 def play_bot(bot: str, args: argparse.Namespace) -> Replay:

@@ -6,8 +6,8 @@
         def choose(self, view: View) -> Move:
             return view.legal_moves[0]
 
-The names here and in `raurau.house`, and `derive` and `make_key` in `raurau.seeds`, are public and
-stay in every later release. All else is internal.
+The names here and in `raurau.house`, `raurau.sim` and `raurau.rl`, and `derive` and `make_key` in
+`raurau.seeds`, are public and stay in every later release. All else is internal.
 """
 
 from importlib import import_module

@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from raurau import DECK, Bot, Draw, Game, Rules, play
+from raurau import DECK, Bot, Draw, Game, Rules, play, sim
 from raurau.cards import write_cards
 from raurau.house import GreedyBot, RandomBot
 from raurau_sandbox import Clock, read_bot
 from support.games import after, position
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-QUICK = ["first_bot.py", "rule_bot.py", "counting_bot.py", "neural_bot"]
+QUICK = ["first_bot.py", "rule_bot.py", "counting_bot.py", "neural_bot", "learning_bot"]
 SEARCHER = "monte_carlo_bot.py"
 
 
@@ -72,6 +72,12 @@ def test_the_searcher_uses_its_ace_to_go_out(example):
     assert str(example().choose(view)) == "play AH"
 
 
+@examples(SEARCHER)
+def test_the_searcher_spends_no_time_on_several_decks(example, monkeypatch):
+    monkeypatch.delattr(sim, "playouts")
+    assert play([example(), RandomBot()], games=4, seed=1, rules=Rules(decks=2)).scores()[0] > 0.7
+
+
 class Hoarder(Bot):
     def choose(self, view):
         return Draw() if Draw() in view.legal_moves else view.legal_moves[-1]
@@ -79,14 +85,14 @@ class Hoarder(Bot):
 
 @examples(SEARCHER)
 def test_the_searcher_keeps_to_the_clock_on_a_slow_machine(example, monkeypatch):
-    """Time here is counted in moves made, so the result does not depend on the real machine."""
-    clock, seconds, apply = Clock(), [0.0], Game.apply
+    """Time here is counted in playouts, so the result does not depend on the real machine."""
+    clock, seconds, playouts = Clock(), [0.0], sim.playouts
 
-    def slow_apply(*arguments):
-        seconds[0] += 0.0002
-        apply(*arguments)
+    def slow_playouts(view, moves, n, seed):
+        seconds[0] += 0.00002 * n * len(moves)
+        return playouts(view, moves, n, seed=seed)
 
-    monkeypatch.setattr(Game, "apply", slow_apply)
+    monkeypatch.setattr(sim, "playouts", slow_playouts)
     monkeypatch.setattr("time.perf_counter", lambda: seconds[0])
     bot, game = example(), after(position(write_cards(DECK[16:]), "AC", discard="2H"))
     bot.rng.seed(1)
@@ -99,7 +105,7 @@ def test_the_searcher_keeps_to_the_clock_on_a_slow_machine(example, monkeypatch)
         left -= seconds[0] - start
         lowest = min(lowest, left)
         game.apply(move)
-    assert 0.05 < lowest < 0.15
+    assert 0.05 < lowest < 0.2
 
 
 def test_the_training_script_writes_weights_of_the_right_shape(tmp_path):
@@ -109,3 +115,13 @@ def test_the_training_script_writes_weights_of_the_right_shape(tmp_path):
     )
     with np.load(out) as new, np.load(folder / "weights.npz") as shipped:
         assert {k: v.shape for k, v in new.items()} == {k: v.shape for k, v in shipped.items()}
+
+
+@pytest.mark.slow
+def test_the_learner_writes_a_folder_that_is_a_bot(tmp_path):
+    options = ["--minutes=0.001", "--test-games=1", "--out", tmp_path / "new bot"]
+    command = [sys.executable, "-B", EXAMPLES / "learning_bot/train.py", *options]
+    said = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    assert "100%" in said and (tmp_path / "new bot/learning-curve.txt").read_text() in said
+    with read_bot(str(tmp_path / "new bot")).imported() as (bot_class, _):
+        assert play([bot_class(), RandomBot()], games=1, seed=1).games[0].moves

@@ -3,8 +3,11 @@
 import re
 from pathlib import Path
 
+import numpy as np
+
 import raurau
-from raurau import Card, View
+from raurau import Card, View, rl, sim
+from raurau.house import GreedyBot
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -26,6 +29,25 @@ def test_every_public_name_is_described():
     text = (DOCS / "sdk.md").read_text("utf-8")
     names = [*raurau.__all__, *View.__annotations__]
     assert [name for name in names if not re.search(rf"`{name}\b", text)] == []
+
+
+def test_the_simulators_code_runs_and_its_bot_plays_without_pytorch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shapes = [(8, sim.OBSERVATION_SIZE), 8, (len(sim.ACTIONS), 8), len(sim.ACTIONS)]
+    np.savez("weights.npz", *map(np.ones, shapes), encoding=sim.ENCODING_VERSION)
+    names = {"__name__": "manual"}
+    for block in blocks("simulator.md", "python"):
+        if "torch" not in block:
+            exec(block, names)
+    assert raurau.play([names["NetBot"](), GreedyBot()], games=1, seed=1).games[0].moves
+
+
+def test_the_simulators_names_and_encoding_are_described():
+    text = (DOCS / "simulator.md").read_text("utf-8")
+    names = [*sim.__all__, *rl.__all__, *sim.OBSERVATION]
+    names += [name for name in vars(sim.Batch) if not name.startswith("_")]
+    assert [name for name in names if not re.search(rf"`(\w+\.)?{name}\b", text)] == []
+    assert f"{len(sim.ACTIONS)} actions" in text and f"= {sim.OBSERVATION_SIZE} numbers" in text
 
 
 def test_the_rules_picture_only_real_cards():

@@ -21,6 +21,8 @@ from support.arena import LocalArena
 MODULES = {
     "raurau": None,
     "raurau.house": None,
+    "raurau.rl": None,
+    "raurau.sim": None,
     "raurau.seeds": ["derive", "make_key"],
     "raurau_sandbox": None,
 }

@@ -24,6 +24,7 @@ _PARTS = {
         "tutorial",
         "rules",
         "sdk",
+        "simulator",
         "workbench",
         "uploads",
         "any-language",
