@@ -56,6 +56,8 @@ EXPORTS = [
     "Name,SID,Email,Role / Ada Okafor,1,a@x,Student / Pat Lee,,p@x,TA / Tom Berg,2,t@x,Student",
     # Home-made
     "Name,Groups / Ada Okafor,Lab 1; Lab 2 / Tom Berg,Lab 1",
+    "Name, Groups / Ada Okafor, Lab 1; Lab 2 / Tom Berg, Lab 1",
+    "``` / | Name | Mail | / |---|---| / | Ada Okafor | a@x | / | Tom Berg | t@x | / ```",
     "sep=; / Vorname;Name / Ada;Okafor / Tom;Berg / Stand 12.09.2026",
     "Class list / Group A / Ada Okafor /  / Group B / Tom Berg / Total: 2",
     "Nr.\tName / 1.\tAda Okafor / 2.\tTom Berg",
@@ -109,6 +111,8 @@ def test_lists_as_spreadsheets_and_windows_save_them(separator, encoding):
         ("Nachname;Vorname\nZoë;Ünal\nWei;Li", Student("Wei Li")),
         ('name,email\n"Zoë Ünal",\n"Wei, Li",li@school', Student("Wei, Li", "li@school")),
         ("name,email\nZoë Ünal\nWei, Li,li@school", Student("Wei, Li", "li@school")),
+        ("Name,Mail,ID\nZoë Ünal\nNg, Ta,,7", Student("Ng, Ta", "7")),
+        ("Zoë Ünal\nNg, Ta", Student("Ng, Ta")),
         ("Zoë\tÜnal\nTom\tvan der Berg\t7b", Student("Tom van der Berg", "7b")),
         ("Zoë\t\tÜnal\nAda\tMaria\tOkafor", Student("Ada Maria Okafor")),
         ("Zoë Ünal\nGarcía López, Ana, a@x", Student("García López, Ana", "a@x")),
@@ -131,6 +135,7 @@ def test_plain_lists_keep_their_names_as_written(text, second):
         ("Name;Vorname;Name;Vorname / Okafor;Ada;Wei;Li / Berg;Tom;Lee;Pat", "headed", ([2, 1],)),
         ("Name,Clan / Ada,Okafor / Tom,Berg", "rest of the name", ([1, 2],)),
         ("Jina,Barua / Ada Okafor,a@x / Tom Berg,t@x", "Line 1", ([1],)),
+        ("Robots / Ada Okafor;a@x;Student / Tom Berg;t@x;Student", "Line 1", ([], 2)),
         ("AI 101 / Ada Okafor / Tom Berg", "Line 1", ([], 2)),
         ("Ada Okafor,New / Tom Berg,12", "Line 1", ([1], 1)),
     ],
@@ -149,6 +154,10 @@ def test_repeats_are_named_and_namesakes_are_kept():
     assert not is_same_student(one, other)
 
 
+def test_a_given_name_inside_a_family_name_is_still_a_given_name():
+    assert names(read("Vorname;Name / Jo;Jones")) == ["Jo Jones"]
+
+
 def test_a_student_is_known_again_in_another_export():
     assert is_same_student(Student("Okafor, Ada"), Student("ada okafor"))
     assert is_same_student(Student("Okafor Ada", "a@x"), Student("Ada Okafor", "7, A@x, Red"))
@@ -162,6 +171,7 @@ def test_a_student_is_known_again_in_another_export():
     [
         ("Name\n \n", "empty"),
         ("", "empty"),
+        ("Name,Groups\n,Red", "empty"),
         ("a\n" * 600, "at most 500"),
         ("a\nb\0", "line 2"),
         ("a\nb\x1b", "line 2"),
@@ -171,7 +181,7 @@ def test_a_student_is_known_again_in_another_export():
         ("Name,Mail\nAda,a@x\nVorname,Nachname\nTom,Berg", "Another table begins on line 3"),
         ("Ada Okafor <a@x>; Tom Berg <t@x>", "several students"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_bad_list_is_refused_with_the_cause(text, cause):
     with pytest.raises(Refused, match=cause):

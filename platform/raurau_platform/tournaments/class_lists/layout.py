@@ -74,8 +74,9 @@ def may_be_no_student(rows: list[Row]) -> bool:
     if len(first.filled) == 1:
         if is_detail(first.filled[0]):
             return all(any(map(is_word, row.cells)) for row in others)
-        stands_apart = others[0].line > first.line + 1 and len(others) > 1
-        return stands_apart and all(any(map(is_detail, row.cells)) for row in others)
+        stands_apart = others[0].line > first.line + 1 or min(len(r.filled) for r in others) > 2
+        is_table = len(others) > 1 and all(any(map(is_detail, row.cells)) for row in others)
+        return stands_apart and is_table
     return not any(map(is_detail, first.cells)) and any(
         is_word(cell) and all(is_detail(row[column]) for row in others) and not _is_login(cell)
         for column, cell in enumerate(first.cells)
@@ -97,7 +98,7 @@ def columns_by_heading(heading: Row, rows: list[Row]) -> list[int]:
             raise TwoReadings(f"Two columns are headed “{heading[twins[0]]}”.", [heading])
     if bool(given) != bool(family) and whole:
         part = (given or family)[0]
-        if all(row[part] in row[whole[0]] for row in rows):
+        if all(_is_part(row[part], row[whole[0]]) for row in rows):
             return whole[:1]
         given, family = given or whole[:1], family or whole[:1]
     if given and family:
@@ -109,6 +110,10 @@ def columns_by_heading(heading: Row, rows: list[Row]) -> list[int]:
     if columns:
         _require_a_whole_name(columns[0], heading, rows)
     return columns
+
+
+def _is_part(part: str, name: str) -> bool:
+    return set(words.folded(part).split()) < set(words.folded(name).split())
 
 
 def _require_a_whole_name(column: int, heading: Row, rows: list[Row]) -> None:

@@ -137,10 +137,10 @@ class _Reader:
 
     def _guess_columns(self) -> list[int]:
         if len(self.heading.filled) > 1:
-            columns = layout.columns_by_heading(self.heading, self.rows)
-            if len(columns) == 1 and self.table.is_typed:
-                self.rows = [_rejoined(row, columns[0], self.heading) for row in self.rows]
-            if columns:
+            named = [n for n, cell in enumerate(self.heading.cells) if words.is_name_heading(cell)]
+            if len(named) == 1 and self.table.is_typed:
+                self.rows = [_rejoined(row, named[0], self.heading) for row in self.rows]
+            if columns := layout.columns_by_heading(self.heading, self.rows) or named[:1]:
                 return columns
         columns = layout.columns_by_content(self.table, self.rows)
         return columns or [next(n for n, cell in enumerate(self.rows[0].cells) if cell)]
@@ -246,7 +246,8 @@ class _Reader:
 
 def _rejoined(row: Row, column: int, heading: Row) -> Row:
     """A typed "Okafor, Ada" falls into two cells, and pushes the others along."""
-    if len(row.cells) <= len(heading.cells) or not is_word(row[column + 1]):
+    is_misplaced = heading[column + 1] in words.IDENTIFIER and row[column + 1].istitle()
+    if not (is_word(row[column + 1]) and (row.width > heading.width or is_misplaced)):
         return row
     name = f"{row[column]}, {row[column + 1]}"
     return replace(row, cells=(*row.cells[:column], name, *row.cells[column + 2 :]))

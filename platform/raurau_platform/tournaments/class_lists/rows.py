@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import charset_normalizer
 
 from raurau_platform.core.errors import Refused
+from raurau_platform.tournaments.class_lists.vocabulary import is_heading
 
 MAX_STUDENTS = 500
 MAX_CHARACTERS = 400_000
@@ -17,7 +18,8 @@ _COLUMNS_OFFERED = 40
 _LONGEST_LINE = 20_000
 _SEPARATORS = {"\t": r"\t", ";": ";", "|": r"\|", ",": r",(?! )"}
 _QUOTED = re.compile(r'"[^"]*"')
-_LIST_MARK = re.compile(r"^ *(\d+[.)]|[-*•])[ \xa0]+")
+# A list's bullet or number, and the fence round what was copied from a chat.
+_LIST_MARK = re.compile(r"^ *(\d+[.)]|[-*•])[ \xa0]+|^```\w*$")
 _FILLER = re.compile(r"[-–—*•.:?#]+")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")
 
@@ -26,6 +28,8 @@ _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")
 class Row:
     line: int
     cells: tuple[str, ...]
+    width: int = 0
+    """With the empty cells at its end."""
 
     def __getitem__(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
@@ -112,6 +116,9 @@ def _check_line(number: int, line: str) -> None:
 def _separator(lines: list[str]) -> str:
     """The one that splits the most lines. A comma with a space after it may be part of a name."""
     lines = [line for line in lines if line.strip()][:_MOST_ROWS]
+    first = lines[0] if lines else ""
+    if "," in first and not re.search(r"[\t;|]", first) and all(map(is_heading, first.split(","))):
+        return ","
     splits = {
         mark: sum(bool(re.search(pattern, line.strip(" "))) for line in lines)
         for mark, pattern in _SEPARATORS.items()
@@ -136,7 +143,7 @@ def _rows(lines: list[str], separator: str) -> Iterator[Row]:
             while cells and not cells[-1].strip(';,"'):
                 cells.pop()
             if cells:
-                yield Row(done + 1, tuple(cells))
+                yield Row(done + 1, tuple(cells), len(record))
             done = reader.line_num
     except csv.Error:
         raise Refused(f"A quotation mark on line {done + 1} is never closed.") from None

@@ -86,7 +86,7 @@ STAFF = Words(
 LEARNER = Words(_STUDENT, "kursmitglied|mitglied|guest")
 # What fills a column that has no heading and is no part of a name.
 ATTRIBUTE = Words(
-    "[mfwdx]|(fe)?male|mannlich|weiblich|divers|yes|no|ja|nein|true|false|n a|none",
+    "[mfwdx]|(fe)?male|mannlich|weiblich|divers|true|false|n a|none",
     "(in)?active|aktiv|enrolled|present|absent|freshman|sophomore|senior|(under)?graduate",
     "(group|gruppe|groupe|grupo|team|section|class|klasse|kurs|lab) .*",
 )
@@ -104,7 +104,7 @@ TITLE = Words(
     r"|schuljahr|students|participants|teilnehmende|informatik|programming|introduction"
     r"|computer science|list of|list[ea] de[sl]?)( .*)?",
     r"(class|klasse|kurs|course|group|gruppe|section|period|year|grade|lab|classe|groupe|grupo)"
-    r" (\w|.*\d.*)",
+    r" ([a-z]|.*\d.*)",
     r"(total|anzahl|stand|page|seite|exported|printed|created|generated|spring|fall) .*\d.*",
 )
 SUFFIX = Words("jr|sr|ii|iii|iv")
@@ -120,7 +120,7 @@ def is_heading(cell: str) -> bool:
 
 
 def is_role(cell: str) -> bool:
-    return cell in STAFF or cell in LEARNER
+    return (cell in STAFF and cell != "Ta") or cell in LEARNER  # Ta is a name, and TA a role
 
 
 def is_detail(cell: str) -> bool:
