@@ -156,8 +156,10 @@ def test_guessing_a_password_is_stopped_without_locking_anybody_else_out(town):
     assert {sign_in(client, password="guess").status_code for _ in range(10)} == {403}
     stopped = sign_in(client)
     assert stopped.status_code == 429 and 'value="owner"' in stopped.text
+    assert re.search(r"Try again in (\d+ seconds?|[12] minutes?)\.", text_of(stopped))
     credentials = {"name": "owner", "password": PASSWORD}
     assert client.post("/api/v1/tokens", json=credentials).status_code == 429
+    assert re.search(r"again in \d", client.post("/api/v1/tokens", json=credentials).text)
     assert sign_in(town.client(), "other").status_code == 303
     assert sign_in(town.client(), environ_base={"REMOTE_ADDR": "192.0.2.7"}).status_code == 303
 

@@ -59,6 +59,7 @@ def test_a_challenge_is_called_off_and_costs_nothing(town, who, path, form, was_
             claims.release(session, session.get(Job, job_id))
             assert claims.claim(session, "match", 20) is None
     assert town.get(Match, match_id) is None and challenges_left(town) == 20
+    assert "called off" in text_of(town.client().get(f"/matches/{match_id}"))
 
 
 def test_a_full_quota_says_when_to_try_again_and_a_failure_gives_it_back(town):

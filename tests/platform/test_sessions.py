@@ -1,7 +1,11 @@
 """Ending access ends it: sessions, tokens and links, on both databases."""
 
 import re
+import shutil
+import sqlite3
+from contextlib import closing
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from sqlalchemy import func, select, update
@@ -9,8 +13,10 @@ from sqlalchemy import func, select, update
 from raurau_platform.accounts.links import make_link
 from raurau_platform.accounts.models import BrowserSession, Link, User
 from raurau_platform.accounts.users import add_user
+from raurau_platform.bots.models import Version
+from raurau_platform.core.settings import Settings
 from raurau_platform.storage.columns import now
-from support.arena import PASSWORD
+from support.arena import PASSWORD, LocalArena
 from support.site import text_of
 
 NEW = "a new password"
@@ -119,3 +125,26 @@ def test_expired_sessions_are_cleared_away(town):
     town.client(town.other)
     with town.read() as session:
         assert session.scalar(select(func.count(BrowserSession.hash))) == 1
+
+
+def test_a_cookie_and_a_suspension_from_the_first_release_carry_over(tmp_path):
+    file = Settings(data=tmp_path).sqlite_file
+    shutil.copyfile(Path(__file__).with_name("released") / "format-1/arena.sqlite3", file)
+    with closing(sqlite3.connect(file)) as old:
+        old.executescript(
+            """UPDATE bots SET suspended = 1 WHERE id = 5;
+            UPDATE versions SET status = 'retired', message = 'An admin suspended this bot.'
+            WHERE id = 5"""
+        )
+        (key,) = old.execute("SELECT session_key FROM users").fetchone()
+    arena = LocalArena(tmp_path)
+    client = arena.client()
+    with client.session_transaction() as cookie:
+        cookie["_user_id"] = key
+    copy = copy_of(arena, client)
+    assert signed_in(client)
+    client.post("/sign-out")
+    assert not signed_in(copy)
+    arena.client(arena.user("root", "admin")).post("/admin/bots/5/suspension")
+    assert arena.get(Version, 5).status == "active"
+    arena.database.close()

@@ -19,7 +19,7 @@ def list_matches(
     size: int = PAGE_SIZE,
 ) -> Page[Match]:
     """`losses` keeps the matches in which the bot `bot_id` scored less than half."""
-    query = select(Match)
+    query = select(Match.id)
     if status:
         query = query.where(Match.status == status)
     if ladder_id:

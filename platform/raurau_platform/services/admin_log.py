@@ -32,5 +32,5 @@ def record_action(session: Session, actor: User | None, text: str) -> None:
 
 
 def admin_actions(session: Session, page: int, cursor: int | None = None) -> Page[AdminAction]:
-    ids = newest_first(session, select(AdminAction), AdminAction.id, page, cursor)
+    ids = newest_first(session, select(AdminAction.id), AdminAction.id, page, cursor)
     return with_rows(session, AdminAction, ids)

@@ -99,6 +99,7 @@ def _has_a_place(session: Session, bot: Bot) -> bool:
 def quarantine(session: Session, version: Version, why: str) -> None:
     """For an active version that is now quarantined on every ladder. It gives up its place."""
     _stop(session, version, "quarantined", why)
+    drop_queued_matches(session, "challenge", Participant.version_id == version.id)
 
 
 def release(session: Session, version: Version, why: str) -> None:

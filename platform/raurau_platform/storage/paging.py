@@ -1,7 +1,7 @@
 """Long lists, a page at a time. No query here counts rows, so a first page never slows down."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from sqlalchemy import Select, SQLColumnExpression, select
 from sqlalchemy.orm import Session
@@ -31,14 +31,14 @@ def page_of(
 
 def newest_first(
     session: Session,
-    query: Select[Any],
+    query: Select[int],
     id: SQLColumnExpression[int],
     number: int,
     cursor: int | None,
     size: int = PAGE_SIZE,
 ) -> Page[int]:
-    """The ids under `cursor`, which leaves `number` a mere label, or else those of that page."""
-    ids = query.with_only_columns(id).order_by(id.desc())
+    """Of a query for `id`, those under `cursor`, which makes `number` a label, or else that page."""
+    ids = query.order_by(id.desc())
     if cursor is None:
         page = page_of(session, ids, number, size)
     else:

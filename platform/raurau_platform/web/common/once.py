@@ -13,7 +13,8 @@ import hashlib
 import json
 import time
 from contextlib import suppress
-from typing import Any
+from io import BufferedReader
+from typing import Any, cast
 
 from flask import Flask, Response, g, redirect, request
 from flask import session as cookie
@@ -81,7 +82,7 @@ def _fingerprint() -> str:
 
 
 def _hash(file: FileStorage) -> str:
-    found = hashlib.file_digest(file.stream, "sha256").hexdigest()  # type: ignore[arg-type]
+    found = hashlib.file_digest(cast(BufferedReader, file.stream), "sha256").hexdigest()
     file.stream.seek(0)
     return found
 

@@ -6,6 +6,7 @@ from flask import Blueprint, render_template, request
 
 from raurau.record import Forfeit
 from raurau_platform.bots.models import Bot
+from raurau_platform.core.errors import NotFound
 from raurau_platform.ladders.manage import all_ladders, ladder_named
 from raurau_platform.matches.deals import deals_of
 from raurau_platform.matches.models import MATCH_STATUSES, Match
@@ -46,7 +47,12 @@ def matches() -> str:
 
 @blueprint.get("/<int:match_id>")
 def match(match_id: int) -> str:
-    found = fetch(db(), Match, match_id)
+    found = db().get(Match, match_id)
+    if found is None:
+        raise NotFound(
+            f"There is no match {match_id}. A queued match is called off when one of its bots "
+            "stops playing. If it was your challenge, it does not count against your quota."
+        )
     recorded, bots = has_recording(db(), found), [seat.version.bot for seat in found.participants]
     return render_template(
         "matches/match.html",

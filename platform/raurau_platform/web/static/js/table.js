@@ -90,7 +90,9 @@ function makeSeat(name, seat, player) {
   const hand = element("div", { class: "hand", "data-place": seat });
   const count = element("span", { class: "count", role: "img" });
   const shout = element("span", { class: "shout", "aria-hidden": true });
-  const plate = div("plate", element("bdi", { title: name }, name), count, shout);
+  // A long name is cut short, but not of the letter that tells it from its twin.
+  const [, stem, letter] = name.match(/^(.*?)( \([A-H]\))?$/s);
+  const plate = div("plate", element("bdi", { title: name }, stem), letter, count, shout);
   const attributes = { class: "seat", role: "group", "aria-label": name, "data-player": player };
   return { node: element("div", attributes, plate, hand), hand, count, shout };
 }
