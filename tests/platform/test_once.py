@@ -34,6 +34,7 @@ def submit(client, path, **fields):
     return client.post(path, data={**hidden_fields(client.get("/play")), **fields})
 
 
+@pytest.mark.slow
 def test_clicks_that_reach_several_processes_at_once_sign_up_once(either_arena):
     apps = [create_app(either_arena.settings, either_arena.database) for _ in range(2)]
     first = apps[0].test_client()

@@ -37,7 +37,7 @@ def newest_first(
     cursor: int | None,
     size: int = PAGE_SIZE,
 ) -> Page[int]:
-    """Of a query for `id`, those under `cursor`, which makes `number` a label, or else that page."""
+    """`query` selects `id`. With a `cursor`, `number` is a mere label."""
     ids = query.order_by(id.desc())
     if cursor is None:
         page = page_of(session, ids, number, size)
