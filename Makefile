@@ -19,7 +19,7 @@ test: dev
 	$(PYTEST) -m "not slow" $(ARGS)
 
 # Compose, installs, a whole contest, every page, and killing workers, Redis, PostgreSQL and Docker.
-test-slow: dev
+test-slow: dev .venv/installed-core
 	@$(COMPILE)
 	$(PYTEST) -m slow $(ARGS)
 

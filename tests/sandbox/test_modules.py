@@ -21,7 +21,7 @@ from raurau_sandbox import (
     read_upload,
 )
 from raurau_sandbox.referee.requests import ModuleRequests
-from raurau_sandbox.uploads.languages import has_source, language_of
+from raurau_sandbox.uploads.languages import language_of_bundle
 from support.arena import EXAMPLE, ROOT
 from support.modules import module, module_bot
 from support.sandboxes import GREEDY, bundle_of, forfeits_of, log_of, play_first_block, spec_of
@@ -226,7 +226,7 @@ def test_a_damaged_module_is_refused_or_taken_but_breaks_nothing():
         for _ in range(rng.randrange(3) if data else 0):
             data[rng.randrange(len(data))] = rng.randrange(256)
         with suppress(BundleError):
-            taken += language_of(read_upload("a.wasm", bytes(data))) == "WebAssembly"
+            taken += language_of_bundle(read_upload("a.wasm", bytes(data))) == "WebAssembly"
     assert 100 < taken < 900
 
 
@@ -234,16 +234,13 @@ def test_which_file_plays_and_what_it_is_written_in(tmp_path):
     def found(files):
         bundle = bundle_of(files)
         assert Bundle.unpack(bundle.pack()) == bundle == read_upload("a.zip", bundle.pack())
-        return bundle.entry.file, language_of(bundle), has_source(bundle)
+        return bundle.entry.file, language_of_bundle(bundle)
 
     training = "from raurau import rl\nclass Net: pass"
-    assert found({"a/b/x.wasm": FIRST_LEGAL, "a/b/w.txt": ""}) == ("x.wasm", "WebAssembly", False)
-    assert found({"bot.wasm": FIRST_LEGAL, "old.wasm": "", "src/main.rs": "fn"})[1:] == (
-        "Rust",
-        True,
-    )
-    assert found({"bot.wasm": FIRST_LEGAL, "bot.c": "", "train.py": training})[1:] == ("C", False)
-    assert found({"bot.py": EXAMPLE.read_text(), "helper.wasm": "?"}) == ("bot.py", "Python", True)
+    assert found({"a/b/x.wasm": FIRST_LEGAL, "a/b/w.txt": ""}) == ("x.wasm", "WebAssembly")
+    assert found({"bot.wasm": FIRST_LEGAL, "old.wasm": "", "src/main.rs": "fn"})[1] == "Rust"
+    assert found({"bot.wasm": FIRST_LEGAL, "bot.c": "", "train.py": training})[1] == "WebAssembly"
+    assert found({"bot.py": EXAMPLE.read_text(), "helper.wasm": "?"}) == ("bot.py", "Python")
     with pytest.raises(BundleError, match="several modules"):
         bundle_of({"a.wasm": FIRST_LEGAL, "b.wasm": FIRST_LEGAL})
     (tmp_path / "bot.c").write_text("int main() {}")

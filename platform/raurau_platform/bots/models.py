@@ -7,6 +7,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from raurau_platform.accounts.models import User
 from raurau_platform.storage.columns import Base, now
+from raurau_sandbox.uploads.languages import PYTHON
 
 VERSION_STATUSES = ("checking", "active", "rejected", "retired", "quarantined")
 
@@ -69,6 +70,7 @@ class Version(Base):
     stopped_by: Mapped[str] = mapped_column(default="")
     # Bytes of code stored, which count against the owner's quota. 0 once the code is deleted.
     size: Mapped[int] = mapped_column(default=0)
+    language: Mapped[str] = mapped_column(default=PYTHON, server_default=PYTHON)
     created_at: Mapped[datetime] = mapped_column(default=now)
     # Why it has this status, and its output in the check. Both can quote its code.
     message: Mapped[str] = mapped_column(default="")

@@ -8,6 +8,7 @@ from zipfile import ZipFile
 
 from raurau_platform.core.errors import NotFound
 from raurau_sandbox import BundleError
+from raurau_sandbox.uploads.languages import language_of, sources_among
 from raurau_sandbox.uploads.source import decode
 
 MOST_BYTES = 100_000
@@ -25,10 +26,11 @@ class SourceFile:
 
 
 def read_source(packed: bytes, name: str | None) -> SourceFile:
-    """A file of a packed bundle, or else the one that holds the bot's class."""
+    """A file of a packed bundle, or else the bot's own: its class's, or its module's source."""
     with ZipFile(BytesIO(packed)) as archive:
-        sizes = {member.filename: member.file_size for member in archive.infolist()}
-        name = name or json.loads(archive.comment)["file"]
+        entry, sizes = _contents(archive)
+        sources = [] if entry.endswith(".py") else sources_among(sizes)
+        name = name or (*sources, entry)[0]
         if name not in sizes:
             raise NotFound("This version has no such file.")
         with archive.open(name) as file:
@@ -36,6 +38,17 @@ def read_source(packed: bytes, name: str | None) -> SourceFile:
     kept = b"".join(start.splitlines(keepends=True)[:MOST_LINES])
     text = None if b"\0" in kept else _text(name, kept)
     return SourceFile(name, text, len(kept) < sizes[name], sizes)
+
+
+def language_of_packed(packed: bytes) -> str:
+    with ZipFile(BytesIO(packed)) as archive:
+        return language_of(*_contents(archive))
+
+
+def _contents(archive: ZipFile) -> tuple[str, dict[str, int]]:
+    """The file that plays, and the sizes of all."""
+    sizes = {member.filename: member.file_size for member in archive.infolist()}
+    return json.loads(archive.comment)["file"], sizes
 
 
 def _text(name: str, data: bytes) -> str:

@@ -10,6 +10,7 @@ from raurau_platform.accounts.models import User
 from raurau_platform.bots.models import Bot, Code, Version
 from raurau_platform.bots.naming import bot_named, clean_bot_name
 from raurau_platform.bots.ownership import claim_a_place, lock_bots_of
+from raurau_platform.bots.source_view import language_of_packed
 from raurau_platform.core.errors import Conflict, Refused
 from raurau_platform.core.names import NAME_LENGTH, name_key
 from raurau_platform.policy.arena import the_arena
@@ -46,6 +47,7 @@ def add_version(
     number = bot.versions[0].number + 1 if bot.versions else 1
     version = Version(bot=bot, number=number, status="checking", size=len(packed))
     version.message, version.created_at = "Waiting for its check.", arrived_at or now()
+    version.language = language_of_packed(packed)
     session.add(version)
     session.flush()
     session.add(Code(version_id=version.id, data=packed))

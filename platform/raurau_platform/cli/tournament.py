@@ -26,6 +26,7 @@ from raurau_sandbox import HOUSE_BOTS, Bundle, read_bot
 from raurau_sandbox.checks.selftest import require_selftest
 from raurau_sandbox.master import MASTER
 from raurau_sandbox.uploads.bot_class import class_name
+from raurau_sandbox.uploads.languages import language_of_bundle
 
 _FILES_NAMED = 5
 _GAPS = {"real": "real", "luck": "within luck", "": ""}
@@ -64,7 +65,7 @@ def tournament(
 ) -> None:
     """Run a tournament over a folder of bots, with no server.
 
-    DIR holds a .py file, a .zip or a folder for each student, or is what a learning platform
+    DIR holds a .py, a .wasm, a .zip or a folder for each student, or is what a learning platform
     exported, zipped or not. Bots that fail their check are reported and left out. Run the same
     command again to resume.
     """
@@ -115,7 +116,7 @@ def _say_who_was_found(found: HandIns) -> None:
         if isinstance(bot, Bundle):
             names = sorted(bot.files, key=lambda name: name != bot.entry.file)
             more = len(names) - _FILES_NAMED
-            plays = class_name(bot)
+            plays = language_of_bundle(bot) if bot.is_module else class_name(bot)
             files = ", ".join(names[:_FILES_NAMED]) + f" and {more} more" * (more > 0)
         files += f" ({hand_in.note})" * bool(hand_in.note)
         rows += [(each.name, each.details, plays, files) for each in hand_in.students]

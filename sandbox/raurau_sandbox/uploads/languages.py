@@ -2,12 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 
 from raurau_sandbox.uploads.bundle import Bundle
-from raurau_sandbox.uploads.wasm_file import named_sections
 
 PYTHON, WEBASSEMBLY = "Python", "WebAssembly"
 _BY_SUFFIX = {
@@ -26,13 +24,12 @@ _BY_SUFFIX = {
     ".ml": "OCaml",
     ".nim": "Nim",
     ".d": "D",
+    ".f90": "Fortran",
     ".pas": "Pascal",
     ".odin": "Odin",
     ".mbt": "MoonBit",
-    ".wat": WEBASSEMBLY,
+    ".wat": "WAT",
 }
-# As compilers sign a module. C comes last, since the others link its library.
-_BY_PRODUCER = {rb"Rust": "Rust", rb"\x02Go": "Go", rb"C_plus_plus": "C++", rb"\x03C\d\d": "C"}
 _NATIVE_NAME = re.compile(r"(?i)\.(so(\.\d+)*|dll|dylib|pyd)$")
 _NATIVE_START = (b"\x7fELF", b"\xcf\xfa\xed\xfe")
 
@@ -43,21 +40,17 @@ def sources_among(names: Iterable[str]) -> list[str]:
     return sorted(found, key=lambda name: (name.count("/"), "bot" not in name.lower(), name))
 
 
-def has_source(bundle: Bundle) -> bool:
-    sources = sources_among(bundle.files)
-    return not bundle.is_module or any(bundle.files[name].strip() for name in sources)
-
-
-def language_of(bundle: Bundle) -> str:
-    if not bundle.is_module:
+def language_of(entry_file: str, sizes: Mapping[str, int]) -> str:
+    """By the files' names and sizes. It is `WEBASSEMBLY` just if a module came without source."""
+    if entry_file.endswith(".py"):
         return PYTHON
-    suffixes = (PurePosixPath(name).suffix.lower() for name in sources_among(bundle.files))
-    for language, _ in Counter(map(_BY_SUFFIX.__getitem__, suffixes)).most_common(1):
-        return language
-    signed = b""
-    with suppress(EOFError):
-        signed = named_sections(bundle.files[bundle.entry.file]).get("producers", b"")
-    return next((it for mark, it in _BY_PRODUCER.items() if re.search(mark, signed)), WEBASSEMBLY)
+    suffixes = (PurePosixPath(name).suffix.lower() for name in sources_among(sizes) if sizes[name])
+    counts = Counter(map(_BY_SUFFIX.__getitem__, suffixes))
+    return max(counts, key=counts.__getitem__, default=WEBASSEMBLY)
+
+
+def language_of_bundle(bundle: Bundle) -> str:
+    return language_of(bundle.entry.file, {name: len(data) for name, data in bundle.files.items()})
 
 
 def native_libraries(bundle: Bundle) -> list[str]:

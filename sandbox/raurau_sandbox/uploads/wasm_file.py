@@ -36,7 +36,7 @@ def check_module(name: str, data: bytes) -> None:
     if len(data) >= len(HEADER) and not data.startswith(HEADER):
         raise BundleError(f"{show(name)} is a component, and not a module. {_TARGET}")
     try:
-        found = dict(sections(data))
+        found = dict(_sections(data))
         if _FUNCTIONS in found and _CODE not in found:
             raise EOFError
         lacking = _first_unknown_import(_Reader(found.get(_IMPORTS, b"\0")))
@@ -53,7 +53,7 @@ def check_module(name: str, data: bytes) -> None:
             )
 
 
-def sections(data: bytes) -> Iterator[tuple[int, bytes]]:
+def _sections(data: bytes) -> Iterator[tuple[int, bytes]]:
     """Each section's kind and contents. Raises `EOFError` if the file is not whole."""
     reader = _Reader(data)
     reader.take(len(HEADER))
@@ -62,12 +62,6 @@ def sections(data: bytes) -> Iterator[tuple[int, bytes]]:
             return
         yield reader.number(), reader.take(reader.number())
     raise EOFError
-
-
-def named_sections(data: bytes) -> dict[str, bytes]:
-    """The custom ones, such as `name` and `producers`."""
-    readers = (_Reader(body) for kind, body in sections(data) if kind == _CUSTOM)
-    return {reader.name(): reader.read() for reader in readers}
 
 
 def without_debug_info(data: bytes) -> bytes:

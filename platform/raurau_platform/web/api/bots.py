@@ -55,13 +55,14 @@ class VersionBrief(Schema):
     id = Integer()
     number = Integer()
     status = String(validate=OneOf(VERSION_STATUSES))
+    language = String(metadata={"description": "As its files suggest."})
     created_at = DateTime()
     bot_id = Integer()
     message = String(metadata=_PRIVATE)
 
     @pre_dump
     def gather(self, version: Version, **_: object) -> dict[str, Any]:
-        public = ("id", "number", "status", "created_at", "bot_id")
+        public = ("id", "number", "status", "language", "created_at", "bot_id")
         may_read = version.bot.is_open_to(visitor())
         private = [name for name in ("message", "log") if name in self.fields]
         return {
@@ -149,7 +150,7 @@ class Uploaded(Schema):
 @blueprint.input(Upload, "files", arg_name="form")
 @blueprint.output(Uploaded, 201)
 def upload(form: dict[str, Any]) -> Any:
-    """Upload a .py or .zip
+    """Upload a .py, .wasm or .zip
 
     The same name again adds a version. A file that cannot be a bot is refused at once with 400.
     Any other gets the status `checking` until the sandbox has tried it.

@@ -102,6 +102,7 @@ class OfVersion(Schema):
     bot = String(attribute="version.bot.name")
     owner = String(attribute="version.bot.owner_name")
     version = Integer(attribute="version.number")
+    language = String(attribute="version.language")
     bot_id = Integer(attribute="version.bot_id")
     version_id = Integer(attribute="version.id")
 

@@ -22,7 +22,8 @@ from raurau_platform.workbench.similarity.references import given_sources, refer
 from raurau_sandbox import Bundle
 
 RUN = 12
-_LANGUAGES = {".py": "python", ".c": "c", ".h": "c", ".cpp": "cpp", ".rs": "rust"}
+_LANGUAGES = {".py": "python", ".c": "c", ".h": "c", ".rs": "rust"}
+_LANGUAGES |= dict.fromkeys([".cpp", ".cc", ".cxx", ".hpp"], "cpp")
 # Of one bot. The lexers are slow, and can take quadratic time on a long line.
 _MOST_BYTES = 100_000
 _LONGEST_LINE = 400
@@ -125,8 +126,8 @@ def _attributes() -> set[str]:
 @cache
 def _given_runs() -> set[int]:
     found = Fingerprints()
-    for source in given_sources():
-        _add_source(found, "given.py", source)
+    for name, source in given_sources():
+        _add_source(found, name, source)
     return set(found.runs)
 
 

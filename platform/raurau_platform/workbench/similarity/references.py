@@ -6,7 +6,7 @@ from pathlib import Path
 
 from raurau import house
 from raurau_platform.core.distribution import shipped_folder
-from raurau_platform.workbench.scaffold import starter_files
+from raurau_platform.workbench.scaffold import KITS, kit_files, starter_files
 from raurau_sandbox import HOUSE_BOTS, Bundle, read_bot, read_upload
 from raurau_sandbox.master import MASTER
 
@@ -25,15 +25,17 @@ def reference_bots() -> dict[str, Bundle]:
     }
 
 
-def given_sources() -> list[str]:
-    """With the code in the manual, whose tutorial many follow line by line."""
+def given_sources() -> list[tuple[str, str]]:
+    """Names and texts, with the code in the manual, whose tutorial many follow line by line."""
     files = [*shipped_folder("examples").rglob("*.py"), *Path(house.__file__).parent.glob("*.py")]
     manual = "\n".join(page.read_text("utf-8") for page in shipped_folder("docs").glob("*.md"))
-    return [
+    python = [
         *starter_files("MyBot").values(),
         *(file.read_text("utf-8") for file in files),
         *re.findall(r"(?s)```python\n(.*?)```", manual),
     ]
+    kits = (file for language in KITS for file in kit_files(language).items())
+    return [*(("given.py", source) for source in python), *kits]
 
 
 def _is_bot(path: Path) -> bool:

@@ -10,7 +10,7 @@ from raurau_sandbox import MB
 from raurau_sandbox.uploads.archive import is_litter, megabytes, show
 
 # The kinds of file that make a bot. A zip may hold one.
-CODE_SUFFIXES = (".py",)
+CODE_SUFFIXES = (".py", ".wasm")
 
 _MOST_BYTES = 4096 * MB
 _MOST_MEMBERS = 200_000

@@ -176,14 +176,9 @@ void note(const char *format, ...) {
     reply("note", text);
 }
 
-/* The arena sends a message only once the last one is answered, so none is read ahead. */
 static bool read_line(void) {
     fflush(stdout);
-    cursor = line;
-    for (long size = 0, more; (more = read(STDIN_FILENO, line + size, sizeof line - size)) > 0;) {
-        if (line[(size += more) - 1] == '\n') return true;
-    }
-    return false;
+    return (cursor = fgets(line, sizeof line, stdin));
 }
 
 int main(void) {

@@ -1,0 +1,159 @@
+"""A WebAssembly bot is a bot wherever a Python one is, and the kits build such bots."""
+
+import io
+import json
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from raurau_platform.workbench import building
+from raurau_platform.workbench.scaffold import kit_files
+from raurau_platform.workbench.similarity.code import alike_code, fingerprints_of
+from support.commands import raurau, refusal
+from support.modules import module, module_bot
+from support.sandboxes import zipped
+from support.services import missing
+from support.site import text_of
+
+FIRST_LEGAL = module()
+
+
+def test_from_an_upload_to_the_leaderboard_with_its_language_and_source(arena):
+    client = arena.client(arena.user("ada"))
+    files = {"shark/bot.wasm": FIRST_LEGAL, "shark/bot.rs": "fn <b>main() {}"}
+    sent = {"shark.zip": zipped(files), "bare.wasm": FIRST_LEGAL}
+    for name, data in sent.items():
+        client.post("/upload", data={"file": (io.BytesIO(data), name)})
+    arena.work()
+    shark, bare = (bot["versions"][0] for bot in client.get("/api/v1/me").json["bots"])
+    assert [(v["status"], v["language"]) for v in (shark, bare)] == [
+        ("active", "Rust"),
+        ("active", "WebAssembly"),
+    ]
+    arena.play(shark["id"], "house:greedy")
+    assert "ada · Rust" in text_of(client.get("/ladders/duel"))
+    assert "fn <b>main() {}" in text_of(client.get(f"/versions/{shark['id']}"))
+    assert "To see source here" in text_of(client.get(f"/versions/{bare['id']}"))
+
+
+def test_the_authors_commands_take_a_module(desk, monkeypatch):
+    monkeypatch.setenv("PYTHONHASHSEED", "0")
+    (desk / "first.wasm").write_bytes(FIRST_LEGAL)
+    (desk / "traps.wasm").write_bytes(module("unreachable"))
+    assert "Passed. bot.wasm played" in raurau("check", "first.wasm").stdout
+    raurau("play", "first.wasm", "house:greedy", "--games", 2, "--replay", "r.json")
+    assert "chooses the same" in raurau("debug", "first.wasm", "r.json").stdout
+    assert "chooses otherwise" in raurau("debug", "first.wasm", "r.json", "--player", 2).stdout
+    assert "It trapped in think" in raurau("debug", "traps.wasm", "r.json", code=1).stderr
+    assert "It trapped in think" in refusal("check", "traps.wasm")
+
+
+def test_hand_ins_may_be_modules(desk):
+    (folder := desk / "class").mkdir()
+    files = {
+        "okaforada_101_5001_bot.wasm": FIRST_LEGAL,
+        "okaforada_101_5002_bot.c": b"int main() {}",
+        "bergtom_102_5003_shark.wasm": FIRST_LEGAL,
+        "weili_103_5004_bot.c": b"int main() {}",
+    }
+    for name, data in files.items():
+        (folder / name).write_bytes(data)
+    result = raurau("tournament", folder, "--deals", 1, "--cores", 1, "--json")
+    lines = json.loads(result.stdout)["standings"]
+    assert [bool(line["rank"]) for line in lines] == [True, True, False]
+    assert "raurau build" in lines[2]["failure"]
+
+
+def test_a_kit_is_no_likeness():
+    bot = fingerprints_of(module_bot(files=kit_files("c") | kit_files("c++") | kit_files("rust")))
+    assert bot.tokens and alike_code({"ada": bot, "tom": bot}) == []
+
+
+def test_a_stale_or_missing_build_and_a_missing_toolchain_name_the_command(desk, monkeypatch):
+    raurau("new", "shark", "--language", "c")
+    raurau("new", "crab", "--language", "rust")
+    assert "raurau build" in refusal("check", "shark")
+    (desk / "shark/bot.wasm").write_bytes(FIRST_LEGAL)
+    os.utime(desk / "shark/bot.wasm", (0, 0))
+    assert "Compile it: raurau build shark" in raurau("check", "shark").stderr
+    monkeypatch.setattr(building, "find_spec", lambda name: None)
+    monkeypatch.setattr("shutil.which", lambda name: None)
+    assert "-m pip install ziglang" in refusal("build", "shark")
+    assert "rustup target add wasm32-wasip1" in refusal("build", "crab")
+    raurau("new", "snake")
+    assert "A Python bot needs no build" in refusal("build", "snake")
+
+
+def build(folder):
+    try:
+        building.build_module(Path(folder))
+    except building.Refused as error:
+        if "does not compile" in str(error):
+            raise
+        missing(str(error))
+
+
+def played(*arguments):
+    return json.loads(raurau("play", *arguments, "--seed", 1, "--json").stdout)["bots"][0]
+
+
+# What each starter's `choose` begins with, and lines for there: a print, a note and a trap.
+PROBES = {
+    "c": (
+        "bot.c",
+        r"const Move \*choose\(const View \*view\) \{",
+        r"""printf("holds %d", view->hand.count); note("a \"%s\"", "note");
+        if (view->turns > 3) explode();""",
+        "#include <assert.h>\n#include <stdio.h>\n"
+        "__attribute__((noinline)) void explode(void) { assert(0); }\n",
+    ),
+    "c++": (
+        "bot.cpp",
+        r"override \{",
+        r"""std::printf("holds %zu", view.hand.size()); note("a \"note\"");
+        if (view.turns > 3) explode();""",
+        "#include <cassert>\n#include <cstdio>\n[[gnu::noinline]] void explode() { assert(0); }\n",
+    ),
+    "rust": (
+        "bot.rs",
+        r"-> Move \{",
+        r"""print!("holds {}", view.hand.len()); kit::note("a \"note\"");
+        if view.turns > 3 { explode(view.turns) }""",
+        "#[inline(never)] fn explode(turns: usize) { assert!(turns == 0) }\n",
+    ),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(900)  # the first build compiles the language's library
+@pytest.mark.parametrize("language", PROBES)
+def test_a_kit_beats_random_plays_any_table_and_reports_to_its_author(desk, language):
+    raurau("new", "shark", "--language", language)
+    build("shark")
+    assert played("shark", "house:random")["low"] > 0.75
+    odd = "--decks", 4, "--wish", 10, "--skip", "off", "--games", 10
+    assert played("shark", *["house:random"] * 4, *odd)["forfeits"] == 0
+    file, start, lines, head = PROBES[language]
+    source = (desk / "shark" / file).read_text().replace("//!", "//")
+    (desk / "shark" / file).write_text(head + re.sub(start, lambda it: it[0] + lines, source))
+    build("shark")
+    result = raurau("play", "shark", "house:greedy", "--games", 1, "--log", "--replay", "r.json")
+    assert "move 1] holds 7" in result.stdout
+    assert re.search(r"It trapped in \S*explode", result.stdout)
+    assert 'note: a "note"' in raurau("replay", "r.json").stdout
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(900)
+def test_the_search_in_the_c_kits_header_beats_greedy(desk):
+    raurau("new", "shark", "--language", "c")
+    example = re.findall(r"(?m)^ \*     (.*)", (desk / "shark/kit/search.h").read_text())
+    (desk / "shark/bot.c").write_text("\n".join(['#include "kit/search.h"', *example]))
+    build("shark")
+    result = played("shark", "house:greedy", "--games", 200, "--time-per-game", 5)
+    assert result["forfeits"] == 0 and result["low"] > 0.5
+    (desk / "shark/bot.c").write_text("int broken(")
+    assert "does not compile" in refusal("build", "shark")
+    assert raurau("check", "shark").exit_code == 0
