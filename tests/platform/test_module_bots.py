@@ -12,6 +12,7 @@ from raurau_platform.workbench import building
 from raurau_platform.workbench.scaffold import kit_files
 from raurau_platform.workbench.similarity.code import alike_code, fingerprints_of
 from support.commands import raurau, refusal
+from support.contests import Cup
 from support.modules import module, module_bot
 from support.sandboxes import zipped
 from support.services import missing
@@ -64,6 +65,26 @@ def test_hand_ins_may_be_modules(desk):
     lines = json.loads(result.stdout)["standings"]
     assert [bool(line["rank"]) for line in lines] == [True, True, False]
     assert "raurau build" in lines[2]["failure"]
+    strict = "--languages", "with-source", "--out", desk / "strict"
+    assert "asks for a module's source" in raurau("tournament", folder, *strict, code=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("languages", "taken"), [("any", [1, 1]), ("with-source", [1, 0]), ("python", [0, 0])]
+)
+def test_an_organiser_chooses_the_languages(arena, languages, taken):
+    cup, ada = Cup(arena, languages=languages), arena.user("ada")
+    plays = arena.active_version(ada)
+    cup.enter(ada, plays)
+    for files, is_taken in zip(({"bot.c": "int"}, {}), taken, strict=True):
+        upload = io.BytesIO(zipped({"bot.wasm": FIRST_LEGAL, **files})), "bot.zip"
+        sent = arena.client(ada).post("/api/v1/bots", data={"name": "bot", "file": upload})
+        assert ("will not play" not in sent.text) == is_taken
+        arena.work()
+        plays = sent.json["version"]["id"] if is_taken else plays
+        assert cup.entry("ada")["version_id"] == plays
+        if not is_taken:
+            assert cup.enter(ada, sent.json["version"]["id"], pin=True).status_code == 409
 
 
 def test_a_kit_is_no_likeness():

@@ -48,8 +48,10 @@ def test_the_public_names():
 
 
 def test_the_sdk_imports_only_the_standard_library():
+    """But for the parts that a bot has to ask for."""
     imported = set()
-    for path in Path(raurau.__file__).parent.rglob("*.py"):
+    package = Path(raurau.__file__).parent
+    for path in {*package.glob("*.py"), *package.glob("house/*.py")} - {package / "wasm.py"}:
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.Import):
                 imported.update(alias.name for alias in node.names)

@@ -6,6 +6,7 @@ import click
 
 from raurau_platform.brackets import formats
 from raurau_platform.brackets.formats import Format, seed_hash
+from raurau_platform.brackets.languages import ANY, LANGUAGES, why_barred
 from raurau_platform.brackets.sheet import Sheet
 from raurau_platform.cli.authoring import json_option
 from raurau_platform.cli.playing import (
@@ -22,7 +23,7 @@ from raurau_platform.workbench.terminal import notice, one_line, say, say_json, 
 from raurau_platform.workbench.tournament import offline
 from raurau_platform.workbench.tournament.hand_ins.reading import HandIn, HandIns, read_hand_ins
 from raurau_platform.workbench.tournament.report import records, write_results, write_similarity
-from raurau_sandbox import HOUSE_BOTS, Bundle, read_bot
+from raurau_sandbox import HOUSE_BOTS, Bundle, BundleError, read_bot
 from raurau_sandbox.checks.selftest import require_selftest
 from raurau_sandbox.master import MASTER
 from raurau_sandbox.uploads.bot_class import class_name
@@ -55,6 +56,13 @@ def _number(name: str, low: int, high: int, help: str) -> Callable[[Command], Co
 @_number("extra_matches", 0, formats.MAX_EXTRA_MATCHES, "The most after a knockout tie.")
 @click.option("--house-bots", is_flag=True, help="Let the four simple house bots play too.")
 @click.option("--house-master", is_flag=True, help="Let house:master play too.")
+@click.option(
+    "--languages",
+    type=click.Choice(list(LANGUAGES)),
+    default=ANY,
+    show_default=True,
+    help="Leave out WebAssembly that has no source beside it, or all but Python.",
+)
 @click.option("--similarity", is_flag=True, help="Report which bots are alike, in code and play.")
 @sandbox_option
 @cores_option
@@ -76,7 +84,9 @@ def tournament(
     found = read_hand_ins(folder, leave_out=out)
     _say_who_was_found(found)
     hand_ins = found.by_name
-    bots = {name: hand_in.bot for name, hand_in in hand_ins.items()}
+    bots = {
+        name: _admitted(hand_in.bot, options["languages"]) for name, hand_in in hand_ins.items()
+    }
     if options["house_bots"]:
         bots |= {house: read_bot(house) for house in HOUSE_BOTS}
     if options["house_master"]:
@@ -107,6 +117,11 @@ def tournament(
         say(f"The similarity report is {pages['similarity'].resolve().as_uri()}")
     else:
         notice("To see which bots are alike, run this again with --similarity.")
+
+
+def _admitted(bot: Bundle | BundleError, languages: str) -> Bundle | BundleError:
+    barred = isinstance(bot, Bundle) and why_barred(languages, language_of_bundle(bot))
+    return BundleError(f"It cannot play: {barred}") if barred else bot
 
 
 def _say_who_was_found(found: HandIns) -> None:

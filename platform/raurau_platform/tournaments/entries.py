@@ -11,6 +11,7 @@ from raurau_platform.accounts.models import User
 from raurau_platform.accounts.users import same_code
 from raurau_platform.bots.models import Bot, Version
 from raurau_platform.brackets.formats import MAX_ENTRIES
+from raurau_platform.brackets.languages import why_barred
 from raurau_platform.core.errors import Conflict, Forbidden, Refused
 from raurau_platform.storage.columns import now
 from raurau_platform.storage.database import fetch, lock
@@ -92,6 +93,7 @@ def enter(
     bot = fetch(session, Bot, bot_id)
     version = fetch(session, Version, version_id) if version_id else None
     _require_fit(user, bot, version)
+    _require_admitted(tournament, [version] if version else bot.versions)
     if entry is None:
         if len(tournament.entries) >= MAX_ENTRIES - len(BOTS):
             raise Conflict("This tournament is full.")
@@ -143,7 +145,11 @@ def obstacle(entry: Entry) -> str | None:
         return "Its author deleted their account."
     if bot.suspended or (bot.owner and bot.owner.suspended):
         return "An admin suspended it or its author."
-    return None if version else NOTHING_PASSED
+    if version:
+        return None
+    newest = version_to_mark(entry)
+    barred = newest and why_barred(entry.tournament.languages, newest.language)
+    return f"It cannot play: {barred}" if barred else NOTHING_PASSED
 
 
 def holder_of(session: Session, version: Version) -> Tournament | None:
@@ -154,7 +160,8 @@ def holder_of(session: Session, version: Version) -> Tournament | None:
 
 
 def _uploads_in_time(entry: Entry) -> list[Version]:
-    return _arrived_in_time(entry) if entry.follows else []
+    arrived = _arrived_in_time(entry) if entry.follows else []
+    return [each for each in arrived if not why_barred(entry.tournament.languages, each.language)]
 
 
 def _arrived_in_time(entry: Entry) -> list[Version]:
@@ -187,3 +194,10 @@ def _require_fit(user: User, bot: Bot, version: Version | None) -> None:
         raise Refused(f"That is not a version of {bot.name}.")
     elif not can_play(version):
         raise Conflict(f"Version {version.number} has not passed its check, or has no code.")
+
+
+def _require_admitted(tournament: Tournament, versions: list[Version]) -> None:
+    hopefuls = (each for each in versions if can_play(each) or each.status == "checking")
+    reasons = [why_barred(tournament.languages, version.language) for version in hopefuls]
+    if all(reasons):
+        raise Conflict(f"That bot cannot be entered: {reasons[0]}")

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from raurau_platform.accounts.models import User
 from raurau_platform.bots.models import Bot, Version
 from raurau_platform.brackets.formats import Fixture, Format, new_seed, seed_hash
+from raurau_platform.brackets.languages import ANY, LANGUAGES, PYTHON_ONLY
 from raurau_platform.brackets.results import VERSION
 from raurau_platform.matches.models import Match, MatchTerms
 from raurau_platform.storage.columns import Base, now
@@ -35,6 +36,7 @@ class Tournament(MatchTerms, Base):
     # Empty if anyone may enter.
     join_code: Mapped[str]
     house_bots: Mapped[bool]
+    languages: Mapped[str] = mapped_column(default=ANY, server_default=PYTHON_ONLY)
     # Of its archive and its rule for luck, so that published standings never change.
     version: Mapped[int] = mapped_column(default=VERSION, server_default="1")
     status: Mapped[str] = mapped_column(default="waiting", index=True)
@@ -59,6 +61,10 @@ class Tournament(MatchTerms, Base):
     @property
     def format(self) -> Format:
         return Format(self.kind, self.deals, self.rounds, self.extra_matches)
+
+    @property
+    def languages_title(self) -> str:
+        return LANGUAGES[self.languages]
 
     @property
     def has_code(self) -> bool:

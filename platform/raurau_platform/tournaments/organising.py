@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 from raurau import Rules
 from raurau_platform.accounts.models import User
 from raurau_platform.brackets.formats import Format
+from raurau_platform.brackets.languages import ANY
 from raurau_platform.core.errors import Conflict, Forbidden, NotFound, Refused
 from raurau_platform.core.names import clean_name
 from raurau_platform.matches.models import Match
@@ -82,6 +83,7 @@ def create_tournament(
     starts_at: datetime,
     join_code: str = "",
     house_bots: bool = False,
+    languages: str = ANY,
 ) -> Tournament:
     require_organiser(organiser)
     if rules.players != 2:
@@ -94,6 +96,7 @@ def create_tournament(
         extra_matches=format.extra_matches,
         join_code=join_code.strip() and clean_name(join_code, "The join code"),
         house_bots=house_bots,
+        languages=languages,
     )
     tournament.set_terms(rules, clock, format.deals)
     _set_times(tournament, deadline, starts_at)

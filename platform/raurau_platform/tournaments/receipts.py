@@ -7,6 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from raurau_platform.bots.models import Version
+from raurau_platform.brackets.languages import why_barred
 from raurau_platform.tournaments.entries import deadline_for, entry_of, is_open_to, shared_entry
 from raurau_platform.tournaments.models import Entry, Invitation, Tournament
 
@@ -51,6 +52,8 @@ def _counting(session: Session, tournament: Tournament, version: Version) -> Cou
         obstacle = f"it arrived after the deadline, which was {moment_text(deadline)}."
     elif late:
         obstacle = "the tournament has started already."
+    elif barred := why_barred(tournament.languages, version.language):
+        obstacle = barred
     elif entry is None and (shared := shared_entry(session, tournament, version.bot.owner)):
         obstacle = f"you share the entry of {shared.bot.owner_name}, who uploads for you all."
     elif entry is None:

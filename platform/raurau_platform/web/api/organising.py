@@ -12,6 +12,7 @@ from flask import Response, url_for
 import raurau
 import raurau_sandbox
 from raurau_platform.brackets.formats import TITLES, Format
+from raurau_platform.brackets.languages import LANGUAGES
 from raurau_platform.brackets.sheet import to_csv
 from raurau_platform.core.errors import Refused
 from raurau_platform.services.tournaments import carry_out
@@ -46,6 +47,7 @@ class TournamentIn(Schema):
     starts_at = _time(required=True)
     join_code = String()
     house_bots = Boolean()
+    languages = String(validate=OneOf(list(LANGUAGES)))
 
 
 class ActIn(Schema):

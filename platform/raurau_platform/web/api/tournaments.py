@@ -12,6 +12,7 @@ from marshmallow import pre_dump
 from sqlalchemy.orm import Session
 
 from raurau_platform.brackets.formats import TITLES
+from raurau_platform.brackets.languages import LANGUAGES
 from raurau_platform.brackets.schedule import Pairing
 from raurau_platform.brackets.sheet import to_csv
 from raurau_platform.storage.database import fetch
@@ -83,6 +84,7 @@ class TournamentOut(TournamentBrief, TermsOut):
     rounds = Integer()
     extra_matches = Integer()
     house_bots = Boolean()
+    languages = String(validate=OneOf(list(LANGUAGES)))
     needs_code = Boolean(attribute="has_code")
     seed_hash = String()
     seed = String(allow_none=True, metadata={"description": "Null until the tournament ends."})

@@ -13,6 +13,7 @@ from wtforms import (
     IntegerField,
     RadioField,
     SelectChoice,
+    SelectField,
     StringField,
     TextAreaField,
 )
@@ -20,6 +21,7 @@ from wtforms.validators import InputRequired, NumberRange, Optional
 
 from raurau_platform.brackets import formats
 from raurau_platform.brackets.formats import Format
+from raurau_platform.brackets.languages import ANY, LANGUAGES
 from raurau_platform.core.errors import Refused
 from raurau_platform.tournaments.class_lists.reading import LONGEST_NAME
 from raurau_platform.tournaments.class_lists.rows import text_of_file
@@ -89,6 +91,12 @@ class TournamentForm(TimesForm):
         "Join code", description="Left empty, anyone with an account may enter."
     )
     house_bots = BooleanField("The house bots play too")
+    languages = SelectField(
+        "Languages",
+        choices=[SelectChoice(*choice) for choice in LANGUAGES.items()],
+        default=ANY,
+        description="All but Python come as WebAssembly. Source does not prove what was compiled.",
+    )
     deals = whole_number(
         "Deals a match",
         1,
