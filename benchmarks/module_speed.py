@@ -94,11 +94,12 @@ def search_ratio(sandbox: Sandbox, folder: Path) -> float:
 
 def messages_of(replay: Replay) -> Iterator[str]:
     for record in replay.games:
-        game, seat, writer = record.start(), record.seating.index(0), MessageWriter()
-        yield writer.start(game.view(seat), bot_seed(replay.players[0].key, record.deal, seat))
+        game, seat = record.start(), record.seating.index(0)
+        writer = MessageWriter(seat)
+        yield writer.start(game, bot_seed(replay.players[0].key, record.deal, seat))
         for move in record.moves:
             if game.to_move == seat:
-                yield writer.choose(game.view(seat))
+                yield writer.choose(game, 600)
             game.apply(move)
 
 

@@ -4,7 +4,7 @@ import io
 import pdb
 import sys
 from bdb import BdbQuit
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,7 +34,7 @@ class Debugger:
         with self.bundle.unpacked() as root, ExitStack() as cleanup:
             try:
                 with _prints_to(_Harmless(sys.stdout), _Harmless(sys.stderr)):
-                    driver = self._load(root, game.seed, cleanup)
+                    driver = self._load(root, lambda: game, cleanup)
                 with ProgressBar("Earlier games", unseen) as progress:
                     for game in games[:unseen]:
                         with _prints_to(io.StringIO(), io.StringIO()), _no_breakpoints():
@@ -51,16 +51,16 @@ class Debugger:
             except BaseException as error:  # also Ctrl-C, to show where a bot hangs
                 self._fail(game, error, root)
 
-    def _load(self, root: Path, seed: int, cleanup: ExitStack) -> Driven:
+    def _load(self, root: Path, current: Callable[[], Rerun], cleanup: ExitStack) -> Driven:
+        seed = current().seed
         if not self.bundle.is_module:
             seed_generators(seed)
             return Driver(load_class(root, self.bundle.entry)())
         from raurau.wasi.driver import ModuleDriver  # a Python bot needs no wasmtime
 
-        module = root / self.bundle.entry.file
-        return cleanup.enter_context(
-            closing(ModuleDriver(module, SandboxOptions().module_memory, seed))
-        )
+        module, memory = root / self.bundle.entry.file, SandboxOptions().module_memory
+        driver = ModuleDriver(module, memory, seed, lambda: current().game)
+        return cleanup.enter_context(closing(driver))
 
     def _show(self, game: Rerun, choice: Choice) -> None:
         self.decisions += 1

@@ -82,7 +82,7 @@ class Rerun:
         self.seed = bot_seed(replay.players[player].key, record.deal, self._seat)
         self.move = 0
         """How many moves have been made."""
-        self._game = record.start()
+        self.game = record.start()
 
     @property
     def place(self) -> str:
@@ -90,7 +90,7 @@ class Rerun:
 
     @property
     def view(self) -> View:
-        return self._game.view(self._seat, self._time_left)
+        return self.game.view(self._seat, self._time_left)
 
     def choices(self, driver: Driven) -> Iterator[Choice]:
         """Raises what the bot raises, and `IllegalMove` for it."""
@@ -99,7 +99,7 @@ class Rerun:
         seed_generators(self.seed)
         driver.start(self.view, self.seed)
         for move, game in enumerate(positions(record)):
-            self.move, self._game = move, game
+            self.move, self.game = move, game
             if game.to_move == self._seat and (move < len(record.moves) or move == forfeit):
                 recorded = None if move == forfeit else Move.parse(record.moves[move])
                 yield self._choice(driver, game, recorded)

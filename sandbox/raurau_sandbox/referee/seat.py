@@ -82,7 +82,11 @@ class Seat:
         self._ask(self._requests.choose(self._stopwatch.grant_decision()))
 
     def move_of(self, reply: Message) -> Move:
-        return self._requests.move_of(reply.get("move", ""))
+        """The engine's own object where there is one, since that is the quickest to apply."""
+        text, sent = reply.get("move", ""), self._requests.writer
+        return (
+            sent.moves[sent.move_texts.index(text)] if text in sent.move_texts else Move.parse(text)
+        )
 
     def ask_to_end(self, places: tuple[int, ...]) -> None:
         self._ask(self._requests.end(places))

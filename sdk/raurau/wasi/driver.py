@@ -1,12 +1,13 @@
 """A module in this process, behind the methods of `Driver`. Only for one's own bots."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from queue import SimpleQueue
 
 from raurau.driver import Decision
 from raurau.events import Event
+from raurau.game import Game
 from raurau.moves import Move
 from raurau.view import View
 from raurau.wasi.player import ModulePlayer
@@ -21,9 +22,15 @@ class ModuleFailed(Exception):
 
 
 class ModuleDriver:
-    """The module keeps its own loop, so it gets a thread. `close` ends that."""
+    """The module keeps its own loop, so it gets a thread. `close` ends that.
 
-    def __init__(self, file: Path, memory_bytes: int, seed: int) -> None:
+    Its messages are written from the game that `current_game` gives, and not from the views.
+    """
+
+    def __init__(
+        self, file: Path, memory_bytes: int, seed: int, current_game: Callable[[], Game]
+    ) -> None:
+        self._current_game = current_game
         self._messages = SimpleQueue[bytes | None]()
         self._replies = SimpleQueue[Message]()
         player = ModulePlayer(file, memory_bytes, seed, self._exchange)
@@ -33,15 +40,15 @@ class ModuleDriver:
         self._reply()
 
     def start(self, view: View, seed: int) -> None:
-        self._writer = MessageWriter()
-        self._ask(self._writer.start(view, seed))
+        self._writer = MessageWriter(view.seat)
+        self._ask(self._writer.start(self._current_game(), seed))
 
     def decide(self, view: View) -> Decision:
-        reply = self._ask(self._writer.choose(view))
+        reply = self._ask(self._writer.choose(self._current_game(), view.time_left))
         return Decision(Move.parse(reply["move"]), reply.get("call", True), reply.get("note", ""))
 
     def finish(self, seat: int, history: Sequence[Event], places: Sequence[int]) -> None:
-        self._ask(self._writer.end(history, places))
+        self._ask(self._writer.end(self._current_game(), places))
 
     def close(self) -> None:
         self._messages.put(None)

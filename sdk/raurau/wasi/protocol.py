@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from operator import attrgetter
 
-from raurau.cards import Card, write_cards
-from raurau.events import Event
+from raurau.cards import cards_in, write_cards
+from raurau.game import Game
+from raurau.melds import SHAPES
 from raurau.rules import EFFECTS
-from raurau.view import View
+from raurau.state import State
 from raurau.wire import members
 
 VERSION = 1
@@ -22,16 +23,16 @@ _text_of = attrgetter("_text")
 
 
 class MessageWriter:
-    """Writes one seat's messages of one game, as JSON without the braces.
+    """Writes what `game.view(seat)` holds, as JSON without the braces, for one game.
 
-    Each carries only the events that are new.
+    Each message carries only the events that are new.
     """
 
-    def __init__(self) -> None:
-        self._events_sent = 0
+    def __init__(self, seat: int) -> None:
+        self._seat, self._events_sent = seat, 0
 
-    def start(self, view: View, seed: int) -> str:
-        rules = view.rules
+    def start(self, game: Game, seed: int) -> str:
+        rules = game.rules
         message = {
             "do": "start",
             "protocol": VERSION,
@@ -40,32 +41,38 @@ class MessageWriter:
             "decks": rules.decks,
             "hand_size": rules.hand_size,
             **{f"{effect}_rank": getattr(rules, effect) for effect in EFFECTS},
-            "seat": view.seat,
         }
-        return f'{members(message)},"hand":{_texts(view.hand)},"discard":{_texts(view.discard)}'
+        return f"{members(message)},{self._own_cards(game._state)}"
 
-    def choose(self, view: View) -> str:
-        """Written by hand, since this is most of what a quick bot costs the referee."""
+    def choose(self, game: Game, time_left: float) -> str:
+        """Straight from the state, since this is most of what a quick bot costs the referee."""
+        state, self.moves = game._state, game.legal_moves()
+        self.move_texts = list(map(_text_of, self.moves))
+        moves = '","'.join(self.move_texts)
         return (
-            f'"do":"choose","legal_moves":{_texts(view.legal_moves)},"seat":{view.seat},'
-            f'"hand":{_texts(view.hand)},"discard":{_texts(view.discard)},'
-            f'"melds":{_melds(view.melds)},"hand_sizes":{_plain(view.hand_sizes)},'
-            f'"stock_size":{view.stock_size},'
-            f'"milliseconds_left":{int(min(1000 * view.time_left, _LARGEST))},'
-            f'"turn":{view.turn},"direction":{view.direction},"pending_draw":{view.pending_draw},'
-            f'"wish":{_plain(view.wish)},"skip":{_plain(view.skip)},'
-            f'"maumau_done":{_plain(view.maumau_done)},"romme_done":{_plain(view.romme_done)},'
-            f'"asking":{_plain(view.asking)},"finished":{_plain(view.finished)},'
-            f'"idle_turns":{view.idle_turns},"turns":{view.turns},'
-            f'"events":{self._news(view.history)}'
+            f'"do":"choose","legal_moves":["{moves}"],{self._own_cards(state)},'
+            f'"melds":{_melds(state.melds)},'
+            f'"hand_sizes":[{",".join(map(str, map(int.bit_count, state.hands)))}],'
+            f'"stock_size":{len(state.stock)},'
+            f'"milliseconds_left":{int(min(1000 * time_left, _LARGEST))},'
+            f'"turn":{state.turn},"direction":{state.direction},'
+            f'"pending_draw":{state.pending_draw},"wish":{_plain(state.wish)},'
+            f'"skip":{_plain(state.skip)},"maumau_done":{_plain(state.maumau_done)},'
+            f'"romme_done":{_plain(state.romme_done)},"asking":{_plain(state.asking)},'
+            f'"finished":{_plain(tuple(state.finished))},"idle_turns":{state.idle_turns},'
+            f'"turns":{state.turns},"events":{self._news(state)}'
         )
 
-    def end(self, history: Sequence[Event], places: Sequence[int]) -> str:
-        return f'"do":"end","places":{_plain(tuple(places))},"events":{self._news(history)}'
+    def end(self, game: Game, places: Sequence[int]) -> str:
+        return f'"do":"end","places":{_plain(tuple(places))},"events":{self._news(game._state)}'
 
-    def _news(self, history: Sequence[Event]) -> str:
-        news = history[self._events_sent :]
-        self._events_sent = len(history)
+    def _own_cards(self, state: State) -> str:
+        hand = _texts(cards_in(state.hands[self._seat]))
+        return f'"seat":{self._seat},"hand":{hand},"discard":{_texts(state.discard)}'
+
+    def _news(self, state: State) -> str:
+        news = state.history(self._seat, self._events_sent)
+        self._events_sent += len(news)
         return _texts(news)
 
 
@@ -79,5 +86,5 @@ def _plain(value: object) -> str:
 
 
 @lru_cache(1024)
-def _melds(melds: tuple[tuple[Card, ...], ...]) -> str:
-    return _plain(tuple(map(write_cards, melds)))
+def _melds(melds: tuple[int, ...]) -> str:
+    return _plain(tuple(write_cards(SHAPES[meld]) for meld in melds))
