@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 Message = dict[str, Any]
 Exchange = Callable[[Message], bytes]
@@ -20,6 +20,11 @@ LOG_MARK = b"\0"
 
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _from_json = json.JSONDecoder().raw_decode
+
+
+class ModuleSettings(NamedTuple):
+    memory_bytes: int
+    optimise: bool
 
 
 def encode(message: Message) -> bytes:

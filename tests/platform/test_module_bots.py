@@ -125,7 +125,8 @@ PROBES = {
     "c": (
         "bot.c",
         r"const Move \*choose\(const View \*view\) \{",
-        r"""printf("holds %d", view->hand.count); note("a \"%s\"", "note");
+        r"""printf("holds %d", fopen("kit/bot.h", "r") ? view->hand.count : 0);
+        note("a \"%s\"", "note");
         if (view->turns > 3) explode();""",
         "#include <assert.h>\n#include <stdio.h>\n"
         "__attribute__((noinline)) void explode(void) { assert(0); }\n",
@@ -140,7 +141,8 @@ PROBES = {
     "rust": (
         "bot.rs",
         r"-> Move \{",
-        r"""print!("holds {}", view.hand.len()); kit::note("a \"note\"");
+        r"""std::fs::read("kit/mod.rs").unwrap();
+        print!("holds {}", view.hand.len()); kit::note("a \"note\"");
         if view.turns > 3 { explode(view.turns) }""",
         "#[inline(never)] fn explode(turns: usize) { assert!(turns == 0) }\n",
     ),

@@ -14,13 +14,14 @@ from raurau.wasm import engine_config
 from raurau_sandbox import (
     Bundle,
     BundleError,
+    Clock,
     MatchSpec,
     check_bundle,
     play_match,
     read_bot,
     read_upload,
 )
-from raurau_sandbox.referee.requests import ModuleRequests
+from raurau_sandbox.referee.requests import ModuleRequests, module_settings
 from raurau_sandbox.uploads.languages import language_of_bundle
 from support.arena import EXAMPLE, ROOT
 from support.modules import module, module_bot
@@ -156,7 +157,7 @@ BAD_MODULES = {
     "starts huge": ({"pages": 60000}, "memory", "cannot be run"),
     "floods its output": ({"think": FLOODS.format(1)}, "timeout", "The rest is left out"),
     "floods its log": ({"think": FLOODS.format(2)}, "timeout", "The rest is left out"),
-    "compiles slowly": ({"more": SUM * 600}, "timeout", "ran out of time"),
+    "compiles slowly": ({"more": SUM * 600}, "timeout", "compiling counts"),
     "sleeps": ({"think": SLEEPS}, "timeout", "slept or hung"),
     "exits": ({"think": "(call $exit (i32.const 3))"}, "crash", "exited with code 3"),
     "returns": ({"answer": "return"}, "crash", "main function returned"),
@@ -177,6 +178,12 @@ def test_a_bad_module_forfeits_and_its_opponent_wins(sandbox, name):
     result = play_first_block(sandbox, spec_of(module_bot(**parts), GREEDY, **clock))
     assert forfeits_of(result) == [{0: cause}]
     assert words in log_of(result.reports[0])
+
+
+def test_a_module_with_a_large_runtime_has_memory_left(jail):
+    bot = module_bot("(drop (memory.grow (i32.const 1)))", more=SUM * 110, pages=3000)
+    assert not module_settings(bot, 512).optimise
+    assert check_bundle(jail, bot, Clock(start=30)).ok
 
 
 def test_addresses_outside_its_memory_reach_nothing(plain):

@@ -18,6 +18,7 @@ from raurau_platform.workbench.reruns import Choice, Driven, Rerun
 from raurau_platform.workbench.terminal import ProgressBar, notice, one_line, say
 from raurau_sandbox import Bundle, SandboxOptions
 from raurau_sandbox.referee.reports import printable
+from raurau_sandbox.referee.requests import module_settings
 
 
 @dataclass
@@ -58,8 +59,8 @@ class Debugger:
             return Driver(load_class(root, self.bundle.entry)())
         from raurau.wasi.driver import ModuleDriver  # a Python bot needs no wasmtime
 
-        module, memory = root / self.bundle.entry.file, SandboxOptions().module_memory
-        driver = ModuleDriver(module, memory, seed, lambda: current().game)
+        settings = module_settings(self.bundle, SandboxOptions.memory_mb)
+        driver = ModuleDriver(root / self.bundle.entry.file, settings, seed, lambda: current().game)
         return cleanup.enter_context(closing(driver))
 
     def _show(self, game: Rerun, choice: Choice) -> None:

@@ -12,7 +12,7 @@ from typing import Self
 
 from raurau.wire import MODULE_FLAG
 from raurau_sandbox.isolation.errors import Fault
-from raurau_sandbox.uploads.bundle import MB, Bundle
+from raurau_sandbox.uploads.bundle import Bundle
 
 MOST_THREADS = 64
 MOST_OPEN_FILES = 128
@@ -41,11 +41,6 @@ class SandboxOptions:
     base_image: str = "python:3.11-slim"
     cgroup_root: Path = Path("/sys/fs/cgroup")
     """Where the cgroups of the Docker engine's host can be read."""
-
-    @property
-    def module_memory(self) -> int:
-        """The bytes left for a WebAssembly module's memory, beside Python and wasmtime."""
-        return max(self.memory_mb - 112, self.memory_mb // 8) * MB
 
 
 class Process(ABC):

@@ -4,7 +4,22 @@ from collections.abc import Sequence
 
 from raurau import Game
 from raurau.wasi.protocol import MessageWriter
+from raurau.wire import ModuleSettings
 from raurau.wire_views import ViewWriter
+from raurau_sandbox.uploads.bundle import MB, Bundle
+from raurau_sandbox.uploads.wasm_file import code_size
+
+# Python and wasmtime take this much of a sandbox's memory, and compiling leaves more in use.
+_RUNTIME_BYTES = 112 * MB
+_KEPT_PER_CODE_BYTE = 64
+# Languages that bring a runtime, such as Go, would not start in time if they were optimised.
+_MOST_OPTIMISED = 600_000
+
+
+def module_settings(bundle: Bundle, memory_mb: int) -> ModuleSettings:
+    code, whole = code_size(bundle.files[bundle.entry.file]), memory_mb * MB
+    memory = max(whole - _RUNTIME_BYTES - _KEPT_PER_CODE_BYTE * code, whole // 8)
+    return ModuleSettings(memory // MB * MB, optimise=code <= _MOST_OPTIMISED)
 
 
 class PythonRequests:

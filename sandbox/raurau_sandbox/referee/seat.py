@@ -10,12 +10,15 @@ from raurau_sandbox.isolation.errors import Fault, Outage
 from raurau_sandbox.referee.clock import Clock, Stopwatch
 from raurau_sandbox.referee.connection import TICK, Connection, listen
 from raurau_sandbox.referee.reports import Journal
-from raurau_sandbox.referee.requests import ModuleRequests, PythonRequests
+from raurau_sandbox.referee.requests import ModuleRequests, PythonRequests, module_settings
 from raurau_sandbox.uploads.bundle import Bundle
 
 # How long our own code may take to come up in a sandbox, before any of the bot's has run.
 _STARTUP_LIMIT = 60.0
 _TRACEBACK_SECONDS = 0.5
+_COMPILING_COUNTS = (
+    " That was before its first read, and compiling counts: make the module smaller."
+)
 _REASONS = {"crash": "crashed", "memory": "ran out of memory", "illegal": "made an illegal move"}
 
 
@@ -65,15 +68,17 @@ class Seat:
 
     def ask_to_load(self, rules: Rules, seed: int) -> None:
         self._stopwatch.reset(self._clock.start)
+        self._is_compiling = self._bundle.is_module
         request = {"do": "load", "entry": self._bundle.entry, "seed": seed}
         if self._bundle.is_module:
-            request["memory"] = self._sandbox.options.module_memory
+            request["module"] = module_settings(self._bundle, self._sandbox.options.memory_mb)
         else:
             request |= {"rules": rules.to_dict(), "sim": self._bundle.uses_sim}
         self._ask(wire.members(request))
 
     def ask_to_start(self, game: Game, seat: int, seed: int) -> None:
         self._stopwatch.reset(self._clock.per_game)
+        self._is_compiling = False
         self._requests = (ModuleRequests if self._bundle.is_module else PythonRequests)(game, seat)
         self._ask(self._requests.start(self._clock.per_game, seed))
 
@@ -118,6 +123,7 @@ class Seat:
                 try:
                     self._check_time(waited)
                 except Fault as fault:
+                    fault.error += _COMPILING_COUNTS * self._is_compiling
                     fault.traceback = self._traceback_at_timeout(connection)
                     raise
                 waited = 0.0

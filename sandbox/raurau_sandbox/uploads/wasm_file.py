@@ -64,6 +64,11 @@ def _sections(data: bytes) -> Iterator[tuple[int, bytes]]:
     raise EOFError
 
 
+def code_size(data: bytes) -> int:
+    """What has to be compiled: a module's data and names cost next to nothing."""
+    return sum(len(body) for kind, body in _sections(data) if kind == _CODE)
+
+
 def without_debug_info(data: bytes) -> bytes:
     """It is most of a small program's size. The names of its functions stay, for traps."""
     kept, reader = bytearray(HEADER), _Reader(data)

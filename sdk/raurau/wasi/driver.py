@@ -12,7 +12,7 @@ from raurau.moves import Move
 from raurau.view import View
 from raurau.wasi.player import ModulePlayer
 from raurau.wasi.protocol import MessageWriter
-from raurau.wire import Message
+from raurau.wire import Message, ModuleSettings
 
 _THREAD_STACK = 8 << 20
 
@@ -28,12 +28,12 @@ class ModuleDriver:
     """
 
     def __init__(
-        self, file: Path, memory_bytes: int, seed: int, current_game: Callable[[], Game]
+        self, file: Path, settings: ModuleSettings, seed: int, current_game: Callable[[], Game]
     ) -> None:
         self._current_game = current_game
         self._messages = SimpleQueue[bytes | None]()
         self._replies = SimpleQueue[Message]()
-        player = ModulePlayer(file, memory_bytes, seed, self._exchange)
+        player = ModulePlayer(file, settings, seed, self._exchange)
         usual = threading.stack_size(_THREAD_STACK)
         threading.Thread(target=self._run, args=(player,), daemon=True).start()
         threading.stack_size(usual)

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from raurau.wasm import engine_config, wasmtime
+from raurau.wire import ModuleSettings
 
 ffi: Any = wasmtime._ffi
 
@@ -49,11 +50,11 @@ class Program:
     def __init__(
         self,
         file: Path,
-        memory_bytes: int,
+        settings: ModuleSettings,
         read: Callable[[], bytes],
         write: Callable[[int, bytes], None],
     ) -> None:
-        self._file, self._memory_bytes, self._read, self._write = file, memory_bytes, read, write
+        self._file, self._settings, self._read, self._write = file, settings, read, write
         self._input = b""
         self._callbacks: list[object] = []
         self._raised: BaseException | None = None
@@ -87,18 +88,23 @@ class Program:
     def _config(self) -> wasmtime.Config:
         config = engine_config()
         # All of it at once: to move when it grows, a memory would need room twice over.
-        config.memory_reservation, config.memory_may_move = self._memory_bytes, False
+        config.memory_reservation, config.memory_may_move = self._settings.memory_bytes, False
         config.max_wasm_stack = _STACK_BYTES
         config.wasm_relaxed_simd_deterministic = True
         config.wasm_threads = False
+        if not self._settings.optimise:
+            config.cranelift_opt_level = "none"
+            config.cranelift_flag_set("regalloc_algorithm", "single_pass")
         return config
 
     def _new_store(self, engine: wasmtime.Engine) -> wasmtime.Store:
         wasi, store = wasmtime.WasiConfig(), wasmtime.Store(engine)
         wasi.argv = [self._file.name]
-        wasi.preopen_dir(str(self._file.parent), ".", fs_mutable=False)
+        wasi.preopen_dir(str(self._file.parent), "/", fs_mutable=False)
         store.set_wasi(wasi)
-        store.set_limits(memory_size=self._memory_bytes, table_elements=1_000_000, memories=1)
+        store.set_limits(
+            memory_size=self._settings.memory_bytes, table_elements=1_000_000, memories=1
+        )
         return store
 
     def _linker(self, engine: wasmtime.Engine) -> wasmtime.Linker:

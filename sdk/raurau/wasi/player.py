@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from raurau.wasi.host import Program
 from raurau.wasm import wasmtime
-from raurau.wire import LONGEST_NOTE, Exchange, Message
+from raurau.wire import LONGEST_NOTE, Exchange, Message, ModuleSettings
 
 _LONGEST_LINE = 64 * 1024
 _MOST_FRAMES = 40
@@ -34,7 +34,9 @@ def serve_bot(exchange: Exchange, root: Path, bundle: Message) -> NoReturn:
         return exchange(reply).rpartition(b',"id":')[0] + b"}\n"
 
     load = json.loads(exchange({}))
-    failure = ModulePlayer(root / load["entry"][0], load["memory"], load["seed"], without_id).play()
+    failure = ModulePlayer(
+        root / load["entry"][0], ModuleSettings(*load["module"]), load["seed"], without_id
+    ).play()
     while True:
         exchange(failure)
 
@@ -44,9 +46,9 @@ class _NoMove(Exception):
 
 
 class ModulePlayer:
-    def __init__(self, file: Path, memory_bytes: int, seed: int, exchange: Exchange) -> None:
-        self._exchange, self._memory_bytes = exchange, memory_bytes
-        self._program = Program(file, memory_bytes, self._next_message, self._hear)
+    def __init__(self, file: Path, settings: ModuleSettings, seed: int, exchange: Exchange) -> None:
+        self._exchange, self._memory_bytes = exchange, settings.memory_bytes
+        self._program = Program(file, settings, self._next_message, self._hear)
         self._program.seed(seed)
         self._line = b""
         self._reply: Message = {}
@@ -110,7 +112,9 @@ class ModulePlayer:
         causes = message.partition("Caused by:")[2] or message
         cause = " ".join(re.sub(r"(?m)^ *\d+: ", "", causes).split())[:300]
         if not frames:
-            too_large = re.search("memory minimum size|mmap failed", cause)
+            too_large = re.search("memory minimum size|mmap failed|allocate memory", cause)
+            if too_large:
+                cause += f". It may have {self._memory_bytes >> 20} MB."
             return self._failure(f"It cannot be run: {cause}", "memory" if too_large else "crash")
         own = next((name for name in frames if not _RUNTIME.match(name)), frames[0])
         calls = "".join(f"  in {name[:150]}\n" for name in frames[:_MOST_FRAMES])
