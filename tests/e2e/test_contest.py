@@ -166,3 +166,42 @@ def test_the_offline_report_opens_from_a_file(desk, page):
     assert_accessible(page)
     page.get_by_role("link", name="Match", exact=True).click()
     expect(page.locator(".table .card").first).to_be_visible()
+
+
+def test_an_unattended_projector_pages_under_a_resting_pointer_and_clips_no_score(arena, browser):
+    cup = Cup(arena, format="knockout")
+    cup.fill(*(f"{'W' * 20}{number}" for number in range(16)))
+    cup.act("start")
+    with (
+        site_of(arena) as site,
+        open_page(browser, viewport={"width": 1024, "height": 768}) as page,
+    ):
+        page.clock.install()
+        page.goto(f"{site}{cup.page}/projector")
+        expect(page.locator(".tie small").first).to_be_visible()
+        assert page.locator("#board .table-wrap").evaluate("e => e.scrollWidth <= e.clientWidth")
+        page.locator("#board").hover()
+        page.clock.fast_forward(8000)
+        wait_for(lambda: page.locator("#board").evaluate("e => e.scrollTop"), "the next page")
+
+
+def test_open_pages_stop_offering_what_is_over(arena, browser):
+    cup = Cup(arena)
+    cup.fill("ada", "tom")
+    with site_of(arena) as site, open_page(browser) as manage:
+        manage.goto(f"{site}/sign-in?next={cup.page}/manage")
+        manage.get_by_label("Name").fill("teacher")
+        manage.get_by_label("Password").fill(PASSWORD)
+        manage.get_by_label("Password").press("Enter")
+        manage.get_by_label("Add students").fill("Half a na")
+        entries = manage.context.new_page()
+        entries.goto(site + cup.page)
+        offers = {manage: "Start now", entries: "Upload and enter"}
+        for page, offer in offers.items():
+            expect(page.get_by_role("button", name=offer)).to_be_visible()
+        cup.act("start")
+        cup.play()
+        for page, offer in offers.items():
+            expect(page.locator("h1")).to_contain_text("finished")
+            expect(page.get_by_role("button", name=offer)).to_have_count(0)
+        expect(manage.get_by_label("Add students")).to_have_value("Half a na")

@@ -65,10 +65,9 @@ def test_one_student_gets_more_time_and_nobody_else(arena):
     assert cup.entry("ada")["version_id"] == late["ada"]
     assert cup.entry("tom")["version_id"] != late["tom"]
     assert "round robin" in cup.on("Li Wei", "extend", 409, deadline=TOMORROW)["message"]
-    assert "Okafor" in cup.client.get(cup.page).text
-    assert (
-        "Okafor" not in arena.client(cup.tom).get(cup.page).text + arena.client().get(cup.api).text
-    )
+    assert "Ada Okafor</bdi></b>:" in cup.client.get(f"{cup.page}/manage").text
+    public = cup.client.get(cup.page).text + cup.client.get(cup.api).text
+    assert "own deadline" in public and "Okafor" not in public
 
 
 def test_latecomers_join_a_finished_round_robin_and_no_result_changes(either_arena, tmp_path):

@@ -28,6 +28,7 @@ CANVAS = {
     "okaforada_101_5001_bot.py": ADA,
     "okaforada_101_5002_helpers-2.py": HELPERS,
     "okaforada_101_5004_report.pdf": "%PDF",
+    "bergtom_LATE_102_5005_Tom_7_assignsubmission_file_notes.txt": "",
     "bergtom_LATE_102_5003_bot-1.py": TOM,
 }
 MOODLE = {
@@ -105,6 +106,11 @@ EXPORTS = {
     "Google Classroom": (
         {"Ada Okafor - bot.py": ADA, "Ada Okafor - helpers.py": HELPERS, "Tom Berg - bot.py": TOM},
         BOTH,
+    ),
+    "Google Forms": ({"bot - Ada Okafor.zip": ADA_ZIP, "bot - Tom Berg.py": TOM}, BOTH),
+    "bots with two names": (
+        {"li - Card Shark.py": TOM, "tom - Card Shark.py": TOM, "pat - Old Fox.py": OLD},
+        {"li - Card Shark": "Tom", "tom - Card Shark": "Tom", "pat - Old Fox": "Old"},
     ),
     "Sakai": (
         {

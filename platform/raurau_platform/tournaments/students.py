@@ -66,7 +66,7 @@ def extend(student: Invitation, until: datetime | None) -> str:
     if until <= tournament.deadline or until.year > LAST_YEAR:
         raise Refused(f"Give a time after the deadline of all, {moment_text(tournament.deadline)}.")
     entries = (e for e in tournament.entries if e.user_id and e.user_id == student.entrant_id)
-    entry, note = next(entries, None), f"It is {moment_text(until)}."
+    entry, note = next(entries, None), f"It is now {moment_text(until)}."
     if entry is None and until <= now():
         raise Refused("This student has not entered yet, so give a time in the future.")
     if entry and status_of(entry)[0] == Status.DISQUALIFIED:

@@ -44,14 +44,16 @@ class Piece:
 
 
 def find_pieces(paths: list[Path]) -> dict[Path, list[Piece]]:
-    """For those paths that a platform has named."""
+    """For those paths that a platform has named.
+
+    The one that named the most goes first, as a student's own part of a name may look like any.
+    """
     found: dict[Path, list[Piece]] = {}
-    for reader in _READERS:
+    for reader in sorted(_READERS, key=lambda reader: -len(list(reader(paths)))):
         rest = [path for path in paths if path not in found]
         for piece in reader(rest):
-            found.setdefault(piece.path if piece.path in rest else piece.path.parent, []).append(
-                piece
-            )
+            top = piece.path if piece.path in rest else piece.path.parent
+            found.setdefault(top, []).append(piece)
     return found
 
 
@@ -156,25 +158,24 @@ def _google(paths: list[Path]) -> Iterator[Piece]:
     halves = {p: p.stem.split(" - ") for p in paths if p.is_file() and p.stem.count(" - ") == 1}
     of_bots = [pair for path, pair in halves.items() if is_code(path) or is_zip(path)]
     sides = [side for side in (0, 1) if _are_people({pair[side] for pair in of_bots})]
-    for path, pair in halves.items() if len(sides) == 1 else ():
-        name, file = _without_copy_number(pair[sides[0]]), pair[1 - sides[0]]
-        if _are_people({name}, least=1):
+    # "ada - Card Shark.py" is no form's: there, the files' own names would repeat.
+    if len(sides) != 1 or (sides == [1] and len({pair[0] for pair in of_bots}) == len(of_bots)):
+        return
+    for path, pair in halves.items():
+        name, file = pair[sides[0]], pair[1 - sides[0]]
+        if _is_a_person(name):
             yield Piece(path, name, (Student(name),), file + path.suffix)
 
 
-def _are_people(names: set[str], least: int = 2) -> bool:
-    people = [_without_copy_number(name).split() for name in names]
-    return len(people) >= least and all(
-        len(words) > 1 and words[0][0].isupper() and not re.search(r"[\d_]", "".join(words))
-        for words in people
-    )
+def _are_people(names: set[str]) -> bool:
+    return len(names) > 1 and all(map(_is_a_person, names))
 
 
-def _without_copy_number(name: str) -> str:
-    return re.sub(r" ?\(\d\)$", "", name)
+def _is_a_person(name: str) -> bool:
+    return len(name.split()) > 1 and name[0].isupper() and not re.search(r"[\d_]", name)
 
 
-# The more particular patterns come first.
+# Of two that name as many, the more particular comes first.
 _READERS: tuple[Callable[[list[Path]], Iterator[Piece]], ...] = (
     _gradescope,
     _moodle,
