@@ -112,6 +112,7 @@ def test_lists_as_spreadsheets_and_windows_save_them(separator, encoding):
         ('name,email\n"Zoë Ünal",\n"Wei, Li",li@school', Student("Wei, Li", "li@school")),
         ("name,email\nZoë Ünal\nWei, Li,li@school", Student("Wei, Li", "li@school")),
         ("Name,Mail,ID\nZoë Ünal\nNg, Ta,,7", Student("Ng, Ta", "7")),
+        ("Zoë\tÜnal\nAdi\tCohen", Student("Adi Cohen")),
         ("Zoë Ünal\nNg, Ta", Student("Ng, Ta")),
         ("Zoë\tÜnal\nTom\tvan der Berg\t7b", Student("Tom van der Berg", "7b")),
         ("Zoë\t\tÜnal\nAda\tMaria\tOkafor", Student("Ada Maria Okafor")),

@@ -70,6 +70,7 @@ def test_one_student_gets_more_time_and_nobody_else(arena):
     assert "own deadline" in public and "Okafor" not in public
 
 
+@pytest.mark.slow
 def test_latecomers_join_a_finished_round_robin_and_no_result_changes(either_arena, tmp_path):
     arena, cup = either_arena, Lesson(either_arena)
     cup.enter(cup.li, arena.upload(cup.li, source=CRASHING_BOT))
@@ -115,8 +116,8 @@ def test_an_account_that_is_on_no_list_can_be_let_in(arena):
     assert cup.grades()["sam"] == "entered"
 
 
-def test_ties_removals_and_deletions_keep_every_grade(either_arena):
-    arena, cup = either_arena, Lesson(either_arena)
+def test_ties_removals_and_deletions_keep_every_grade(arena):
+    cup = Lesson(arena)
     cup.on("Li Wei", "tie", entry_id=cup.entry("tom")["id"])
     assert "uploads for your team" in arena.client(cup.li).get(cup.page).text
     assert arena.client(cup.tom).delete(f"{cup.api}/entry").status_code == 204

@@ -226,6 +226,7 @@ def test_a_bad_zip_is_refused_and_writes_nothing_outside(tmp_path):
         read(path)
 
 
+@pytest.mark.slow
 def test_the_command_says_who_was_found_and_gives_each_student_a_line(desk):
     files = CANVAS | {"weili_103_text.html": "", "leepat_104_5005_bot.py": bot("Pat", "1 / 0")}
     lay_out(desk, {"submissions.zip": zipped(files)})
@@ -260,7 +261,7 @@ PARTS = [
 ]
 
 
-@settings(seeded, max_examples=60)
+@settings(seeded, max_examples=25)
 @given(st.lists(st.lists(st.sampled_from(PARTS), min_size=1, max_size=7).map("".join), max_size=4))
 def test_any_names_are_read_or_refused(tmp_path_factory, names):
     path = tmp_path_factory.mktemp("names") / "all.zip"

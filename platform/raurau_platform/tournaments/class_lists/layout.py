@@ -33,6 +33,8 @@ def find_heading(rows: list[Row]) -> Row | None:
 
 def _heads(row: Row, below: list[Row]) -> bool:
     known = [column for column, cell in enumerate(row.cells) if words.is_heading(cell)]
+    if len(known) == 1 and row[known[0]] in words.ALSO_A_NAME:
+        return False
     if len(known) == len(row.filled):
         return any(row[column] not in words.OTHER_HEADING for column in known)
     if any("@" in cell for cell in row.cells):

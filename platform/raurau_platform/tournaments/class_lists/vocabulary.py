@@ -107,6 +107,8 @@ TITLE = Words(
     r" ([a-z]|.*\d.*)",
     r"(total|anzahl|stand|page|seite|exported|printed|created|generated|spring|fall) .*\d.*",
 )
+# Headings that are also people's names.
+ALSO_A_NAME = Words("first|last|nimi|adi?|elev")
 SUFFIX = Words("jr|sr|ii|iii|iv")
 
 

@@ -21,7 +21,7 @@ import raurau
 from raurau_platform.workbench.similarity.references import given_sources, reference_bots
 from raurau_sandbox import Bundle
 
-RUN = 12
+RUN = 16
 _LANGUAGES = {".py": "python", ".c": "c", ".h": "c", ".rs": "rust"}
 _LANGUAGES |= dict.fromkeys([".cpp", ".cc", ".cxx", ".hpp"], "cpp")
 # Of one bot. The lexers are slow, and can take quadratic time on a long line.
@@ -46,13 +46,13 @@ class Token(NamedTuple):
 class Fingerprints:
     tokens: list[Token] = field(default_factory=list)
     lines: dict[str, list[str]] = field(default_factory=dict)
-    runs: dict[int, list[int]] = field(default_factory=dict)
-    """Where each begins, by its hash."""
+    runs: dict[int, int] = field(default_factory=dict)
+    """Where each first begins, by its hash. An idiom that a bot repeats counts only once."""
     data: dict[str, str] = field(default_factory=dict)
     """The other files, by their hash."""
 
     def covered_by(self, runs: set[int]) -> set[int]:
-        starts = (start for run in runs & self.runs.keys() for start in self.runs[run])
+        starts = (self.runs[run] for run in runs & self.runs.keys())
         return {start + step for start in starts for step in range(RUN)}
 
 
@@ -91,7 +91,7 @@ def _add_source(found: Fingerprints, name: str, text: str) -> None:
     for start in range(len(words) - RUN + 1):
         run = tuple(words[start : start + RUN])
         if len(set(run)) > 3:  # all tables of numbers look the same
-            found.runs.setdefault(hash(run), []).append(first + start)
+            found.runs.setdefault(hash(run), first + start)
 
 
 def _tokens(name: str, lines: list[str]) -> Iterator[Token]:
@@ -165,9 +165,9 @@ def _passages(
 ) -> list[tuple[Excerpt, Excerpt]]:
     """The longest stretches that match token for token, in the order of the first bot's code."""
     stretches, done = [], 0
-    for start, run in sorted((one.runs[run][0], run) for run in shared):
+    for start, run in sorted((one.runs[run], run) for run in shared):
         if start >= done:
-            length, there = max((_agree(one, start, other, t), t) for t in other.runs[run][:5])
+            length = _agree(one, start, other, there := other.runs[run])
             stretches.append((length, start, there))
             done = start + length
     longest = sorted(sorted(stretches, reverse=True)[:_PASSAGES], key=lambda each: each[1])
