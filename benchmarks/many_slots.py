@@ -3,7 +3,8 @@
     python benchmarks/many_slots.py [--slots 120] [--match-seconds 2.56] [--tournament]
 
 The matches are not played. Each slot loads its match, sleeps for as long as quick bots take in
-Docker, and stores a recorded result. PostgreSQL is a private one with its default 100 connections.
+Docker, and stores a recorded result. PostgreSQL is a private one. `--connections 100` is its
+own default, and 400 is Compose's.
 """
 
 import argparse
@@ -14,6 +15,8 @@ import sys
 import time
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
+from importlib import import_module
 
 import psutil
 from crowd import ROOT, judge
@@ -34,7 +37,7 @@ from raurau_platform.services.setup import open_arena
 from raurau_platform.storage.columns import now
 from raurau_platform.tournaments.models import Entry
 from raurau_platform.tournaments.organising import create_tournament
-from raurau_platform.worker import celery, handlers, processes  # noqa: F401  (imported before forking)
+from raurau_platform.worker import handlers, processes
 from raurau_sandbox import Clock
 
 sys.path.append(str(ROOT / "tests"))
@@ -50,7 +53,16 @@ def replaying_worker(settings, outcomes, seconds):
     Outcome.of = staticmethod(lambda outcome, took: replace(outcome, slot_seconds=took))
     processes.exit_on_signals()
     start_logging(False)
-    processes.supervise(processes.slot_roles(settings))
+    for module in ("celery.apps.worker", "celery.worker.consumer", "kombu.transport.redis"):
+        import_module(module)  # once, and not in every slot
+    roles = processes.slot_roles(settings).items()
+    processes.supervise({name: partial(after, n / 4, role) for n, (name, role) in enumerate(roles)})
+
+
+def after(seconds, role):
+    """These slots stand for many machines, and two cores cannot start them all at once."""
+    time.sleep(seconds)
+    role()
 
 
 def fill(database, options):
@@ -105,11 +117,18 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--slots", type=int, default=120)
     parser.add_argument("--match-seconds", type=float, default=2.56)
+    parser.add_argument("--connections", type=int, default=400)
     parser.add_argument("--bots", type=int, default=300)
     parser.add_argument("--seconds", type=int, default=40)
     parser.add_argument("--tournament", action="store_true", help="a round robin, not the ladders")
     options = parser.parse_args()
-    with Postgres.running() as postgres, Redis.running() as redis:
+
+    class Sized(Postgres):
+        def start(self):
+            self.command += ["-c", f"max_connections={options.connections}"]
+            super().start()
+
+    with Sized.running() as postgres, Redis.running() as redis:
         urls = {"database_url": postgres.new_database(), "redis_url": redis.url}
         settings = Settings(**urls, sandbox="none", slots=options.slots)
         database = open_arena(settings)
@@ -128,7 +147,7 @@ def main():
         try:
             targets = measure(database, scheduler, options)
         finally:
-            scheduler.terminate()
+            scheduler.kill()
             worker.terminate()
             worker.join()
     judge(targets)

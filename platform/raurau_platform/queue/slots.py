@@ -1,6 +1,6 @@
 """The register of live slots."""
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from raurau_platform.queue.models import Slot
@@ -12,6 +12,13 @@ def live_slots(session: Session, lane: str | None = None) -> list[Slot]:
     if lane:
         query = query.where(Slot.lane == lane)
     return list(session.scalars(query.order_by(Slot.lane, Slot.name)))
+
+
+def report_slot(session: Session, name: str, **values: object) -> None:
+    """The row may have been forgotten meanwhile, if the slot was held up for a whole lease."""
+    known = update(Slot).filter_by(name=name).values(**values).returning(Slot.name)
+    if session.connection().scalar(known) is None:
+        session.add(Slot(name=name, **values))
 
 
 def forget_dead_slots(session: Session) -> None:

@@ -17,6 +17,7 @@ from raurau_platform.core.settings import Settings
 from raurau_platform.policy.arena import the_arena
 from raurau_platform.queue import jobs
 from raurau_platform.queue.models import Job, Slot
+from raurau_platform.queue.slots import report_slot
 from raurau_platform.storage.columns import now
 from raurau_platform.storage.database import UNAVAILABLE
 from raurau_platform.storage.watch import DatabaseWatch
@@ -169,8 +170,9 @@ class Runner:
             lease, sandbox = self._lease, self._sandbox.sandbox
             if lease and not jobs.renew(session, lease, self._lease_seconds):
                 self._lost_lease = lease
-            slot = Slot(
-                name=self.name,
+            report_slot(
+                session,
+                self.name,
                 lane=self.lane,
                 sandbox=sandbox.name if sandbox else "",
                 description=sandbox.description if sandbox else "",
@@ -179,7 +181,6 @@ class Runner:
                 busy=lease is not None,
                 alive_until=now() + timedelta(seconds=self._lease_seconds),
             )
-            session.merge(slot)
         self._database.give_back()
         if sandbox and self._has_polled:
             self._report_healthy()
