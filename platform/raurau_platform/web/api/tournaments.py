@@ -20,11 +20,12 @@ from raurau_platform.tournaments import entries, exports
 from raurau_platform.tournaments.grades import grades, public_standings
 from raurau_platform.tournaments.models import STATES, Entry, Tournament
 from raurau_platform.tournaments.organising import ACTS
-from raurau_platform.tournaments.queries import list_tournaments, progress_of
+from raurau_platform.tournaments.queries import list_tournaments, load_uploads, progress_of
 from raurau_platform.tournaments.state import state_of
 from raurau_platform.web.api.common import Paged, PageQuery, TermsOut, id_field, route
 from raurau_platform.web.common import limits
 from raurau_platform.web.common.arrival import arrived_at
+from raurau_platform.web.common.caching import remembered
 from raurau_platform.web.common.context import db, member, transaction, visitor
 from raurau_platform.web.common.downloads import built_once, download, heavy, very_heavy
 
@@ -128,7 +129,14 @@ def tournaments(query_data: dict[str, int]) -> Any:
 @blueprint.output(TournamentOut)
 def tournament(tournament_id: int) -> Any:
     """A tournament, with its entries and its organiser's acts"""
-    return fetch(db(), Tournament, tournament_id)
+    found = fetch(db(), Tournament, tournament_id)
+
+    def describe() -> str:
+        load_uploads(db(), found)
+        return json.dumps(TournamentOut().dump(found))
+
+    text = remembered(("tournament", state_of(db(), found)), describe)
+    return Response(text + "\n", mimetype="application/json")
 
 
 @route(blueprint, f"GET {ONE}/pairings")
@@ -176,14 +184,14 @@ def standings_csv(tournament_id: int) -> Response:
 @route(blueprint, f"GET {ONE}/public-standings.json", file="application/json")
 def public_json(tournament_id: int) -> Response:
     """The standings without real names, whoever asks"""
-    records = public_standings(db(), fetch(db(), Tournament, tournament_id))
+    records = _public_standings(fetch(db(), Tournament, tournament_id))
     return _as_json(records, tournament_id, "public-")
 
 
 @route(blueprint, f"GET {ONE}/public-standings.csv", file="text/csv")
 def public_csv(tournament_id: int) -> Response:
     """The same, for a spreadsheet"""
-    records = public_standings(db(), fetch(db(), Tournament, tournament_id))
+    records = _public_standings(fetch(db(), Tournament, tournament_id))
     return download(to_csv(records), f"public-standings-{tournament_id}.csv", "text/csv")
 
 
@@ -235,7 +243,12 @@ def send_zip(
 
 def _standings(tournament_id: int) -> list[dict[str, Any]]:
     found = fetch(db(), Tournament, tournament_id)
-    return (grades if found.is_run_by(visitor()) else public_standings)(db(), found)
+    return grades(db(), found) if found.is_run_by(visitor()) else _public_standings(found)
+
+
+def _public_standings(tournament: Tournament) -> list[dict[str, Any]]:
+    key = "standings", state_of(db(), tournament)
+    return list(json.loads(remembered(key, lambda: json.dumps(public_standings(db(), tournament)))))
 
 
 def _as_json(records: list[dict[str, Any]], tournament_id: int, prefix: str = "") -> Response:

@@ -35,7 +35,7 @@ class Memo:
 
 
 def add_caching(app: Flask) -> None:
-    app.extensions["parts"] = Memo(_KEPT_CHARACTERS)
+    app.extensions["memo"] = Memo(_KEPT_CHARACTERS)
     app.add_template_global(shared)
     app.after_request(_answer_unchanged_with_304)
 
@@ -45,8 +45,12 @@ def shared(*key: Hashable, caller: Callable[[], str]) -> Markup:
 
     So the part must show nothing of the reader, such as a form's token, that the key leaves out.
     """
-    parts: Memo = current_app.extensions["parts"]
-    return Markup(parts.get((request.endpoint, *key), caller))
+    return Markup(remembered((request.endpoint, *key), caller))
+
+
+def remembered(key: Hashable, make: Callable[[], str]) -> str:
+    memo: Memo = current_app.extensions["memo"]
+    return memo.get(key, make)
 
 
 def _answer_unchanged_with_304(response: Response) -> Response:

@@ -27,8 +27,6 @@ _GAMES_SHOWN = 1000
 class _Links:
     """For the macros in tournaments/parts.html."""
 
-    mine = None
-
     def entry(self, number: int) -> None:
         return None
 
