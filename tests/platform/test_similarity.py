@@ -34,6 +34,12 @@ def test_a_disguised_copy_and_a_shared_file_stand_out_and_given_code_does_not():
     assert report["files"] == [[("ada", "w"), ("tom", "v")]]
 
 
+def test_the_masters_weights_are_known_under_any_name():
+    weights = read_bot("house:master").files["duel.net"]
+    report = similarity_report([("ada", bundle(ORIGINAL, mine=weights))], {}, RULES)
+    assert report["files"] == [[("house:master", "duel.net"), ("ada", "mine")]]
+
+
 def test_what_most_of_a_class_shares_is_taken_for_its_template():
     template = bundle(ORIGINAL)
     assert similarity_report(((str(n), template) for n in range(12)), {}, RULES)["code"] == []

@@ -113,6 +113,17 @@ def test_a_knockout_is_seeded_from_the_ladder(arena, tmp_path):
     assert verifies(cup, tmp_path)
 
 
+def test_the_master_has_an_option_and_a_place_of_its_own(arena, tmp_path, monkeypatch):
+    monkeypatch.setattr("raurau_platform.tournaments.entries.MAX_ENTRIES", 6)
+    cup, late = Cup(arena, house_master=True), arena.user("late")
+    cup.fill("ada")
+    assert "full" in cup.enter(late, arena.active_version(late)).json["message"]
+    cup.act("start")
+    cup.play()
+    assert {entry["bot"] for entry in cup.get()["entries"]} == {"bot", "house:master"}
+    assert verifies(cup, tmp_path)
+
+
 def test_schedulers_side_by_side_book_each_match_once_and_before_the_ladders(either_arena):
     arena, cup = either_arena, Cup(either_arena, house_bots=True)
     arena.queue("house:greedy", "house:random")

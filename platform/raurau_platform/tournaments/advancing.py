@@ -28,7 +28,6 @@ from raurau_platform.tournaments.entries import (
 from raurau_platform.tournaments.models import AuditEntry, Booking, Entry, Tournament
 from raurau_platform.tournaments.queries import load_uploads, progress_of
 from raurau_platform.tournaments.receipts import moment_text
-from raurau_sandbox import HOUSE_BOTS
 
 # What the entries are seeded by.
 SeedRating = Callable[[Session, Version], float]
@@ -102,7 +101,7 @@ def awaits_latecomers(session: Session, tournament: Tournament) -> bool:
 
 def lacks_entries(tournament: Tournament) -> bool:
     hopefuls = {*_starters(tournament), *filter(awaits_check, tournament.entries)}
-    return len(hopefuls) + len(HOUSE_BOTS) * tournament.house_bots < 2
+    return len(hopefuls) + len(tournament.house_entrants) < 2
 
 
 def put_out(session: Session, entry: Entry) -> None:
@@ -187,7 +186,7 @@ def _unfit(tournament: Tournament) -> list[tuple[Entry, str]]:
 
 
 def _start(session: Session, tournament: Tournament, rating: SeedRating) -> None:
-    for name in HOUSE_BOTS if tournament.house_bots else ():
+    for name in tournament.house_entrants:
         house = house_version(session, name)
         tournament.entries.append(Entry(bot=house.bot, version=house))
     for entry in tournament.entries:

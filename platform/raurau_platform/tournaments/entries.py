@@ -95,7 +95,7 @@ def enter(
     _require_fit(user, bot, version)
     _require_admitted(tournament, [version] if version else bot.versions)
     if entry is None:
-        if len(tournament.entries) >= MAX_ENTRIES - len(BOTS):
+        if len(tournament.entries) >= MAX_ENTRIES - len(BOTS) - tournament.house_master:
             raise Conflict("This tournament is full.")
         entry = Entry(user_id=user.id, bot=bot)
         tournament.entries.append(entry)

@@ -13,6 +13,8 @@ from raurau_platform.brackets.languages import ANY, LANGUAGES, PYTHON_ONLY
 from raurau_platform.brackets.results import VERSION
 from raurau_platform.matches.models import Match, MatchTerms
 from raurau_platform.storage.columns import Base, now
+from raurau_sandbox import HOUSE_BOTS
+from raurau_sandbox.master import MASTER
 
 STATES = ("open", "closed", "running", "paused", "finished", "cancelled")
 
@@ -36,6 +38,7 @@ class Tournament(MatchTerms, Base):
     # Empty if anyone may enter.
     join_code: Mapped[str]
     house_bots: Mapped[bool]
+    house_master: Mapped[bool] = mapped_column(default=False, server_default=false())
     languages: Mapped[str] = mapped_column(default=ANY, server_default=PYTHON_ONLY)
     # Of its archive and its rule for luck, so that published standings never change.
     version: Mapped[int] = mapped_column(default=VERSION, server_default="1")
@@ -57,6 +60,10 @@ class Tournament(MatchTerms, Base):
         "Invitation.until.is_not(None), ~Invitation.removed)",
         viewonly=True,
     )
+
+    @property
+    def house_entrants(self) -> tuple[str, ...]:
+        return HOUSE_BOTS * self.house_bots + (MASTER,) * self.house_master
 
     @property
     def format(self) -> Format:

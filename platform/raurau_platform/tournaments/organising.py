@@ -29,6 +29,7 @@ from raurau_platform.tournaments.invitations import unlink
 from raurau_platform.tournaments.models import AuditEntry, Tournament
 from raurau_platform.tournaments.queries import booking_of
 from raurau_sandbox import Clock
+from raurau_sandbox.master import why_master_cannot_run
 
 NAME_LENGTH = 80
 NOTE_LENGTH = 300
@@ -83,11 +84,14 @@ def create_tournament(
     starts_at: datetime,
     join_code: str = "",
     house_bots: bool = False,
+    house_master: bool = False,
     languages: str = ANY,
 ) -> Tournament:
     require_organiser(organiser)
     if rules.players != 2:
         raise Refused("A tournament's matches are duels, so its rules are for 2 players.")
+    if house_master and (reason := why_master_cannot_run()):
+        raise Refused(reason)
     tournament = Tournament(
         name=clean_name(name, "A tournament's name", NAME_LENGTH),
         organiser_id=organiser.id,
@@ -96,6 +100,7 @@ def create_tournament(
         extra_matches=format.extra_matches,
         join_code=join_code.strip() and clean_name(join_code, "The join code"),
         house_bots=house_bots,
+        house_master=house_master,
         languages=languages,
     )
     tournament.set_terms(rules, clock, format.deals)

@@ -47,6 +47,7 @@ class TournamentIn(Schema):
     starts_at = _time(required=True)
     join_code = String()
     house_bots = Boolean()
+    house_master = Boolean()
     languages = String(validate=OneOf(list(LANGUAGES)))
 
 

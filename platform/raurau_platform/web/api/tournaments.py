@@ -85,6 +85,7 @@ class TournamentOut(TournamentBrief, TermsOut):
     rounds = Integer()
     extra_matches = Integer()
     house_bots = Boolean()
+    house_master = Boolean()
     languages = String(validate=OneOf(list(LANGUAGES)))
     needs_code = Boolean(attribute="has_code")
     seed_hash = String()

@@ -90,7 +90,8 @@ class TournamentForm(TimesForm):
     join_code = StringField(
         "Join code", description="Left empty, anyone with an account may enter."
     )
-    house_bots = BooleanField("The house bots play too")
+    house_bots = BooleanField("The four simple house bots play too")
+    house_master = BooleanField("house:master plays too")
     languages = SelectField(
         "Languages",
         choices=[SelectChoice(*choice) for choice in LANGUAGES.items()],

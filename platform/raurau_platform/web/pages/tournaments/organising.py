@@ -54,6 +54,7 @@ def new() -> ResponseReturnValue:
                         form.moment(form.starts_at),
                         form.join_code.data or "",
                         form.house_bots.data,
+                        form.house_master.data,
                         form.languages.data,
                     )
                 return done(
