@@ -1,7 +1,7 @@
 """Four checks that `raurau review` can be believed. docs/benchmarks.md has the results.
 
     python benchmarks/review_proofs.py
-    python benchmarks/review_proofs.py calibration --players 4 --games 500
+    python benchmarks/review_proofs.py calibration --players 4 --games 5000
 
 calibration  in the master's own games, a chance of 30% comes true three times in ten
 ranking      the loss per decision orders the house bots as their Elo does
@@ -13,14 +13,16 @@ import argparse
 import math
 import subprocess
 import sys
+import tempfile
 from collections import defaultdict
 from pathlib import Path
+from zlib import crc32
+
+from train_master import MASTER, STAGES, compile_with_master
 
 from raurau import Bot, Move, Play, Replay, Take, View, play
-from raurau.bot import score_of
 from raurau.house import BOTS, CarefulBot, ExpertBot
 from raurau_platform.review.findings import Place, Review, Reviewer
-from raurau_platform.review.verdicts import judge_game
 from raurau_sandbox.master.bot.bot import MasterBot
 
 MENDED = Path(__file__).with_name("mended_careful.py")
@@ -28,17 +30,17 @@ MENDED = Path(__file__).with_name("mended_careful.py")
 
 def calibration(args: argparse.Namespace) -> None:
     """The chances of one game are not independent, so the margins take the game as the unit."""
-    bots = [MasterBot() for _ in range(args.players)]
-    tenths = defaultdict[int, dict[int, list[float]]](lambda: defaultdict(lambda: [0, 0, 0]))
-    games = args.games or 1500
-    for number in range(games):
-        # A deal of its own for each game: equal bots would only play a rotated one again.
-        record = play(bots, 1, seed=f"{args.seed} {number}").games[0]
-        for verdict in judge_game(record, [number % args.players]):
-            sums = tenths[min(int(10 * verdict.before), 9)][number]
-            sums[0] += 1
-            sums[1] += verdict.before
-            sums[2] += score_of(record.places, verdict.seat)
+    games = args.games or 10_000
+    with tempfile.TemporaryDirectory() as folder:
+        program = Path(folder, "calibration.exe")
+        compile_with_master("master_calibration.c", program)
+        nets = [MASTER / "bot" / name for name in STAGES]
+        words = [program, crc32(args.seed.encode()), games, args.players, *nets]
+        lines = subprocess.check_output(list(map(str, words)), text=True).splitlines()
+    tenths = defaultdict[int, dict[float, list[float]]](lambda: defaultdict(lambda: [0, 0, 0]))
+    for game, chance, score in (map(float, line.split()) for line in lines):
+        sums = tenths[min(int(10 * chance), 9)][game]
+        sums[:] = sums[0] + 1, sums[1] + chance, sums[2] + score
     print(f"calibration, {games} games of {args.players}: said, came true, difference, positions")
     for _, by_game in sorted(tenths.items()):
         count, said, true = map(sum, zip(*by_game.values(), strict=True))
@@ -108,7 +110,7 @@ def rank_of(kind: str, review: Review) -> str:
 
 def mending(args: argparse.Namespace) -> None:
     print(f"mending: house:careful {top_findings(review_of(CarefulBot(), args)[0])}", flush=True)
-    command = ["compare", str(MENDED), "house:careful", "--seed", args.seed, "--cores", "1"]
+    command = ["compare", str(MENDED), "house:careful", "--elo", "10", "--seed", args.seed]
     subprocess.run([sys.executable, "-m", "raurau_platform", *command], check=False)
 
 

@@ -21,8 +21,9 @@ MASTER, SIMULATOR = ROOT / "sandbox/raurau_sandbox/master", ROOT / "sdk/raurau/s
 STAGES = {"duel.net": (130_000, 0.012), "crowd.net": (70_000, 0.008)}
 
 
-def compile_trainer(program: Path) -> None:
-    sources = [Path(__file__).with_suffix(".c"), *MASTER.glob("core/*.c"), *SIMULATOR.glob("*.c")]
+def compile_with_master(main: str, program: Path) -> None:
+    """Build a C file of this folder, with the master's core and the simulator's."""
+    sources = [Path(__file__).with_name(main), *MASTER.glob("core/*.c"), *SIMULATOR.glob("*.c")]
     flags = ["-std=c11", "-O3", "-march=native", "-ffp-contract=off", "-o", program]
     flags += ["-I", MASTER / "core", "-I", SIMULATOR]
     flags += ["-flto"] if sys.platform == "linux" else []
@@ -39,7 +40,7 @@ def main() -> None:
     args.out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder, "train_master.exe")
-        compile_trainer(program)
+        compile_with_master("train_master.c", program)
         trained: list[Path] = []
         for name, (games, rate) in STAGES.items():
             games, began = round(games * args.share), os.times().children_user

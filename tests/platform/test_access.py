@@ -52,6 +52,7 @@ def routes(t):
         (f"GET /matches/{t.private_match}/logs", PRIVATE),
         (f"GET {game}", PUBLIC),
         (f"GET {game}/frames", PUBLIC),
+        (f"GET {game}/review", PUBLIC),
         # Accounts
         ("GET /sign-up", STRANGERS),
         ("POST /sign-up", ANYONE_POSTS, NEWCOMER),
@@ -70,6 +71,7 @@ def routes(t):
         ("GET /upload", MEMBERS),
         ("POST /upload", MEMBERS_POST, {"file": file_field}),
         (f"GET /bots/{t.bot}", PUBLIC),
+        (f"GET /bots/{t.bot}/review", PRIVATE),
         (f"POST /bots/{t.bot}/retire", OWNER_POSTS),
         (f"POST /bots/{t.bot}/rename", OWNER_POSTS, {"name": "Shark"}),
         (f"POST /bots/{t.bot}/ladders/duel/leave", OWNER_POSTS),
@@ -84,6 +86,9 @@ def routes(t):
         ("POST /play", ANYONE_POSTS, {"level": "easy", "opponents": 1}),
         ("POST /play/take-over", ANYONE_POSTS, {"match": t.match, "game": 1, "move": 0, "seat": 0}),
         (f"GET {t.practice}", (404, 404, 200, 404)),
+        (f"GET {t.practice}/review", (404, 404, 409, 404)),
+        (f"GET {t.practice}/review/frames", (404, 404, 409, 404)),
+        (f"GET {t.practice}/review/chart", (404, 404, 409, 404)),
         (
             f"POST {t.practice}/moves",
             (404, 404, 200, 404),

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from raurau import Rules
 from raurau_platform.cli.authoring import json_option
 from raurau_platform.cli.playing import (
     PlayingCommand,
@@ -22,6 +23,7 @@ from raurau_platform.core.errors import Refused
 from raurau_platform.core.plurals import counted
 from raurau_platform.review.examples import Example, pytest_file
 from raurau_platform.review.findings import Finding, Place, Review
+from raurau_platform.review.kinds import Kind
 from raurau_platform.review.verdicts import require_reviewable
 from raurau_platform.viewer.export import export_site
 from raurau_platform.workbench.matches import play_locally
@@ -179,3 +181,6 @@ def _say_review(name: str, review: Review, pages: dict[Place, str]) -> None:
             say(f"    {-example.loss:5}  {example.played}; better: {example.better}")
             say(f"           {_link(pages, place, example)}", "cyan")
         say()
+    if review.waiting:
+        say(f"Besides, it {Kind.DOES_NOT_WAIT.words(Rules())}: {review.waiting} points a game.")
+        say(f"{Kind.DOES_NOT_WAIT.advice}\n")

@@ -1,10 +1,11 @@
-"""One game's review as JSON, for the viewer. Each of its `seats` has:
+"""One game's review as JSON, for the viewer: a `message` that says why not, or `seats`, each with
 
 chances   [move, points] for each move after which the seat's chance changed
 lost      the points that all its mistakes cost
 luck      the points that its draws gave, or took
 marks     its dearest mistakes and its worst draws, in the order of play. Each has the `move` to
           show, and its `points`. A mistake also has `words`, `played`, `better` and a `test`
+lesser    its other mistakes, with no `test`
 """
 
 from collections.abc import Sequence
@@ -12,15 +13,19 @@ from typing import Any
 
 from raurau import GameRecord
 from raurau.bot import score_of
-from raurau_platform.review.examples import example_of, points, pytest_file
+from raurau_platform.core.errors import Refused
+from raurau_platform.review.examples import Example, example_of, points, pytest_file
 from raurau_platform.review.verdicts import Verdict, judge_game
 
-_MISTAKES, _LEAST_MISTAKE = 4, 0.02
+_MISTAKES, _LEAST_POINTS = 4, 2
 _DRAWS, _LEAST_BAD_LUCK = 2, 0.05
 
 
 def game_review(record: GameRecord) -> dict[str, Any]:
-    verdicts = judge_game(record)
+    try:
+        verdicts = judge_game(record)
+    except Refused as refusal:
+        return {"message": str(refusal)}
     seats = [
         _seat_review(record, seat, [verdict for verdict in verdicts if verdict.seat == seat])
         for seat in range(record.rules.players)
@@ -33,27 +38,23 @@ def _seat_review(record: GameRecord, seat: int, verdicts: Sequence[Verdict]) -> 
     for verdict in verdicts:
         chances |= {verdict.number: verdict.before, verdict.number + 1: verdict.after}
     chances[len(record.moves)] = score_of(record.places, seat)
+    mistakes = [example_of(verdict, verdict.mistake) for verdict in verdicts if verdict.mistake]
+    mistakes.sort(key=lambda mistake: -mistake.loss)
+    dear = [mistake for mistake in mistakes[:_MISTAKES] if mistake.loss >= _LEAST_POINTS]
+    marks = [_mark(mistake) | {"test": pytest_file([mistake])} for mistake in dear]
     return {
         "chances": [[move, points(chance)] for move, chance in chances.items()],
         "lost": points(sum(verdict.mistake.loss for verdict in verdicts if verdict.mistake)),
         "luck": points(sum(verdict.luck for verdict in verdicts)),
-        "marks": sorted(_mistakes(verdicts) + _bad_draws(verdicts), key=lambda mark: mark["move"]),
+        "marks": sorted(marks + _bad_draws(verdicts), key=lambda mark: mark["move"]),
+        "lesser": [_mark(mistake) for mistake in mistakes[len(dear) :]],
     }
 
 
-def _mistakes(verdicts: Sequence[Verdict]) -> list[dict[str, Any]]:
+def _mark(mistake: Example) -> dict[str, Any]:
     """A mistake is shown before its move, while the better one could still be made."""
-    judged = [(v, v.mistake) for v in verdicts if v.mistake and v.mistake.loss >= _LEAST_MISTAKE]
-    judged.sort(key=lambda each: -each[1].loss)
-    return [
-        {
-            "move": example.move - 1,
-            "points": example.loss,
-            **{key: getattr(example, key) for key in ("words", "played", "better")},
-            "test": pytest_file([example]),
-        }
-        for example in (example_of(*each) for each in judged[:_MISTAKES])
-    ]
+    texts = {key: getattr(mistake, key) for key in ("words", "played", "better")}
+    return {"move": mistake.move - 1, "points": mistake.loss, **texts}
 
 
 def _bad_draws(verdicts: Sequence[Verdict]) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ from raurau_platform.review.examples import Example, example_of, points
 from raurau_platform.review.kinds import Kind
 from raurau_platform.review.verdicts import Mistake, Verdict, judge_game
 
-EXAMPLES = 3
+_EXAMPLES = 3
 
 
 class Place(NamedTuple):
@@ -38,6 +38,9 @@ class Review:
     loss_per_decision: float
     findings: list[Finding]
     """Dearest first."""
+    waiting: float
+    """The loss a game by not playing the master's waiting game. It counts in the totals, but it is
+    no finding: a simple bot that copies only the waiting gets worse."""
 
 
 @dataclass
@@ -45,6 +48,12 @@ class _Tally:
     loss: float = 0
     count: int = 0
     dearest: list[tuple[Place, Verdict, Mistake]] = field(default_factory=list)
+
+    def keep_if_dear(self, place: Place, verdict: Verdict, mistake: Mistake) -> None:
+        """One from a game, since its mistakes tend to be alike."""
+        by_loss = sorted([*self.dearest, (place, verdict, mistake)], key=lambda each: each[2].loss)
+        by_game = {each[0]: each for each in by_loss}
+        self.dearest = sorted(by_game.values(), key=lambda each: -each[2].loss)[:_EXAMPLES]
 
 
 class Reviewer:
@@ -63,19 +72,20 @@ class Reviewer:
                 tally = self._tallies.setdefault(mistake.kind, _Tally())
                 tally.loss += mistake.loss
                 tally.count += 1
-                tally.dearest.append((place, verdict, mistake))
-                tally.dearest.sort(key=lambda each: -each[2].loss)
-                del tally.dearest[EXAMPLES:]
+                tally.keep_if_dear(place, verdict, mistake)
 
     def review(self) -> Review:
         tallies = sorted(self._tallies.items(), key=lambda item: -item[1].loss)
         loss = sum(tally.loss for _, tally in tallies)
+        findings = {kind: self._finding(kind, tally) for kind, tally in tallies}
+        waiting = findings.pop(Kind.DOES_NOT_WAIT, None)
         return Review(
             games=self.games,
             decisions=self._decisions,
             loss_per_game=points(loss / (self.games or 1)),
             loss_per_decision=round(100 * loss / (self._decisions or 1), 3),
-            findings=[self._finding(kind, tally) for kind, tally in tallies],
+            findings=list(findings.values()),
+            waiting=waiting.loss_per_game if waiting else 0,
         )
 
     def _finding(self, kind: Kind, tally: _Tally) -> Finding:

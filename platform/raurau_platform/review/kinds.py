@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from enum import Enum
 
-from raurau import Card, Draw, End, Ignore, LayOff, Meld, Move, Play, Rules, Take, View, melds_in
+from raurau import Card, Draw, End, Ignore, LayOff, Meld, Move, Play, Rules, Take, View
+from raurau.cards import mask_of
+from raurau.melds import fitting_any, meldable
 
 
 class Kind(Enum):
@@ -11,12 +13,18 @@ class Kind(Enum):
 
     FORGETS_TO_CALL = "forgets to call “Rau”", "Always call: it costs nothing."
     DOES_NOT_CATCH = "lets a missed call go", "Always catch: it costs nothing."
-    WASTES_WISH = "wastes {wish}", "Keep them for the end, or for when nothing else will do."
+    WASTES_WISH = "wastes {wish}", "Keep them for your last cards. Until then, rather draw."
     WASTES_DRAW_TWO = "wastes {draw_two}", "Keep them to answer one, or to stop a short hand."
     WASTES_SKIP = "wastes {skip}", "Keep them until the extra turn helps you out."
-    HOARDS_ACTION_CARD = "holds an action card too long", "Use it before another seat goes out."
+    HOARDS_ACTION_CARD = (
+        "holds an action card too long",
+        "Use it on a seat about to go out.",
+    )
     WRONG_WISH = "wishes for the wrong suit", "Wish for what you hold and the next seat lacks."
-    DOES_NOT_TAKE = "does not take a useful card", "Take the top card if it makes or fits a meld."
+    DOES_NOT_TAKE = (
+        "does not take when it should",
+        "Take the top card if it makes or fits a meld, or to change it for a seat about to go out.",
+    )
     TAKES_BADLY = "takes a card it should leave", "A taken card is one more, and all have seen it."
     BREAKS_MELD = "breaks up a meld", "Play another card, or draw, and keep the meld whole."
     MELDS_EARLY = "melds too early", "A meld in hand goes at once later, and opens no lay-offs."
@@ -24,9 +32,9 @@ class Kind(Enum):
     MELDS_LATE = "holds back a meld or a lay-off", "Lay cards down before it is too late."
     WRONG_ROMME = "picks the wrong meld or lay-off", "Mind what it leaves you, and what it opens."
     DRAWS_NEEDLESSLY = "draws when it should play", "Shed a loose card instead."
-    PLAYS_NEEDLESSLY = (
-        "plays when it should draw",
-        "A draw can build a meld, and gives nothing away.",
+    DOES_NOT_WAIT = (
+        "sheds where the master would wait",
+        "The master picks up cards, to go out later in one rush. That pays only as a whole plan.",
     )
     WRONG_CARD = "plays the wrong card", "Shed loose cards, in suits that the next seat lacks."
 
@@ -85,7 +93,8 @@ def _wrong_romme_move(move: Meld | LayOff, better: Sequence[Move]) -> Kind:
 def _wrong_maumau_move(view: View, move: Move, best: Move) -> Kind:
     rules = view.rules
     if isinstance(best, Take):
-        return Kind.DOES_NOT_TAKE
+        waits = isinstance(move, Play) and not _top_has_a_use(view)
+        return Kind.DOES_NOT_WAIT if waits else Kind.DOES_NOT_TAKE
     if isinstance(move, Take):
         return Kind.TAKES_BADLY
     if isinstance(best, Meld | LayOff):
@@ -100,7 +109,13 @@ def _wrong_maumau_move(view: View, move: Move, best: Move) -> Kind:
         return Kind.HOARDS_ACTION_CARD
     if not isinstance(move, Play):
         return Kind.DRAWS_NEEDLESSLY
-    in_melds = {card for meld in melds_in(view.hand) for card in meld}
-    if move.card in in_melds and in_melds.isdisjoint(_cards_of(best)):
+    in_melds = meldable(mask_of(view.hand))
+    if move.card.bit & in_melds and not mask_of(_cards_of(best)) & in_melds:
         return Kind.BREAKS_MELD
-    return Kind.PLAYS_NEEDLESSLY if isinstance(best, Draw) else Kind.WRONG_CARD
+    return Kind.DOES_NOT_WAIT if isinstance(best, Draw) else Kind.WRONG_CARD
+
+
+def _top_has_a_use(view: View) -> bool:
+    top = view.discard[-1]
+    fits = fitting_any(tuple(map(mask_of, view.melds)))
+    return bool(top.bit & (fits | meldable(mask_of([*view.hand, top]))))

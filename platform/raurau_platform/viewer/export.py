@@ -11,8 +11,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader
 
-from raurau import GameRecord, Replay
-from raurau_platform.core.errors import Refused
+from raurau import Replay
 from raurau_platform.review.chart import game_review
 from raurau_platform.viewer.frames import game_frames, rotations
 
@@ -50,7 +49,7 @@ def export_site(
     moves_left = _REVIEWED_MOVES
     for number in dict.fromkeys(reviewed):
         if number in shown and moves_left > 0:
-            shown[number]["review"] = _review(replay.games[number - 1])
+            shown[number]["review"] = game_review(replay.games[number - 1])
             moves_left -= len(shown[number]["frames"])
     data = json.dumps(list(shown.values()), separators=(",", ":"))
     html = (
@@ -76,13 +75,6 @@ def _game(replay: Replay, number: int, shown: range) -> dict[str, Any]:
         raise ValueError(f"game {number}: {error}") from None
     same_deal = [n for n in rotations(replay, number) if n in shown]
     return {**frames, "rotations": same_deal, "review": {"message": _NOT_REVIEWED.format(number)}}
-
-
-def _review(record: GameRecord) -> dict[str, Any]:
-    try:
-        return game_review(record)
-    except Refused as refusal:
-        return {"message": str(refusal)}
 
 
 @cache

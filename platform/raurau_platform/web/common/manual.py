@@ -26,6 +26,7 @@ _PARTS = {
         "sdk",
         "simulator",
         "workbench",
+        "review",
         "uploads",
         "any-language",
         "ratings",

@@ -9,7 +9,7 @@ from zlib import crc32
 
 from raurau_platform.web.common.context import db
 from raurau_platform.web.common.machine import cache_folder, in_turn
-from raurau_sandbox.master import master_files
+from raurau_sandbox.master import master_files, why_master_cannot_run
 
 # A review replaces whichever is in its slot, so the cache never needs pruning.
 _SLOTS = 512
@@ -41,4 +41,4 @@ def reviewed_once(subject: str, key: object, work: Callable[[], Any]) -> Any:
 
 @cache
 def _master_version() -> int:
-    return crc32(b"".join(master_files().values()))
+    return crc32(b"".join([*master_files().values(), why_master_cannot_run().encode()]))

@@ -45,8 +45,8 @@ def mine() -> str:
     return render_template(
         "bots/mine.html",
         bots=bots,
-        standings={bot: standings_of(db(), _shown_version(bot)) for bot in bots},
-        participations={bot: participations(db(), _shown_version(bot)) for bot in bots},
+        standings={bot: standings_of(db(), shown_version(bot)) for bot in bots},
+        participations={bot: participations(db(), shown_version(bot)) for bot in bots},
         arena=the_arena(db()),
         stored=stored_bytes(db(), member()),
         challenges_left=challenges.challenges_left(db(), member()),
@@ -57,7 +57,7 @@ def mine() -> str:
 def bot(bot_id: int) -> str:
     found, user = fetch(db(), Bot, bot_id), visitor()
     ladder = ladder_named(db(), request.args.get("ladder", "duel"))
-    version = _shown_version(found, request.args.get("version", type=int))
+    version = shown_version(found, request.args.get("version", type=int))
     losses = "losses" in request.args
     return render_template(
         "bots/bot.html",
@@ -126,7 +126,7 @@ def challenge() -> ResponseReturnValue:
     return redirect(url_for("matches.match", match_id=match.id), 303)
 
 
-def _shown_version(bot: Bot, number: int | None = None) -> Version:
+def shown_version(bot: Bot, number: int | None = None) -> Version:
     """The one asked for, or else the one that plays or last could."""
     if number is None:
         passed = (version for version in bot.versions if version.passed_check)

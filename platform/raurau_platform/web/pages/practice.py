@@ -25,7 +25,7 @@ blueprint = Blueprint("practice", __name__, url_prefix="/play")
 def start() -> str:
     return render_template(
         "practice/start.html",
-        unfinished=games.unfinished(db(), _visitor()),
+        unfinished=games.unfinished(db(), browser_name()),
         levels=LEVELS,
         opponents=games.OPPONENTS,
         rules=Rules(),
@@ -37,7 +37,7 @@ def start() -> str:
 def deal() -> Response:
     level, opponents = request.form.get("level", ""), _number("opponents")
     with transaction() as session:
-        game = games.deal(session, _visitor(), level, opponents)
+        game = games.deal(session, browser_name(), level, opponents)
     return _sit_down(game)
 
 
@@ -46,13 +46,13 @@ def deal() -> Response:
 def take_over() -> Response:
     _, record = load_game(db(), fetch(db(), Match, _number("match")), _number("game"))
     with transaction() as session:
-        game = games.take_over(session, _visitor(), record, _number("move"), _number("seat"))
+        game = games.take_over(session, browser_name(), record, _number("move"), _number("seat"))
     return _sit_down(game)
 
 
 @blueprint.get("/<game_id>")
 def game(game_id: str) -> tuple[str, dict[str, str]]:
-    found = games.find(db(), _visitor(), game_id)
+    found = games.find(db(), browser_name(), game_id)
     page = render_template(
         "practice/game.html",
         game=found,
@@ -69,12 +69,12 @@ def move(game_id: str) -> dict[str, Any]:
     match request.get_json():
         case {"version": int(version), "move": str(text), "call": bool(call)}:
             with transaction() as session:
-                found = games.find(session, _visitor(), game_id)
+                found = games.find(session, browser_name(), game_id)
                 return games.play(session, found, version, text, call)
     raise Refused("A move needs `version`, `move` and `call`.")
 
 
-def _visitor() -> str:
+def browser_name() -> str:
     """A name for this browser, so that no account is needed."""
     name: str = cookie.setdefault("practice", secrets.token_hex(16))
     return name

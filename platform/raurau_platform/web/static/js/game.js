@@ -1,9 +1,11 @@
 // The page of one game of a match.
+import { Review } from "./review.js";
 import { fetchGame } from "./timeline.js";
 import { Viewer, linkedSpot } from "./viewer.js";
 
 const root = document.querySelector(".viewer");
 const viewer = new Viewer(root);
+const review = new Review(document.querySelector(".review"), viewer);
 const takeOver = document.querySelector("#take-over");
 
 root.addEventListener("moved", () => {
@@ -16,6 +18,7 @@ root.addEventListener("moved", () => {
 
 try {
   viewer.load(await fetchGame(root.dataset.frames), linkedSpot());
+  review.fetch();
   addEventListener("hashchange", () => location.hash.startsWith("#move-") && viewer.load(viewer.game, linkedSpot()));
 } catch (error) {
   viewer.parts.caption.textContent = `The game did not load (${error.message}). Reload the page to try again.`;

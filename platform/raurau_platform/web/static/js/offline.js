@@ -1,11 +1,13 @@
 // The page that viewer/export.py writes. It holds all its games, and the address picks one.
 import { element } from "./dom.js";
+import { Review } from "./review.js";
 import { Viewer, linkedSpot } from "./viewer.js";
 
 const packed = await fetch(`data:application/gzip;base64,${document.querySelector("#games").textContent}`);
 const games = await new Response(packed.body.pipeThrough(new DecompressionStream("gzip"))).json();
 const picker = document.querySelector("#game");
 const viewer = new Viewer(document.querySelector(".viewer"), () => `#game-${picker.value}-`);
+const review = new Review(document.querySelector(".review"), viewer);
 
 function followAddress() {
   const [, wanted = 1] = location.hash.match(/^#game-(\d+)/) ?? [];
@@ -15,6 +17,7 @@ function followAddress() {
   picker.value = number;
   Object.assign(document.querySelector("#rotated"), { href: `#game-${rotated}`, hidden: rotated === number });
   viewer.load(game, linkedSpot());
+  review.show(game.review);
 }
 
 games.forEach(({ names, places }, index) => {

@@ -70,9 +70,9 @@ export class Review {
       element(
         "dl",
         { class: "stats" },
-        figure("Chance now", element("dd", { "data-now": seat })),
-        figure("Its choices", element("dd", {}, lost < 0.5 ? "0" : signed(-lost))),
-        figure("Its draws", element("dd", {}, signed(luck))),
+        figure("Now", element("dd", { "data-now": seat })),
+        figure("Choices", element("dd", {}, lost < 0.5 ? "0" : signed(-lost))),
+        figure("Draws", element("dd", {}, signed(luck))),
       ),
       items.length ? element("ul", {}, ...items) : element("p", { class: "muted small" }, "No dear mistake, and no bad draw."),
     );
@@ -96,7 +96,7 @@ export class Review {
       figure.textContent = `${chanceAt(this.seats[figure.dataset.now], move).toFixed(0)}%`;
     }
     // What one seat knew does not include the better moves in another's hand.
-    const open = this.seats.map((seat, number) => ((this.viewer.seat ?? number) === number ? seat.marks : []));
+    const open = this.seats.map((seat, number) => ((this.viewer.seat ?? number) === number ? [...seat.marks, ...seat.lesser] : []));
     const here = open.flatMap((marks, seat) => marks.filter((mark) => mark.move === move).map((mark) => [mark, seat]));
     const [mark, seat] = here.find(([each]) => isMistake(each)) ?? here[0] ?? [];
     this.verdict.hidden = !this.seats.length;
@@ -109,7 +109,7 @@ const chanceAt = ({ chances }, move) => (chances.findLast(([from]) => from <= mo
 function sentence(mark, name) {
   const who = name ? [element("bdi", {}, name), isMistake(mark) ? ", next: " : ": "] : [];
   const text = isMistake(mark)
-    ? [element("b", {}, mark.words), ...words(`. To ${mark.played} costs ${mark.points.toFixed(0)}. Better: ${mark.better}.`)]
-    : [element("b", {}, "a bad draw"), `. It costs ${mark.points.toFixed(0)}, by luck alone.`];
+    ? [element("b", {}, mark.words), ...words(`. To ${mark.played} costs ${mark.points.toFixed(1)} points. Better: ${mark.better}.`)]
+    : [element("b", {}, "a bad draw"), `. It costs ${mark.points.toFixed(1)} points, by luck alone.`];
   return [badge(mark), element("span", {}, ...(name ? who : [`Move ${mark.move + isMistake(mark)}: `]), ...text)];
 }

@@ -1,0 +1,89 @@
+"""Reviews of a game, of a visitor's game and of a bot. Each is worked out when it is asked for."""
+
+from dataclasses import asdict
+from typing import Any
+
+from flask import Blueprint, render_template, request
+
+from raurau import GameRecord
+from raurau_platform.bots.models import Bot
+from raurau_platform.core.errors import Forbidden
+from raurau_platform.ladders.manage import ladder_named
+from raurau_platform.matches.models import Match
+from raurau_platform.matches.recordings import load_game
+from raurau_platform.matches.reviews import latest_seats, review_seats
+from raurau_platform.practice import games
+from raurau_platform.practice.record import finished_replay
+from raurau_platform.review.chart import game_review
+from raurau_platform.review.examples import Example, pytest_file
+from raurau_platform.review.kinds import Kind
+from raurau_platform.review.verdicts import require_reviewable
+from raurau_platform.storage.database import fetch
+from raurau_platform.viewer.frames import game_frames
+from raurau_platform.web.common import limits
+from raurau_platform.web.common.context import db, member
+from raurau_platform.web.common.downloads import heavy
+from raurau_platform.web.common.review_cache import reviewed_once
+from raurau_platform.web.pages.bots import shown_version
+from raurau_platform.web.pages.practice import browser_name
+
+blueprint = Blueprint("reviews", __name__)
+
+
+@blueprint.get("/matches/<int:match_id>/games/<int:number>/review")
+@heavy
+@limits.reviews
+def game(match_id: int, number: int) -> Any:
+    match = fetch(db(), Match, match_id)
+    return _chart((match.id, match.finished_at, number), load_game(db(), match, number)[1])
+
+
+@blueprint.get("/play/<game_id>/review")
+def practice(game_id: str) -> str:
+    found = games.find(db(), browser_name(), game_id)
+    names = [player.name for player in finished_replay(found).players]
+    return render_template("practice/review.html", game=found, names=names)
+
+
+@blueprint.get("/play/<game_id>/review/frames")
+def practice_frames(game_id: str) -> dict[str, Any]:
+    replay = finished_replay(games.find(db(), browser_name(), game_id))
+    frames = game_frames(replay, replay.games[0])
+    frames["frames"][0]["text"] = "This is where you sat down."  # it need not be a deal
+    return frames
+
+
+@blueprint.get("/play/<game_id>/review/chart")
+@heavy
+@limits.reviews
+def practice_chart(game_id: str) -> Any:
+    return _chart(game_id, finished_replay(games.find(db(), browser_name(), game_id)).games[0])
+
+
+def _chart(key: object, record: GameRecord) -> Any:
+    return reviewed_once("game", key, lambda: game_review(record))
+
+
+@blueprint.get("/bots/<int:bot_id>/review")
+@heavy
+@limits.reviews
+def bot(bot_id: int) -> str:
+    found = fetch(db(), Bot, bot_id)
+    if not found.is_open_to(member()):
+        raise Forbidden("Only its owner can have a bot reviewed here.")
+    ladder = ladder_named(db(), request.args.get("ladder", "duel"))
+    version = shown_version(found, request.args.get("version", type=int))
+    require_reviewable(ladder.rules)
+    seats = latest_seats(db(), version, ladder.id)
+    key = (version.id, version.created_at, seats)
+    review = reviewed_once("bot", key, lambda: asdict(review_seats(db(), seats)))
+    examples = [Example(**each) for kind in review["findings"] for _, each in kind["examples"]]
+    return render_template(
+        "bots/review.html",
+        bot=found,
+        version=version,
+        ladder=ladder,
+        review=review,
+        waiting=Kind.DOES_NOT_WAIT,
+        tests=pytest_file(examples),
+    )
