@@ -58,7 +58,7 @@ def join_in_the_browser(page, link):
     page.get_by_label("User name").fill("newcomer")
     page.get_by_label("Password").fill(PASSWORD)
     page.get_by_role("button", name="Create my account").click()
-    page.get_by_label("Upload a .py or .zip").set_input_files(EXAMPLE)
+    page.get_by_label("Upload your bot").set_input_files(EXAMPLE)
     page.get_by_role("button", name="Upload and enter").click()
     expect(page.locator("#own-entry")).to_contain_text("will play", timeout=90_000)
     assert_fits_the_window(page)
