@@ -180,6 +180,11 @@ def test_where_each_student_has_one_path_it_names_the_bot_so_that_older_results_
     }
 
 
+def test_in_a_wrapping_folder_the_students_name_their_bots(tmp_path):
+    files = {f"AI 101/{name}": data for name, data in MOODLE.items()}
+    assert list(read(lay_out(tmp_path, files))) == ["Ada Okafor", "Tom Berg"]
+
+
 def test_namesakes_stay_apart_and_one_students_folder_is_no_class(tmp_path):
     files = {f"lial_{n}_{n}0_{f}": d for n in (1, 2) for f, d in [("a.py", TOM), ("b.txt", "")]}
     assert list(read(lay_out(tmp_path / "a", files))) == ["lial (1)", "lial (2)"]

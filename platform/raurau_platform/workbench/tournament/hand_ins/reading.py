@@ -178,10 +178,10 @@ def _short_name(path: Path) -> str:
 def _file_names(groups: list[list[Piece]], listed: list[Path]) -> list[str]:
     """Where each student has one file or folder, it names their bot. Else there are none."""
     tops = [{p.path if p.path in listed else p.path.parent for p in pieces} for pieces in groups]
-    if not all(len(top) == 1 and top <= set(listed) for top in tops):
+    paths = [path for top in tops for path in top]
+    if not len(groups) == len(paths) == len(set(paths) & set(listed)):
         return []
     uses = Counter(map(_short_name, listed))
-    paths = [top.pop() for top in tops]
     return [_short_name(p) if uses[_short_name(p)] == 1 else one_line(p.name) for p in paths]
 
 
