@@ -3,7 +3,7 @@
 from datetime import datetime
 from itertools import takewhile
 
-from sqlalchemy import inspect, select, update
+from sqlalchemy import func, inspect, select, update
 from sqlalchemy.orm import Session
 
 from raurau.house import BOTS
@@ -95,10 +95,11 @@ def enter(
     _require_fit(user, bot, version)
     _require_admitted(tournament, [version] if version else bot.versions)
     if entry is None:
-        if len(tournament.entries) >= MAX_ENTRIES - len(BOTS) - tournament.house_master:
+        # Counted, not loaded: at a deadline hundreds wait for this lock.
+        count = select(func.count()).where(Entry.tournament_id == tournament.id)
+        if session.execute(count).scalar_one() >= MAX_ENTRIES - len(BOTS) - tournament.house_master:
             raise Conflict("This tournament is full.")
-        entry = Entry(user_id=user.id, bot=bot)
-        tournament.entries.append(entry)
+        session.add(entry := Entry(tournament=tournament, user_id=user.id, bot=bot))
     else:
         entry.version = version_to_play(entry)
     entry.bot, entry.follows, entry.version = bot, version is None, version or entry.version
