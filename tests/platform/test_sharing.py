@@ -13,7 +13,8 @@ from raurau_platform.bots.models import Bot
 from raurau_platform.brackets.archive import Archive
 from raurau_platform.matches.models import Match
 from raurau_platform.matches.recordings import load_game, load_replay, public_replay
-from raurau_platform.web.pages.tournaments import watching
+from raurau_platform.web.common.caching import Memo
+from raurau_platform.web.pages.tournaments import snapshots, watching
 from support.contests import Cup
 
 
@@ -99,3 +100,27 @@ def test_a_game_read_alone_is_the_game_in_the_whole_replay(town):
         for number, game in enumerate(whole.games, start=1):
             alone = Replay(whole.rules, whole.players, (game,))
             assert load_game(session, match, number) == (alone, game)
+
+
+def test_a_large_tournament_lags_in_its_results_but_never_in_its_stage(town, cup, monkeypatch):
+    monkeypatch.setattr(snapshots, "_LEAST_ENTRIES_TO_LAG", 2)
+    monkeypatch.setattr(snapshots, "_LAG_FOR_AN_ENTRY", 3600)
+    client = town.client()
+    assert "sparrow" in client.get(cup.page).text
+    with town.write() as session:
+        session.get(Bot, town.bot).name = "starling"
+    assert "starling" not in client.get(cup.page).text
+    cup.act("pause")
+    assert "starling" in client.get(cup.page).text
+
+
+def test_a_reader_gets_the_stand_in_only_while_the_new_text_is_being_made():
+    memo = Memo(1000)
+    memo.get("old", lambda: "before")
+
+    def meanwhile():
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(memo.get, "new", lambda: "twice", "old").result() + " and after"
+
+    assert memo.get("new", meanwhile, "old") == "before and after"
+    assert memo.get("new", lambda: "twice", "old") == "before and after"

@@ -18,13 +18,22 @@ class Memo:
         self._room = characters
         self._texts = OrderedDict[Hashable, str]()
         self._making = threading.RLock()
+        self._in_hand: Hashable = None
 
-    def get(self, key: Hashable, make: Callable[[], str]) -> str:
-        if (text := self._texts.get(key)) is not None:
+    def get(self, key: Hashable, make: Callable[[], str], stand_in: Hashable = None) -> str:
+        """The text of `stand_in` does instead, for as long as another thread makes this one."""
+        text = self._texts.get(key)
+        if text is None and key == self._in_hand:
+            text = self._texts.get(stand_in)
+        if text is not None:
             return text
         with self._making:
             if (text := self._texts.get(key)) is None:
-                self._keep(key, text := make())
+                self._in_hand = key
+                try:
+                    self._keep(key, text := make())
+                finally:
+                    self._in_hand = None
         return text
 
     def _keep(self, key: Hashable, text: str) -> None:
@@ -48,9 +57,9 @@ def shared(*key: Hashable, caller: Callable[[], str]) -> Markup:
     return Markup(remembered((request.endpoint, *key), caller))
 
 
-def remembered(key: Hashable, make: Callable[[], str]) -> str:
+def remembered(key: Hashable, make: Callable[[], str], stand_in: Hashable = None) -> str:
     memo: Memo = current_app.extensions["memo"]
-    return memo.get(key, make)
+    return memo.get(key, make, stand_in)
 
 
 def _answer_unchanged_with_304(response: Response) -> Response:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from flask import url_for
+from flask import request, url_for
 from markupsafe import Markup
 
 from raurau_platform.brackets.formats import Fixture
@@ -13,7 +13,7 @@ from raurau_platform.tournaments import entries
 from raurau_platform.tournaments.grades import status_of
 from raurau_platform.tournaments.models import Tournament
 from raurau_platform.tournaments.organising import ACTS, require_running_it
-from raurau_platform.web.common.caching import shared
+from raurau_platform.web.common.caching import remembered
 from raurau_platform.web.common.context import db, member, visitor
 from raurau_platform.web.pages.tournaments.snapshots import snapshot_of
 
@@ -32,9 +32,10 @@ class SiteLinks:
 
     def shared(self, *key: Hashable, caller: Callable[[], str]) -> Markup:
         """Draws a part once for each state. The reader's own `data-entry` is marked afterwards."""
-        html = shared(self.snapshot.state, self._runs_it, *key, caller=caller)
+        part = request.endpoint, self._runs_it, *key
+        html = remembered((self.snapshot.state, part), caller, (self.snapshot.stand_in, part))
         if not (self.own_entry and (number := self.own_entry.number)):
-            return html
+            return Markup(html)
         own = rf'data-entry="(?:\d+ )?{number}(?: \d+)?" class="'
         return Markup(re.sub(own, r"\g<0>mine ", str(html)))
 
