@@ -5,6 +5,7 @@ from itertools import islice, product
 
 from raurau.bot import Bot
 from raurau.driver import Driver
+from raurau.generators import GlobalGenerators
 from raurau.record import GameRecord, Recorder
 from raurau.replay import Player, Replay
 from raurau.rules import Rules
@@ -17,6 +18,7 @@ def play(
     """Play a match with rotated seats, and return its replay.
 
     There is no sandbox and no clock, and a bot's exception or illegal move is raised to you.
+    `random` and `numpy.random` are seeded for the bots, and afterwards are as they were.
 
         mine, theirs = play([MyBot(), GreedyBot()], games=1000, seed=1).scores()
     """
@@ -24,12 +26,13 @@ def play(
     _check(bots, games, rules)
     key = make_key(seed)
     players = [Player(type(bot).__name__, player_key(key, i)) for i, bot in enumerate(bots)]
-    drivers = [Driver(bot) for bot in bots]
     records = []
-    for deal, seating in islice(product(range(games), seatings(key, len(bots))), games):
-        seeds = [bot_seed(players[player].key, deal, seat) for seat, player in enumerate(seating)]
-        recorder = Recorder(rules, key, deal, seating)
-        records.append(_play_game(recorder, [drivers[player] for player in seating], seeds))
+    with GlobalGenerators(bots) as generators:
+        drivers = [Driver(bot) for bot in bots]
+        for deal, seating in islice(product(range(games), seatings(key, len(bots))), games):
+            seeds = {p: bot_seed(players[p].key, deal, seat) for seat, p in enumerate(seating)}
+            recorder = Recorder(rules, key, deal, seating)
+            records.append(_play_game(recorder, drivers, seeds, generators))
     return Replay(rules, tuple(players), tuple(records))
 
 
@@ -44,12 +47,18 @@ def _check(bots: Sequence[Bot], games: int, rules: Rules) -> None:
         raise ValueError(f"games must be at least 1, not {games}")
 
 
-def _play_game(recorder: Recorder, drivers: list[Driver], seeds: list[int]) -> GameRecord:
-    game = recorder.game
-    for seat, driver in enumerate(drivers):
-        driver.start(game.view(seat), seeds[seat])
+def _play_game(
+    recorder: Recorder, drivers: list[Driver], seeds: dict[int, int], generators: GlobalGenerators
+) -> GameRecord:
+    """`seeds` has each player's, in the order of their seats."""
+    game, seating = recorder.game, list(seeds)
+    for seat, player in enumerate(seating):
+        generators.seed(player, seeds[player])
+        drivers[player].start(game.view(seat), seeds[player])
     while (mover := game.to_move) is not None:
-        recorder.apply(*drivers[mover].decide(game.view(mover)))
-    for seat, driver in enumerate(drivers):
-        driver.finish(seat, game.view(seat).history, game.places())
+        generators.lend_to(player := seating[mover])
+        recorder.apply(*drivers[player].decide(game.view(mover)))
+    for seat, player in enumerate(seating):
+        generators.lend_to(player)
+        drivers[player].finish(seat, game.view(seat).history, game.places())
     return recorder.finish()

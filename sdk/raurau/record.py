@@ -11,7 +11,7 @@ from raurau.events import Event, MissedCall
 from raurau.game import Game, game_of
 from raurau.moves import Move
 from raurau.rules import Rules
-from raurau.seeds import deal_key, keyed_shuffle
+from raurau.seeds import deal_key, keyed_shuffle, make_key
 from raurau.state import deal
 from raurau.turns import rank_order
 
@@ -53,21 +53,25 @@ class GameRecord:
     """Bots' notes by move number. An arena's replays have none, since notes are private."""
 
     def start(self) -> Game:
-        """The game as dealt."""
-        return game_of(deal(self.rules, self._shuffle))
+        """The game as dealt. Like each game of `steps`, it can be played on with any legal move."""
+        state = deal(self.rules, self._recorded_shuffle)
+        state.shuffle = self._any_shuffle
+        return game_of(state)
 
     def steps(self) -> Iterator[Step]:
         """Play the game again. A move, shuffle or result that cannot be raises `ValueError`."""
-        game, events_before = self.start(), 0
+        state = deal(self.rules, self._recorded_shuffle)
+        game, events_before = game_of(state), 0
         for number, text in enumerate(self.moves):
-            seat, game = game.to_move or 0, game.clone()
+            seat = game.to_move or 0
             try:
                 move = Move.parse(text)
                 game.apply(move, call=number not in self.missed_calls)
             except ValueError as error:
                 raise ValueError(f"move {number + 1}: {error}") from None
-            history = game.history
-            yield Step(number, seat, move, history[events_before:], game)
+            history, after = game.history, state.copy()
+            after.shuffle = self._any_shuffle
+            yield Step(number, seat, move, history[events_before:], game_of(after))
             events_before = len(history)
         if game.is_over and not self.forfeits and tuple(game.places()) != self.places:
             raise ValueError(f"the moves lead to the places {game.places()}, not those recorded")
@@ -76,7 +80,14 @@ class GameRecord:
         """The places in the order of the replay's players."""
         return [self.places[self.seating.index(player)] for player in range(len(self.seating))]
 
-    def _shuffle(self, number: int, cards: Sequence[Card]) -> list[Card]:
+    def _any_shuffle(self, number: int, cards: Sequence[Card]) -> list[Card]:
+        """A game that has left the record needs shuffles of its own. They follow from the deal."""
+        try:
+            return self._recorded_shuffle(number, cards)
+        except ValueError:
+            return keyed_shuffle(make_key(self.shuffles[0]), number, cards)
+
+    def _recorded_shuffle(self, number: int, cards: Sequence[Card]) -> list[Card]:
         if number >= len(self.shuffles):
             raise ValueError(f"shuffle {number + 1} is missing")
         recorded = parse_cards(self.shuffles[number])
