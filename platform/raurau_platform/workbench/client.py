@@ -8,7 +8,7 @@ from typing import Any
 
 import requests
 
-from raurau_platform.core.errors import Refused
+from raurau_platform.core.errors import Gone, Refused
 from raurau_platform.workbench.logins import current_arena, token_for
 from raurau_sandbox import Remark
 
@@ -72,6 +72,8 @@ class ArenaClient:
             message = str(answer.json()["message"])[:2000]
         except (ValueError, LookupError, TypeError, RecursionError):
             message = f"{self.origin} answered {answer.status_code} {answer.reason}. {_IS_IT_UP}"
+        if answer.status_code == HTTPStatus.GONE:
+            return Gone(message)
         return Unreachable(message) if answer.status_code >= 500 else Refused(message)
 
     def _json(self, answer: requests.Response) -> Any:

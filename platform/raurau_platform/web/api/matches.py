@@ -5,6 +5,7 @@ from apiflask.fields import Boolean, DateTime, Float, Integer, List, Nested, Str
 from apiflask.validators import OneOf
 from flask import Response
 
+from raurau_platform.bots.naming import find_bot
 from raurau_platform.ladders.seasons import season_named
 from raurau_platform.matches.deals import deals_of
 from raurau_platform.matches.models import MATCH_KINDS, MATCH_STATUSES, Match
@@ -64,6 +65,11 @@ class MatchQuery(PageQuery):
     ladder = String()
     season = id_field(metadata={"description": "Of `ladder`. Else its open season."})
     bot_id = id_field()
+    bot = String(metadata={"description": "In place of `bot_id`: `name` or `owner/name`."})
+    version = id_field(metadata={"description": "The number of one of that bot's versions."})
+    opponent_id = id_field(metadata={"description": "A bot on another seat."})
+    opponent = String(metadata={"description": "In place of `opponent_id`, written like `bot`."})
+    has_replay = Boolean()
     losses = Boolean(metadata={"description": "Only those in which `bot_id` scored under half."})
 
 
@@ -106,6 +112,9 @@ def matches(query_data: dict[str, Any]) -> Any:
     season = query_data.pop("season", None)
     if "ladder" in query_data:
         query_data["ladder_id"] = season_named(db(), query_data.pop("ladder"), season).id
+    for side in ("bot", "opponent"):
+        if side in query_data:
+            query_data[f"{side}_id"] = find_bot(db(), query_data.pop(side)).id
     return list_matches(db(), **query_data)
 
 

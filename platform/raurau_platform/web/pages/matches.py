@@ -6,13 +6,16 @@ from flask import Blueprint, render_template, request
 
 from raurau.record import Forfeit
 from raurau_platform.bots.models import Bot
-from raurau_platform.core.errors import NotFound
+from raurau_platform.bots.naming import find_bot
+from raurau_platform.core.errors import NotFound, Refused
 from raurau_platform.ladders.manage import all_ladders, ladder_named
 from raurau_platform.matches.deals import deals_of
 from raurau_platform.matches.models import MATCH_STATUSES, Match
 from raurau_platform.matches.queries import list_matches
 from raurau_platform.matches.recordings import has_recording, load_replay, require_reports
+from raurau_platform.storage.columns import MAX_ID
 from raurau_platform.storage.database import fetch
+from raurau_platform.storage.paging import Page
 from raurau_platform.tournaments.queries import booking_of
 from raurau_platform.web.common.context import db, member, visitor
 from raurau_platform.web.common.forms import page_cursor, page_number
@@ -31,18 +34,25 @@ class Forfeited(NamedTuple):
 def matches() -> str:
     name, bot_id = request.args.get("ladder"), request.args.get("bot", type=int)
     bot = None if bot_id is None else fetch(db(), Bot, bot_id)
-    page = list_matches(
-        db(),
-        page_number(),
-        cursor=page_cursor(),
-        status=request.args.get("status"),
-        ladder_id=ladder_named(db(), name).id if name else None,
-        bot_id=bot_id,
-        losses="losses" in request.args,
-    )
-    return render_template(
-        "matches/list.html", page=page, bot=bot, ladders=all_ladders(db()), statuses=MATCH_STATUSES
-    )
+    ladder_id = ladder_named(db(), name).id if name else None
+    version, opponent = request.args.get("version", type=int), request.args.get("opponent", "")
+    try:
+        page = list_matches(
+            db(),
+            page_number(),
+            cursor=page_cursor(),
+            status=request.args.get("status"),
+            ladder_id=ladder_id,
+            bot_id=bot_id,
+            version=None if version is None else min(max(version, 0), MAX_ID),
+            opponent_id=find_bot(db(), opponent).id if opponent.strip() else None,
+            losses="losses" in request.args,
+        )
+        problem = ""
+    except Refused as error:  # the list follows what is typed, so half a name is no error page
+        page, problem = Page([], 1, False), str(error)
+    choices = {"ladders": all_ladders(db()), "statuses": MATCH_STATUSES}
+    return render_template("matches/list.html", page=page, bot=bot, problem=problem, **choices)
 
 
 @blueprint.get("/<int:match_id>")

@@ -1,0 +1,51 @@
+"""Downloads an arena's replays into a folder. The files there are all the state that it needs."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+
+from raurau import Replay
+from raurau_platform.core.errors import Gone
+from raurau_platform.workbench.client import ArenaClient
+from raurau_platform.workbench.terminal import ProgressBar
+
+
+def fetch_replays(
+    arena: ArenaClient, filters: Mapping[str, object], folder: Path, most: int | None
+) -> Counter[str]:
+    """Of the newest `most` matches, how many were `fetched`, `present` already, or `pruned`."""
+    counts = Counter(fetched=0, present=0, pruned=0)
+    # With the arena in their names, files from two arenas can share a folder.
+    prefix = re.sub(r"[^\w.]+", "-", arena.origin.partition("://")[2]).strip("-")
+    with ProgressBar("Replays") as progress:
+        for match_id in islice(_match_ids(arena, filters), most):
+            counts[_fetch(arena, match_id, folder / f"{prefix}-match-{match_id}.json")] += 1
+            progress.advance()
+    return counts
+
+
+def _match_ids(arena: ArenaClient, filters: Mapping[str, object]) -> Iterator[int]:
+    cursor = None
+    while True:
+        page = arena.get("/matches", has_replay="true", cursor=cursor, **filters)
+        cursor = page["next_cursor"]
+        yield from (int(match["id"]) for match in page["matches"])
+        if cursor is None:
+            return
+
+
+def _fetch(arena: ArenaClient, match_id: int, file: Path) -> str:
+    if file.exists():
+        return "present"
+    try:
+        data = arena.download(f"/matches/{match_id}/replay")
+    except Gone:
+        return "pruned"
+    Replay.loads(data)  # what is saved is never asked for again, so it had better be a replay
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_suffix(".part")
+    draft.write_bytes(data)
+    draft.replace(file)
+    return "fetched"
