@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from raurau.local import play
     from raurau.melds import cards_that_fit, melds_in
     from raurau.moves import Catch, Draw, End, Ignore, LayOff, Meld, Move, Pass, Play, Take
+    from raurau.params import Param
     from raurau.record import GameRecord
     from raurau.replay import Replay
     from raurau.rules import Rules
@@ -56,6 +57,7 @@ else:
         "local": "play",
         "melds": "cards_that_fit melds_in",
         "moves": "Catch Draw End Ignore LayOff Meld Move Pass Play Take",
+        "params": "Param",
         "record": "GameRecord",
         "replay": "Replay",
         "rules": "Rules",
@@ -101,6 +103,7 @@ __all__ = [
     "MissedCall",
     "Move",
     "NotationError",
+    "Param",
     "Pass",
     "Passed",
     "Play",

@@ -1,6 +1,7 @@
 """Imports an author's files as Python would on their own machine, and explains what goes wrong."""
 
 import importlib
+import json
 import os
 import random
 import re
@@ -14,6 +15,7 @@ from types import ModuleType
 from typing import NamedTuple
 
 from raurau.bot import Bot
+from raurau.params import PARAMS_FILE, ParamError, set_params
 
 PACKAGES = ("raurau", "numpy", "wasmtime")
 _OUR_PACKAGE = "_bot"
@@ -47,7 +49,16 @@ def load_class(root: Path, entry: EntryPoint) -> type[Bot]:
     found = getattr(module, entry.name, None)
     if not (isinstance(found, type) and issubclass(found, Bot)):
         raise TypeError(f"{entry.name} in {entry.file} is not a class that extends raurau.Bot")
+    if (values := path.with_name(PARAMS_FILE)).is_file():
+        set_params(found, _read_values(values))
     return found
+
+
+def _read_values(file: Path) -> object:
+    try:
+        return json.loads(file.read_bytes())
+    except ValueError as error:
+        raise ParamError(f"{file.name} is not JSON: {error}") from None
 
 
 def _is_package(folder: Path) -> bool:
@@ -133,6 +144,8 @@ def own_traceback(error: BaseException, root: Path) -> str:
 
 def one_line(error: BaseException, root: Path) -> str:
     """An error, with where it happened and, for a missing module, the cure."""
+    if isinstance(error, ParamError):
+        return str(error)
     text = own_traceback(error, root)
     what = next(
         " ".join(line.split())

@@ -10,6 +10,7 @@ from typing import NoReturn
 from raurau import loader, wire
 from raurau.driver import Driver
 from raurau.errors import IllegalMove, NotationError
+from raurau.params import params_of
 from raurau.rules import Rules
 from raurau.wire import Message
 from raurau.wire_views import ViewReader
@@ -40,6 +41,10 @@ class _Player:
         bot_class = loader.load_class(self._root, loader.EntryPoint(*request["entry"]))
         self._driver = Driver(bot_class())
         return {}
+
+    def params(self, request: Message) -> Message:
+        params = params_of(type(self._driver.bot))
+        return {"params": {name: [p.value, p.low, p.high] for name, p in params.items()}}
 
     def start(self, request: Message) -> Message:
         self._views = ViewReader(self._rules)

@@ -207,3 +207,15 @@ def test_an_address_is_cut_down_to_its_origin(typed, origin):
 def test_what_is_no_address_is_refused(typed):
     with pytest.raises(Refused, match="no arena's address"):
         origin_of(typed)
+
+
+@pytest.mark.slow
+def test_parameters_go_with_a_submitted_bot(ada, desk):
+    (desk / "shark.py").write_text(
+        "from raurau import Param\nfrom raurau.house import GreedyBot\n\n"
+        "class Shark(GreedyBot):\n    jack = Param(1, 0, 5)\n\n"
+        "    def __init__(self):\n        print('jack is', self.jack)\n"
+    )
+    assert "jack=1 (whole, 0 to 5)" in refusal("submit", "shark.py:jack=6")
+    assert "shark v1 is active" in raurau("submit", "shark.py:jack=3").stdout
+    assert "jack is 3" in raurau("logs").stdout

@@ -33,7 +33,7 @@ from support.games import after, position, texts
 
 PUBLIC = """
     DECK RANKS SUITS Bot Card Game GameRecord IllegalMove NotationError Replay Result Rules View
-    cards_that_fit melds_in play
+    Param cards_that_fit melds_in play
     Move Catch Draw End Ignore LayOff Meld Pass Play Take
     Event Called Caught Drew Ignored LaidOff MeldReturned Melded MissedCall Passed Played Restocked
     Reversed Skipped Took WentOut

@@ -11,7 +11,7 @@ from support.processes import RAURAU
 
 def raurau(*arguments, code=0, input=None):
     """One core, unless the arguments say otherwise. An error of ours is raised."""
-    one_core = {command: {"cores": 1} for command in ("play", "compare", "review")}
+    one_core = {name: {"cores": 1} for name in ("play", "compare", "review", "gauntlet", "tune")}
     result = CliRunner().invoke(
         main,
         list(map(str, arguments)),

@@ -14,6 +14,8 @@ SECTIONS = {
         "play": "Play bots against each other.",
         "check": "Run the check that an upload gets.",
         "compare": "Find out whether a new bot is better than an old one.",
+        "gauntlet": "Play one bot against several, on the same deals.",
+        "tune": "Search for better values of a bot's parameters.",
         "replay": "Show a recorded game.",
         "debug": "Show where a bot now chooses otherwise than in a replay.",
         "review": "Show where a bot loses its winning chances.",
@@ -23,6 +25,7 @@ SECTIONS = {
         "submit": "Upload a bot and wait for its check.",
         "status": "Show your bots and their ratings.",
         "logs": "Show what your bot printed.",
+        "fetch": "Download an arena's replays.",
     },
     "Run a contest": {
         "tournament": "Run a tournament over a folder of bots, with no server.",

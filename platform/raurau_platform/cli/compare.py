@@ -13,7 +13,7 @@ from raurau_platform.cli.playing import (
 )
 from raurau_platform.stats.sprt import GAIN, GAMES_PER_ROUND, MOST_GAMES
 from raurau_platform.workbench.comparing import in_plain_words, run_comparison
-from raurau_platform.workbench.reporting import explain_faults
+from raurau_platform.workbench.reporting import explain_faults, score_data
 from raurau_platform.workbench.sandboxes import choose_sandbox
 from raurau_platform.workbench.terminal import notice, say, say_json
 
@@ -70,9 +70,8 @@ def compare(
         counts = ", ".join(f"{name} {n:,}" for name, n in zip(names, found.forfeits, strict=True))
         notice(f"\nForfeits count as losses: {counts}.\n", "yellow")
     if as_json:
-        answer = {"verdict": found.finding, "games": score.games}
-        more = {"score": score.mean, "forfeits": found.forfeits, "seed": terms.seed}
-        say_json(answer | {"elo": elo, "low": low, "high": high} | more)
+        more = {"forfeits": found.forfeits, "seed": terms.seed}
+        say_json({"verdict": found.finding, **score_data(score), **more})
         return
     headline, more_words = in_plain_words(found, names[0], names[1], gain)
     say(headline, bold=True)

@@ -52,8 +52,8 @@ def play(
     """Play 2 to 8 bots against each other. Each deal is played once from every seat.
 
     A BOT is a .py or .wasm file, a folder, a .zip, or one of house:random, house:greedy,
-    house:careful, house:expert and house:master. A score is the share of opponents outplaced, a
-    tie counting half.
+    house:careful, house:expert and house:master. Parameters may follow, as in shark:jack=2,depth=3.
+    A score is the share of opponents outplaced, a tie counting half.
     """
     if not 2 <= len(bots) <= 8:
         raise click.UsageError("Name 2 to 8 bots, as in: raurau play mybot.py house:greedy")

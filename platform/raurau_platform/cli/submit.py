@@ -3,12 +3,14 @@ from typing import Any
 
 import click
 
-from raurau_platform.cli.playing import PlayingCommand
+from raurau_platform.cli.playing import PlayingCommand, sandbox_option
 from raurau_platform.core.errors import Refused
-from raurau_platform.workbench.bots import read_entrants
+from raurau_platform.workbench.bots import bot_name, check_params, read_entrants
 from raurau_platform.workbench.client import ArenaClient, Unreachable, signed_in
+from raurau_platform.workbench.sandboxes import choose_sandbox
 from raurau_platform.workbench.terminal import ProgressBar, notice, one_line, say, say_log
-from raurau_sandbox import UploadLimits
+from raurau_sandbox import Clock, UploadLimits
+from raurau_sandbox.uploads.params import has_values
 
 _PATIENCE = 60  # seconds for which an arena may be away, as it is during a restart
 
@@ -17,15 +19,20 @@ _PATIENCE = 60  # seconds for which an arena may be away, as it is during a rest
 @click.argument("bot")
 @click.option("--name", help="The bot's name in the arena, if not that of its file or folder.")
 @click.option("--wait/--no-wait", default=True, show_default=True, help="Wait for the check.")
-def submit(bot: str, name: str | None, wait: bool) -> None:
+@sandbox_option
+def submit(bot: str, name: str | None, wait: bool, kind: str) -> None:
     """Upload BOT, a .py or .wasm file, a folder or a .zip, and wait for its check.
 
-    The same name again adds a version. The exit code is 1 if the bot is rejected.
+    The same name again adds a version. The exit code is 1 if the bot is rejected. Parameters, as
+    in shark:jack=2, are first tried in a sandbox here, and then go with it.
     """
     with signed_in() as arena:
         limits = UploadLimits(**arena.get("/me")["upload_limits"])
     (entrant,) = read_entrants([bot], limits)
-    name = entrant.name if name is None else name
+    if has_values(entrant.bundle):
+        with choose_sandbox(kind) as sandbox:
+            check_params(sandbox, [entrant], Clock())
+    name = bot_name(bot) if name is None else name
     with signed_in() as arena:
         with ProgressBar(f"Uploading {name}"):
             upload = {"file": ("bot.zip", entrant.bundle.pack())}

@@ -37,10 +37,10 @@ class Score:
         low, high = (middle - reach) / (1 + weight), (middle + reach) / (1 + weight)
         return max(0.0, min(low, self.mean)), min(1.0, max(high, self.mean))
 
-    def elo(self) -> tuple[float, ...]:
+    def elo(self) -> tuple[float, float, float]:
         """The lead in Elo, then the two ends of its interval. All are finite."""
-        shares = map(self._inside, (self.mean, *self.interval()))
-        return tuple(map(lead_of, shares))
+        elo, low, high = (lead_of(self._inside(share)) for share in (self.mean, *self.interval()))
+        return elo, low, high
 
     def _inside(self, share: float) -> float:
         """Count a clean sweep as if half a game more had gone the other way."""

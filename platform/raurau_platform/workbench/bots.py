@@ -1,17 +1,22 @@
 """The bots named on a command line."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from raurau import Param
 from raurau_platform.workbench.building import newer_source
 from raurau_platform.workbench.terminal import command_line, notice, one_line
-from raurau_sandbox import BundleError, Entrant, UploadLimits, read_bot
+from raurau_sandbox import BundleError, Clock, Entrant, Sandbox, UploadLimits, read_bot
+from raurau_sandbox.checks.params import find_params
 from raurau_sandbox.uploads.modules import MAIN_MODULE
+from raurau_sandbox.uploads.params import has_values, parse_values, split_params, write_values
 
 
 def bot_name(source: str) -> str:
     """What a bot is called: after its file, or after its folder if the file is bot.py."""
-    if source.startswith("house:"):
+    source, _ = split_params(source)
+    if source.startswith("house:") and not os.path.lexists(source):
         return source
     path = Path(source).resolve()
     if path.name in ("bot.py", "main.py", MAIN_MODULE):
@@ -25,16 +30,38 @@ def read_entrants(sources: Sequence[str], limits: UploadLimits | None = None) ->
     for number, source in enumerate(sources, start=1):
         if not source:
             raise BundleError("A bot's path is empty. For the current folder, write a dot.")
+        path, values = split_params(source)
+        only_looks_like_ours = path.startswith("house:") and os.path.lexists(path)
         try:
-            bundle = read_bot(source, limits or UploadLimits())
+            bundle = read_bot("./" * only_looks_like_ours + source, limits or UploadLimits())
         except BundleError as error:
-            is_named = Path(source).name.removeprefix("house:") in str(error)
+            is_named = Path(path).name.removeprefix("house:") in str(error)
             raise BundleError(str(error) if is_named else f"{source}: {error}") from None
         if bundle.is_module and (changed := newer_source(Path(source))):
             cure = command_line("build", source)
             notice(f"{one_line(changed)} is newer than its module. Compile it: {cure}", "yellow")
-        name = bot_name(source)
+        name = bot_name(source) + (f":{one_line(values)}" if values else "")
         while name in entrants:
             name = f"{name} ({number})"
         entrants[name] = Entrant(name, bundle)
     return list(entrants.values())
+
+
+def check_params(sandbox: Sandbox, entrants: Sequence[Entrant], clock: Clock) -> None:
+    """Refuse a wrong name or value now, or it would count as a crash in every game."""
+    for entrant in entrants:
+        if has_values(entrant.bundle):
+            read_params(sandbox, entrant, clock)
+
+
+def read_params(sandbox: Sandbox, entrant: Entrant, clock: Clock) -> dict[str, Param[float]]:
+    try:
+        return find_params(sandbox, entrant.bundle, clock)
+    except BundleError as error:
+        raise BundleError(f"{entrant.name}: {error}") from None
+
+
+def source_with(source: str, values: Mapping[str, float]) -> str:
+    """The BOT that is this one with these values on top of its own."""
+    path, text = split_params(source)
+    return f"{path}:{write_values({**(parse_values(text) if text else {}), **values})}"

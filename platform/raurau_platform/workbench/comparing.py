@@ -6,6 +6,7 @@ from itertools import islice
 
 from raurau_platform.stats.scores import Points, Score, points_by_deal
 from raurau_platform.stats.sprt import GAMES_PER_ROUND, Finding, judge
+from raurau_platform.workbench.bots import check_params
 from raurau_platform.workbench.pool import playing
 from raurau_platform.workbench.terminal import ProgressBar
 from raurau_sandbox import MatchResult, MatchSpec, Sandbox, merge_blocks, plan_blocks
@@ -22,6 +23,7 @@ class Comparison:
 
 def run_comparison(sandbox: Sandbox, spec: MatchSpec, gain: float, cores: int) -> Comparison:
     """Rounds are judged in their order, so cores that play ahead cannot change the result."""
+    check_params(sandbox, spec.entrants, spec.clock)
     tasks = ((part, block) for part in _rounds(spec) for block in plan_blocks(part))
     deals: list[Points] = []
     forfeits, first_faults = [0, 0], None

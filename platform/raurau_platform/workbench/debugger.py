@@ -12,6 +12,7 @@ from typing import Any, NoReturn, TextIO, cast
 
 from raurau.driver import Driver
 from raurau.loader import load_class, own_traceback, seed_generators
+from raurau.params import ParamError
 from raurau_platform.core.errors import Refused
 from raurau_platform.workbench.positions import describe_view
 from raurau_platform.workbench.reruns import Choice, Driven, Rerun
@@ -47,6 +48,8 @@ class Debugger:
                             self._show(game, choice)
             except BrokenPipeError:
                 raise
+            except ParamError as error:
+                raise Refused(f"{error}.") from None
             except BdbQuit:
                 raise Refused("You left the debugger.") from None
             except BaseException as error:  # also Ctrl-C, to show where a bot hangs

@@ -25,6 +25,7 @@ from raurau_sandbox import (
 
 Task = tuple[MatchSpec, Block]
 OnGame = Callable[[], object]
+PlayBlocks = Callable[[Iterable[Task]], Iterator[BlockResult]]
 
 # The one start method that every system has.
 _SPAWN = multiprocessing.get_context("spawn")
@@ -45,14 +46,21 @@ def playing(
 
     Leave early to stop. However it is left, no process of a referee or a bot remains.
     """
+    with referees(sandbox, cores, on_game) as play:
+        yield play(tasks)
+
+
+@contextmanager
+def referees(sandbox: Sandbox, cores: int, on_game: OnGame) -> Iterator[PlayBlocks]:
+    """As `playing`, for one lot of tasks after another. Take all of a lot before the next."""
     if cores == 1:
-        yield (play_block(sandbox, spec, block, on_game) for spec, block in tasks)
+        yield lambda tasks: (play_block(sandbox, spec, block, on_game) for spec, block in tasks)
         return
     if sys.platform == "win32":
         cores = min(cores, _MOST_ON_WINDOWS)
     pool = _Pool(sandbox, cores, on_game)
     try:
-        yield pool.results(tasks)
+        yield pool.results
     finally:
         pool.close()
 

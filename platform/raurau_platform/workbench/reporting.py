@@ -21,6 +21,9 @@ class BotSummary:
     causes: dict[str, int]
     decisions: int
     cpu_seconds: float
+    elo: float
+    elo_low: float
+    elo_high: float
 
 
 def summarise(result: MatchResult) -> list[BotSummary]:
@@ -32,26 +35,38 @@ def summarise(result: MatchResult) -> list[BotSummary]:
             result.reports[number],
         )
         forfeits, time = (causes.total(), dict(causes)), (report.decisions, report.cpu_seconds)
-        summaries.append(BotSummary(player.name, score.mean, *score.interval(), *forfeits, *time))
+        figures = (score.mean, *score.interval(), *forfeits, *time, *score.elo())
+        summaries.append(BotSummary(player.name, *figures))
     return summaries
 
 
 def say_scores(bots: Sequence[BotSummary], games: int) -> None:
-    head = ("bot", "score", "95% interval", "ms/game", "ms/decision", "forfeits")
+    head = ("bot", "score", "95% interval", "Elo", "ms/game", "ms/decision", "forfeits")
     rows = [
         (
             bot.name,
             f"{bot.score:.1%}",
             f"{bot.low:.1%} to {bot.high:.1%}",
+            write_elo(bot.elo, bot.elo_low, bot.elo_high),
             f"{1000 * bot.cpu_seconds / games:.1f}",
             f"{1000 * bot.cpu_seconds / max(bot.decisions, 1):.2f}",
             ", ".join(f"{count:,} {cause}" for cause, count in bot.causes.items()) or "none",
         )
         for bot in bots
     ]
-    say_table(head, rows, left={0, 5})
+    say_table(head, rows, left={0, 6})
     if all(bot.low <= 0.5 <= bot.high and not bot.forfeits for bot in bots):
         say("\nEvery interval holds 50%, so luck alone could explain these scores.")
+
+
+def score_data(score: Score) -> dict[str, float]:
+    """The keys of a lead in `--json`."""
+    elo, low, high = score.elo()
+    return {"games": score.games, "score": score.mean, "elo": elo, "low": low, "high": high}
+
+
+def write_elo(elo: float, low: float, high: float) -> str:
+    return f"{round(elo):+} ({round(low):+} to {round(high):+})"
 
 
 def log_lines(name: str, remarks: Iterable[tuple[int, Remark]]) -> Iterator[str]:

@@ -26,13 +26,20 @@ def find_player(replay: Replay, wanted: str | None, bot_name: str) -> int:
         return [index for index, full in enumerate(names) if name in (full, bare[index])]
 
     if wanted is None:
-        found = called(bot_name) or [n for n, name in enumerate(names) if name[:6] != "house:"]
+        # The same bot with other values for its parameters is the next best.
+        same = [n for n, name in enumerate(names) if _bare(name) == _bare(bot_name)]
+        authors = [n for n, name in enumerate(names) if name[:6] != "house:"]
+        found = called(bot_name) or same or authors
     else:
         found = [n for n in range(len(names)) if wanted == str(n + 1)] or called(wanted)
     if len(found) != 1:
         listed = ", ".join(f"{number} for {name}" for number, name in enumerate(names, start=1))
         raise Refused(f"Say whose seat the bot takes, with --player: {listed}.")
     return found[0]
+
+
+def _bare(name: str) -> str:
+    return name.rpartition(":")[0] if "=" in name else name
 
 
 def games_by_process(replay: Replay, player: int) -> list[list[int]]:

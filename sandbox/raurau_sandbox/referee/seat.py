@@ -19,6 +19,7 @@ _TRACEBACK_SECONDS = 0.5
 _COMPILING_COUNTS = (
     " That was before its first read, and compiling counts: make the module smaller."
 )
+_LONGEST_ERROR = 3000  # room for a list of parameters
 _REASONS = {"crash": "crashed", "memory": "ran out of memory", "illegal": "made an illegal move"}
 
 
@@ -75,6 +76,9 @@ class Seat:
         else:
             request |= {"rules": rules.to_dict(), "sim": self._bundle.uses_sim}
         self._ask(wire.members(request))
+
+    def ask_for_params(self) -> None:
+        self._ask(wire.members({"do": "params"}))
 
     def ask_to_start(self, game: Game, seat: int, seed: int) -> None:
         self._stopwatch.reset(self._clock.per_game)
@@ -177,4 +181,4 @@ def _reported_fault(reply: Message) -> Fault:
     cause = _text(reply, "fault", 20)
     cause = cause if cause in _REASONS else "crash"
     traceback = _text(reply, "traceback", wire.LONGEST_TRACEBACK)
-    return Fault(cause, _REASONS[cause], _text(reply, "error", 800), traceback)
+    return Fault(cause, _REASONS[cause], _text(reply, "error", _LONGEST_ERROR), traceback)

@@ -11,6 +11,7 @@ from raurau_sandbox.uploads.bundle import Bundle, UploadLimits
 from raurau_sandbox.uploads.discovery import make_bundle
 from raurau_sandbox.uploads.errors import BundleError
 from raurau_sandbox.uploads.modules import BUILD_IT, MAIN_MODULE, module_bundle
+from raurau_sandbox.uploads.params import parse_values, split_params, with_values
 from raurau_sandbox.uploads.wasm_file import MAGIC, check_module
 
 HOUSE_BOTS = tuple(f"house:{name}" for name in house.BOTS)
@@ -61,7 +62,16 @@ def read_upload(filename: str, data: bytes, limits: UploadLimits = _DEFAULT_LIMI
 
 
 def read_bot(spec: str, limits: UploadLimits = _DEFAULT_LIMITS) -> Bundle:
-    """Read a .py or .wasm file, a folder, a .zip or `house:NAME`, or raise `BundleError`."""
+    """Read a .py or .wasm file, a folder, a .zip or `house:NAME`, or raise `BundleError`.
+
+    Values for its parameters may follow, as in `shark:jack=2`. They are checked when it loads.
+    """
+    source, text = split_params(spec)
+    bundle = _read_source(source, limits)
+    return bundle if text is None else with_values(bundle, parse_values(text))
+
+
+def _read_source(spec: str, limits: UploadLimits) -> Bundle:
     if spec.startswith("house:"):
         return _house_bundle(spec.removeprefix("house:"))
     path = Path(spec)

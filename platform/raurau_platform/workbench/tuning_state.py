@@ -1,0 +1,41 @@
+"""How far a tuning has come. It is kept in a file, so that the same command goes on from there."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from hashlib import sha256
+from pathlib import Path
+
+from raurau_platform.core.errors import Refused
+from raurau_platform.stats.scores import Points
+from raurau_platform.stats.spsa import Point
+from raurau_sandbox import Bundle
+
+
+@dataclass
+class TuningState:
+    file: Path
+    seed: str
+    path: list[Point] = field(default_factory=list)
+    """The point after each round."""
+    confirmed: list[Points] = field(default_factory=list)
+    forfeits: int = 0
+
+    @staticmethod
+    def of(bundle: Bundle, options: object, seed: str) -> "TuningState":
+        """`seed` is for a new start. The file's dot keeps it out of a bot in the same folder."""
+        digest = sha256(bundle.pack() + repr(options).encode()).hexdigest()
+        file = Path(f".raurau-tune-{digest[:12]}.json")
+        try:
+            state = TuningState(file, **json.loads(file.read_bytes()))
+            state.confirmed = list(map(tuple, state.confirmed))
+        except FileNotFoundError:
+            return TuningState(file, seed)
+        except (ValueError, TypeError):
+            raise Refused(f"{file} is damaged. Delete it to start again.") from None
+        return state
+
+    def save(self) -> None:
+        draft, data = self.file.with_suffix(".part"), asdict(self)
+        del data["file"]
+        draft.write_text(json.dumps(data))
+        draft.replace(self.file)

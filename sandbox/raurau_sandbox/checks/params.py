@@ -1,0 +1,29 @@
+"""Asks a bot for its parameters. Only running it can tell, so that happens in a sandbox."""
+
+from raurau import Param, Rules
+from raurau_sandbox.isolation.base import Sandbox
+from raurau_sandbox.isolation.errors import Fault
+from raurau_sandbox.referee.block import bring_up, seated
+from raurau_sandbox.referee.clock import Clock
+from raurau_sandbox.uploads.bundle import Bundle
+from raurau_sandbox.uploads.errors import BundleError
+from raurau_sandbox.uploads.params import NONE_IN_A_MODULE
+
+
+def find_params(sandbox: Sandbox, bundle: Bundle, clock: Clock) -> dict[str, Param[float]]:
+    """With the values that the bundle sets. `BundleError` if one is wrong, or it does not load."""
+    if bundle.is_module:
+        raise BundleError(NONE_IN_A_MODULE)
+    with seated(sandbox, [bundle], clock) as (seat,):
+        bring_up([seat])
+        try:
+            seat.ask_to_load(Rules(), 0)
+            seat.answer(0)
+            seat.ask_for_params()
+            reply = seat.answer(0)
+        except Fault as fault:
+            raise BundleError(f"{(fault.error or fault.reason).rstrip('.')}.") from None
+    try:
+        return {name: Param(*numbers) for name, numbers in reply["params"].items()}
+    except (LookupError, TypeError, ValueError, AttributeError):
+        raise BundleError("The bot's list of parameters makes no sense.") from None
