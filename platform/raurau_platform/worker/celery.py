@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable
 
 from celery import Celery
-from celery.exceptions import SecurityWarning
+from celery.exceptions import SecurityWarning, WorkerTerminate
 from celery.signals import worker_ready
 from kombu.exceptions import OperationalError
 from sqlalchemy.orm import Session
@@ -76,8 +76,11 @@ def consume(redis_url: str, runner: Runner, on_ready: Callable[[], None]) -> Non
     celery = make_celery(redis_url)
 
     def work() -> None:
-        while runner.run_one():
-            pass
+        try:
+            while runner.run_one():
+                pass
+        except SystemExit:  # Celery would log it as a crash
+            raise WorkerTerminate(0) from None
 
     # Under Compose a worker is root for the Docker socket. Its one task takes no arguments.
     warnings.filterwarnings("ignore", category=SecurityWarning)
