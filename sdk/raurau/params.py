@@ -69,6 +69,8 @@ def set_params(bot_class: type, values: object) -> None:
     for name, value in values.items():
         if name not in params:
             raise ParamError(f"The bot has no parameter {quote(name)}. {list_params(params)}")
+        if name in getattr(bot_class, "__dataclass_fields__", ()):
+            raise ParamError(f"The dataclass would put {name} back. Take its annotation away")
         if not params[name]._allows(value):
             raise ParamError(f"{name} cannot be {quote(value)}. {list_params(params)}")
     for name, value in values.items():

@@ -84,6 +84,17 @@ def test_bots_without_parameters_say_so(desk):
     assert "WebAssembly bot has no parameters" in refusal("tune", "m.wasm")
 
 
+def test_a_dataclass_field_is_refused_since_its_value_would_be_lost(desk):
+    source = "from dataclasses import dataclass\n" + SHARK.replace("jack =", "jack: float =")
+    (desk / "d.py").write_text(source.replace("class Shark", "@dataclass\nclass Shark"))
+    assert "Take its annotation away" in refusal("check", "d.py:jack=1")
+
+
+def test_tune_stops_at_once_for_a_bot_that_cannot_play(desk):
+    (desk / "bad.py").write_text(SHARK.replace("return super", "return 1 / 0, super"))
+    assert "Mend that first" in refusal("tune", "bad.py")
+
+
 def test_a_path_that_exists_is_never_split(desk):
     for name in ("shark:jack=2", "house:greedy"):
         (desk / name).mkdir()

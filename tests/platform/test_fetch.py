@@ -65,6 +65,9 @@ def test_fetch_follows_the_cursor_and_goes_on_where_it_stopped(arena, desk, monk
         assert (counts["fetched"], counts["present"], counts["pruned"]) == (1, 1, 0)
         assert "no bot called 'nobody'" in refusal("fetch", url, "--bot", "nobody")
         assert "no replay of such a match" in raurau(*command, "--version", 9).stdout
+        listed = f"{url}/matches?bot=house:careful&opponent=house:greedy&page=2"
+        assert "2 were there already" in raurau("fetch", listed).stdout
+        assert "no bot 999" in refusal("fetch", f"{url}/bots/999")
     files = sorted((desk / "replays").iterdir())
     assert [int(file.stem.rpartition("-")[2]) for file in files] == [played[0], played[3]]
     assert [len(Replay.load(file).games) for file in files] == [2, 2]

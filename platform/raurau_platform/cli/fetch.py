@@ -6,7 +6,7 @@ from raurau_platform.cli.authoring import AuthorCommand, json_option
 from raurau_platform.core.errors import Refused
 from raurau_platform.core.plurals import counted
 from raurau_platform.workbench.client import ArenaClient
-from raurau_platform.workbench.fetching import fetch_replays
+from raurau_platform.workbench.fetching import fetch_replays, filters_in
 from raurau_platform.workbench.logins import current_arena, origin_of
 from raurau_platform.workbench.terminal import command_line, say, say_json
 
@@ -35,12 +35,11 @@ def fetch(
     """Download replays, newest first, from your arena or the one at URL. It needs no account.
 
     Each match is one file. Those in the folder are skipped, so the same command goes on where it
-    stopped, and later adds the new ones.
+    stopped, and later adds the new ones. URL may be a bot's page, or a filtered list of matches.
     """
-    if filters["version"] and not filters["bot"]:
-        raise click.UsageError("--version needs --bot.")
     if not (origin := origin_of(url) if url else current_arena()):
         raise Refused("No arena is set. Give its URL, run `raurau login URL`, or set RAURAU_ARENA.")
+    filters = filters_in(url or "") | {k: v for k, v in filters.items() if v is not None}
     with ArenaClient(origin).understood() as arena:
         counts = fetch_replays(arena, filters, folder, limit)
     if as_json:

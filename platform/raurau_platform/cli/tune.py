@@ -9,6 +9,7 @@ from raurau_platform.cli.authoring import json_option
 from raurau_platform.cli.playing import (
     PlayingCommand,
     cores_option,
+    options_for,
     read_terms,
     sandbox_option,
     terms_options,
@@ -18,11 +19,13 @@ from raurau_platform.core.plurals import counted
 from raurau_platform.stats.scores import Score
 from raurau_platform.stats.sprt import Finding
 from raurau_platform.workbench.bots import read_entrants, read_params, source_with
-from raurau_platform.workbench.reporting import score_data, write_elo
+from raurau_platform.workbench.matches import PlayOptions, play_locally
+from raurau_platform.workbench.reporting import explain_faults, score_data, write_elo
 from raurau_platform.workbench.sandboxes import choose_sandbox
 from raurau_platform.workbench.terminal import command_line, notice, say, say_json, say_table
 from raurau_platform.workbench.tuning import GAMES, GAMES_PER_TRIAL, Plan, Space, Tuner, Values
 from raurau_platform.workbench.tuning_state import TuningState
+from raurau_sandbox import Sandbox
 
 
 @click.command(cls=PlayingCommand)
@@ -52,6 +55,8 @@ def tune(
     (entrant,) = read_entrants([bot])
     with choose_sandbox(kind) as sandbox:
         params = _chosen(read_params(sandbox, entrant, terms.clock), only)
+        start = {name: param.value for name, param in params.items()}
+        _try_out(sandbox, source_with(bot, start), terms, kind)
         options = terms.rules, terms.clock, values["seed"], plan, list(params)
         state = TuningState.of(entrant.bundle, options, terms.seed)
         if state.path:
@@ -65,7 +70,6 @@ def tune(
             raise
     if state.forfeits:
         notice(f"{counted(state.forfeits, 'forfeit')} counted as losses.", "yellow")
-    start = {name: param.value for name, param in params.items()}
     is_better = score.elo()[1] > 0
     best = source_with(bot, found) if is_better else bot
     if as_json:
@@ -86,6 +90,14 @@ def _chosen(params: dict[str, Param[float]], only: str | None) -> dict[str, Para
     if not (chosen := {n: p for n, p in params.items() if n in names and p.low < p.high}):
         raise Refused(f"There is nothing to tune in this bot. {list_params(params)}.")
     return chosen
+
+
+def _try_out(sandbox: Sandbox, bot: str, terms: PlayOptions, kind: str) -> None:
+    """A bot that cannot play at all should not take the whole search to say so."""
+    bots = [bot, "house:greedy"]
+    result = play_locally(sandbox, terms.spec(bots, 1), 1, cores=1)
+    if explain_faults(result, bots, options_for(terms, kind)):
+        raise Refused("The bot forfeits with the values that it has. Mend that first.")
 
 
 def _say_result(params: dict[str, Param[float]], found: Values, score: Score, best: str) -> None:

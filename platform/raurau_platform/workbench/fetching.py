@@ -5,11 +5,22 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
 
 from raurau import Replay
 from raurau_platform.core.errors import Gone
 from raurau_platform.workbench.client import ArenaClient
 from raurau_platform.workbench.terminal import ProgressBar
+
+
+def filters_in(url: str) -> dict[str, object]:
+    """What the address of a bot's page or of a list of matches asks for."""
+    parts = urlsplit(url)
+    query: dict[str, object] = dict(parse_qsl(parts.query))
+    if page := re.search(r"/bots/(\d+)", parts.path):
+        query["bot"] = page[1]
+    names = "bot", "version", "opponent", "ladder", "losses"
+    return {name: query[name] for name in names if name in query}
 
 
 def fetch_replays(

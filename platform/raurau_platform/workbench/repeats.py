@@ -17,11 +17,15 @@ from raurau_sandbox.referee.block import Referee
 # A suspect gets more games, since it may use its generator in few of them.
 _DEALS, _DEALS_FOR_A_SUSPECT = 6, 25
 _TAKES_A_SEED = re.compile(
-    r"(^|\.)(Random|default_rng|RandomState|SeedSequence|MT19937|PCG64(DXSM)?|Philox|SFC64|seed)$"
+    r"(^|\.)(Random|default_rng|RandomState|SeedSequence|MT19937|PCG64(DXSM)?|Philox|SFC64)$"
+    r"|(random|rng)\.seed$"
 )
 _TAKES_NO_SEED = re.compile(r"(^|\.)(SystemRandom|urandom|uuid4)$|^secrets\.")
 _CHANGING_SEED = re.compile(r"^None$|\b(time|time_ns|perf_counter|monotonic|now|getpid)\(")
-_CLOCK = re.compile(r"\btime_left\b|\b(time|perf_counter|monotonic|now|setitimer)(_ns)?\(|_time\b")
+_CLOCK = re.compile(
+    r"time_left|os\.times|(import|from) .*\b(time|timeit|datetime|signal|threading)\b"
+)
+_GUESS = "It may make an unseeded generator"
 _CURE = (
     "So neither a match nor `raurau debug` can repeat its games. Use `self.rng`, which is seeded "
     "for each game, or seed yours from it in on_game_start: "
@@ -43,8 +47,8 @@ def why_it_does_not_repeat(sandbox: Sandbox, bundle: Bundle) -> str:
         return ""
     if not _plays_differently(sandbox, bundle, _DEALS_FOR_A_SUSPECT if suspects else _DEALS):
         return ""
-    cause = f"It makes an unseeded generator: {suspects[0]}" if suspects else "Is a seed missing?"
-    return f"the bot played the same deal differently twice. {cause}{'.' * bool(suspects)} {_CURE}"
+    cause = f"It makes an unseeded generator: {suspects[0]}" if suspects else _GUESS
+    return f"the bot played the same deal differently twice. {cause}. {_CURE}"
 
 
 def _plays_differently(sandbox: Sandbox, bundle: Bundle, deals: int) -> bool:
