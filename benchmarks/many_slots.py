@@ -108,7 +108,7 @@ def measure(database, scheduler, options):
     print(f"{matches / seconds:.1f} matches a second, so {busy:.0f} slots were playing on average.")
     print(f"A match was waiting in {sum(waiting) / len(waiting):.0%} of the looks at the queue.")
     print(f"At most {max(connections)} connections. {repeated} matches had to be repeated.")
-    print(f"The scheduler used {1000 * cpu / matches:.1f} ms of CPU a match, fits included.")
+    print(f"The scheduler used {cpu / seconds:.0%} of a core, fits included.")
     print(f"The machine's CPU was {psutil.cpu_percent():.0f}% busy.")
     return {"over 100 slots play": busy > 100, "no match is repeated": not repeated}
 
