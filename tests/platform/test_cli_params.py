@@ -145,7 +145,7 @@ def test_a_gauntlet_is_the_matches_that_play_gives_and_their_sum():
     ],
 )
 def test_check_warns_of_an_unseeded_generator_but_not_of_the_clock(desk, choice, warning):
-    imports = "import random, time" + ", numpy as np" * ("np." in choice)
+    imports = "import random" + ", time" * ("time." in choice) + ", numpy as np" * ("np." in choice)
     write_bot(desk / "b.py", imports, f"if {choice} < 0.2: return view.legal_moves[-1]")
     passed, *more = raurau("check", "b.py").stdout.splitlines()
     assert passed.startswith("Passed.")
