@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import shutil
 import stat
 import unicodedata
 import zipfile
@@ -150,8 +151,10 @@ def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
             f"{show(member.filename)} is compressed by an unusual method. "
             "Zip the bot again with the ordinary one, Deflate."
         )
-    with archive.open(member) as file:
-        return file.read(member.file_size + 1)  # a bare read() would believe a lying header
+    # In pieces: one read holds the file twice, and a bare one would believe a lying header.
+    with archive.open(member) as file, io.BytesIO() as data:
+        shutil.copyfileobj(file, data)
+        return data.getvalue()
 
 
 def read_folder(folder: Path, limits: UploadLimits) -> dict[str, bytes]:
