@@ -1,0 +1,104 @@
+/* What a hand can do, and what another seat may hold, for features.c. */
+
+#include "one_hot.h"
+
+#define N rr_count
+#define EACH(card, cards) \
+    for (rr_cards rest = (cards), card; (card = rest & -rest); rest &= rest - 1)
+
+static inline rr_cards suit_of(rr_cards card) { return RR_SUIT(rr_lowest(card) % 4); }
+static inline rr_cards rank_of(rr_cards card) { return RR_RANK(rr_lowest(card) / 4); }
+
+static inline digit effect_of(const rr_rules *rules, rr_cards card) {
+    return (digit){!!(card & rules->sevens) + 2 * !!(card & rules->jacks) +
+                       3 * !!(card & rules->aces) + 4 * !!(card & rules->kings), 5};
+}
+
+/* The cards that would make a meld with two of these. */
+static inline rr_cards completing(rr_cards cards) {
+    rr_cards line = cards | (cards & RR_RANK(0)) << 52;
+    rr_cards runs = (line >> 4 & (line >> 8 | line << 4)) | (line << 4 & line << 8);
+    rr_cards both = cards & cards >> 1, either = cards | cards >> 1;
+    rr_cards pairs = (both | both >> 2 | (either & either >> 2)) & RR_SUIT(0);
+    return (runs | (runs >> 52 & RR_RANK(0)) | pairs * 0xF) & RR_DECK & ~cards;
+}
+
+/* Whether one Rommé move, or none, sheds all these cards. */
+static inline bool goes_at_once(rr_cards cards, rr_cards fits) {
+    if (N(cards) < 2) return !(cards & ~fits);
+    return !(cards & ~rank_of(cards) && cards & ~suit_of(cards)) && rr_meldable(cards) == cards;
+}
+
+typedef struct {
+    rr_cards cards, in_melds, hard; /* a hard card must find its own way to the discard pile */
+    rr_cards last_plays;            /* playing one of these ends the hand in that turn */
+} hand;
+
+static hand hand_of(const rr_game *game, rr_cards cards) {
+    hand hand = {cards, rr_meldable(cards), 0, 0};
+    hand.hard = cards & ~hand.in_melds & ~game->fits & ~game->rules.jacks;
+    if (N(cards) <= 2 || N(cards & ~hand.in_melds) <= 1) {
+        EACH(card, cards) hand.last_plays |= goes_at_once(cards ^ card, game->fits) ? card : 0;
+    }
+    return hand;
+}
+
+static inline digit romme_use(const rr_game *game, const hand *hand, rr_cards card) {
+    return upto(3, card & hand->in_melds ? 2 : !!(card & game->fits));
+}
+
+static inline int suits_in(rr_cards cards) {
+    for (int shift = 32; shift >= 4; shift /= 2) cards |= cards >> shift;
+    return N(cards & 0xF);
+}
+
+/* Other seats */
+
+typedef struct {
+    const seat_memory *memory;
+    rr_cards known, maybe, older; /* `older` is those of `maybe` that it has no reason to lack */
+    int size, unknown;
+    float total;
+} rival;
+
+static rr_cards known_cards(const table *table, int seat, rr_cards unseen) {
+    const rr_game *game = &table->game;
+    if (seats_left(game) > 2) return table->memory.seats[seat].took & unseen;
+    return game->stock_size ? table->memory.not_in_stock & unseen : unseen;
+}
+
+/* A card that the seat lacked some draws ago can only be one of those drawn since. */
+static inline float weight_of(const rival *rival, rr_cards cards) {
+    int weight = 4 * rival->unknown * N(cards & rival->older);
+    for (int age = 0; age < AGES; age++) {
+        int places = age < rival->unknown ? 4 * age + 1 : 4 * rival->unknown;
+        weight += places * N(cards & rival->maybe & rival->memory->lacks[age]);
+    }
+    return (float)weight;
+}
+
+static rival rival_at(const table *table, int seat, rr_cards unseen) {
+    rival rival = {.memory = &table->memory.seats[seat], .size = N(table->game.hands[seat])};
+    rival.known = known_cards(table, seat, unseen);
+    rival.unknown = rival.size > N(rival.known) ? rival.size - N(rival.known) : 0;
+    rival.older = rival.maybe = unseen & ~rival.known & ~table->game.taken;
+    for (int age = 0; age < AGES; age++) rival.older &= ~rival.memory->lacks[age];
+    rival.total = weight_of(&rival, RR_DECK) + 0.01f;
+    return rival;
+}
+
+/* Roughly how likely the seat is to hold one of these cards. */
+static float holds(const rival *rival, rr_cards cards) {
+    if (cards & rival->known) return 1;
+    float miss = 1 - weight_of(rival, cards) / rival->total, none = 1;
+    for (int left = rival->unknown; left; left /= 2, miss *= miss) none *= left & 1 ? miss : 1;
+    return 0.999f * (1 - none);
+}
+
+static int seat_after(const rr_game *game, int seat, int direction) {
+    do {
+        seat += direction;
+        seat = seat < 0 ? game->rules.players - 1 : seat == game->rules.players ? 0 : seat;
+    } while (game->went_out[seat]);
+    return seat;
+}
