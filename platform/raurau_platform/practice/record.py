@@ -1,9 +1,11 @@
 """A visitor's finished game as a record, for the viewer and its review."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from raurau import Game, GameRecord, Replay
+from raurau import Game, GameRecord, Move, Replay
+from raurau.record import Step
 from raurau.replay import Player
 from raurau_platform.core.errors import Conflict
 from raurau_platform.practice.models import PracticeGame
@@ -16,11 +18,20 @@ _VISITOR = "Player"
 
 @dataclass(frozen=True, kw_only=True)
 class RecordFromPosition(GameRecord):
+    """It begins at any position, and a seed stands for its shuffles."""
+
     position: dict[str, Any]
     seed: bytes = field(repr=False)
 
     def start(self) -> Game:
         return Game.from_position(self.position, self.seed)
+
+    def steps(self) -> Iterator[Step]:
+        game = self.start()
+        for number, text in enumerate(self.moves):
+            seat, move, told = game.to_move or 0, Move.parse(text), len(game.history)
+            game.apply(move, call=number not in self.missed_calls)
+            yield Step(number, seat, move, game.history[told:], game.clone())
 
 
 def finished_replay(game: PracticeGame) -> Replay:

@@ -8,5 +8,7 @@ down_revision = "0008"
 
 
 def upgrade() -> None:
-    column = sa.Column("house_master", sa.Boolean(), nullable=False, server_default=sa.false())
-    op.add_column("tournaments", column)
+    op.add_column(
+        "tournaments",
+        sa.Column("house_master", sa.Boolean(), nullable=False, server_default=sa.false()),
+    )
