@@ -25,7 +25,6 @@ from raurau_platform.review.examples import Example, pytest_file
 from raurau_platform.review.findings import Finding, Place, Review
 from raurau_platform.review.kinds import Kind
 from raurau_platform.review.verdicts import require_reviewable
-from raurau_platform.viewer.export import export_site
 from raurau_platform.workbench.matches import play_locally
 from raurau_platform.workbench.reporting import explain_faults
 from raurau_platform.workbench.reviewing import Games, is_recorded, recorded_games, review_games
@@ -128,6 +127,8 @@ def _with_fewer_examples(review: Review) -> Review:
 def _pages(places: list[Place], read: list[Games]) -> dict[Place, str]:
     """For each game, an address that needs only a move's number. Other games than an arena's are
     written to a new folder."""
+    from raurau_platform.viewer.export import export_site  # Jinja would slow the command's start
+
     pages, local = {}, defaultdict[int, list[Place]](list)
     for place in sorted(set(places)):
         if match_page := read[place.replay].match_page:
