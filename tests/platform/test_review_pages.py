@@ -8,8 +8,20 @@ from raurau_platform.bots.models import Version
 from raurau_platform.matches.recordings import prune_recordings
 from raurau_platform.practice.models import PracticeGame
 from raurau_platform.practice.table import PracticeTable
-from support.arena import site_of
+from support.arena import LocalArena, site_of
 from support.commands import raurau, refusal
+
+
+def test_an_arena_gains_the_master_at_its_next_start(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("raurau_platform.bots.house.why_master_cannot_run", lambda: "No wasmtime.")
+        before = LocalArena(tmp_path)
+    assert before.client().get("/api/v1/bots/5").status_code == 404
+    before.database.close()
+    arena = LocalArena(tmp_path)
+    arena.play("house:master", "house:greedy", deals=1)
+    assert "house:master" in arena.client().get("/ladders/duel").text
+    arena.database.close()
 
 
 def test_a_games_review_is_worked_out_once_and_goes_with_its_replay(arena, monkeypatch):
