@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -52,7 +53,8 @@ def test_the_sdk_imports_only_the_standard_library():
     imported = set()
     package = Path(raurau.__file__).parent
     for path in {*package.glob("*.py"), *package.glob("house/*.py")} - {package / "wasm.py"}:
-        for node in ast.walk(ast.parse(path.read_bytes())):
+        source = re.sub(r"(?m)^if TYPE_CHECKING:\n(    .*\n|\n)+", "if 0: pass\n", path.read_text())
+        for node in ast.walk(ast.parse(source)):
             if isinstance(node, ast.Import):
                 imported.update(alias.name for alias in node.names)
             elif isinstance(node, ast.ImportFrom):
