@@ -129,7 +129,9 @@ class Child(Process):
             stderr=stderr,
             cwd=self.folder,
             env=self._sandbox.environment,
-            start_new_session=True,  # Ctrl-C is for the referee
+            # Ctrl-C is for the referee. A session of its own would also get a share of the CPU of
+            # its own, whatever its slot's niceness, and so slow the site.
+            process_group=0,
         )
         self.pid = self._child.pid
         return self._child
