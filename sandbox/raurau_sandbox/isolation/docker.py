@@ -167,10 +167,10 @@ class _Container(Process):
     def _start(self) -> None:
         with _engine():
             self._id = self._sandbox.create(self._room, self._flags)
-            try:
-                self._attach()
-            finally:
-                self._held.callback(self._remove)
+            # It runs after the stream is closed. The engine cannot remove a container while it
+            # is stuck passing on output that nobody reads.
+            self._held.callback(self._remove)
+            self._attach()
             self._api.start(self._id)
         self.counter = CpuCounter.find(self._sandbox.options.cgroup_root, self._id)
         if self.counter:
@@ -192,7 +192,7 @@ class _Container(Process):
         self.outputs = [link]
 
     def _remove(self) -> None:
-        # If the engine does not answer, closing the input does the rest.
+        # If the engine does not answer, the closed input does the rest.
         with suppress(Outage), _engine():
             try:
                 self._api.remove_container(self._id, force=True)
