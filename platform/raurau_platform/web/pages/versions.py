@@ -32,7 +32,7 @@ blueprint = Blueprint("versions", __name__)
 
 
 class UploadForm(Form):
-    file = FileField("Your bot", [FileRequired("Choose a .py, .wasm or .zip file.")])
+    file = FileField("Your bot", [FileRequired("Choose a .py or .zip file, or a .wasm.")])
     name = StringField(
         "Bot's name",
         description="Everyone sees it, so leave your real name out. The name of one of your bots "

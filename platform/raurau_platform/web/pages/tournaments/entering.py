@@ -79,7 +79,7 @@ def upload(tournament_id: int) -> ResponseReturnValue:
     with _told(), limits.uploads:
         file, entry = request.files.get("file"), entry_of(tournament, user)
         if not (file and file.filename):
-            raise Refused("Choose a .py, .wasm or .zip file.")
+            raise Refused("Choose a .py or .zip file, or a .wasm.")
         name = entry.bot.name if entry else _public_name(user)
         code = request.form.get("code", "")
 
