@@ -101,6 +101,7 @@ def test_the_wheel_that_a_checkout_serves_installs_every_file(tmp_path):
     Installation(tmp_path / "venv", tmp_path / wheel_name()).assert_holds(expected)
 
 
+@pytest.mark.slow
 def test_a_built_wheel_plays_and_hosts_and_passes_itself_on(source, tmp_path):
     """The other ways install the very same files, so they work if this one does."""
     run(sys.executable, "-m", "hatchling", "build", "--target", "wheel", cwd=source)

@@ -10,6 +10,7 @@ import sys
 import zipfile
 from contextlib import ExitStack
 
+import pytest
 import requests
 
 from raurau_platform.core.distribution import wheel_name
@@ -75,6 +76,7 @@ class Reader:
         return " duel " in status and status
 
 
+@pytest.mark.slow
 def test_the_tutorial_leads_to_a_ranked_bot(desk, arena):
     arena.user("ada")
     with arena.write() as session:  # a short way to the first rating

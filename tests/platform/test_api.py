@@ -2,6 +2,7 @@
 
 import warnings
 
+import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 from schemathesis import GenerationMode, checks
@@ -57,6 +58,7 @@ def test_answers_about_real_things_follow_the_document(town):
             town.reset(start)
 
 
+@pytest.mark.slow
 def test_random_requests_get_documented_answers(town):
     headers = {"Authorization": f"Bearer {town.token(town.owner)}"}
     quick = settings(

@@ -55,6 +55,7 @@ def test_hand_ins_of_every_kind_give_standings_a_report_and_an_archive(results):
     assert (verdict["ok"], verdict["matches"], verdict["games"]) == (True, 4, 16)
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_same_result(tmp_path):
     folder, out = tmp_path / "class", tmp_path / "class-results"
     folder.mkdir()

@@ -131,14 +131,15 @@ def test_a_job_whose_failure_cannot_be_noted_is_left_to_be_taken_back(tmp_path, 
         wait_for(lambda: expired(arena), "the lease to run out")
 
 
-def test_outages_back_off_and_use_no_try_until_the_job_is_their_cause(arena):
+def test_outages_back_off_and_use_no_try_until_the_job_is_their_cause(arena, monkeypatch):
     arena.queue(*DUEL)
-    waits = []
+    waits, moment = [], now()
+    monkeypatch.setattr(jobs, "now", lambda: moment)
     with arena.write() as session:
         job = session.scalar(select(Job))
         for _ in range(claims.MAX_OUTAGES):
             claims.note_outage(session, job, "The engine is gone.")
-            waits.append(round((job.run_after - now()).total_seconds()))
+            waits.append((job.run_after - moment).total_seconds())
         assert (job.tries, waits[:7]) == (0, [1, 2, 4, 8, 16, 30, 30])
         assert claims.claim(session, "match", 60) is None
         claims.note_outage(session, job, "The engine is gone.")

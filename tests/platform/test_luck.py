@@ -91,6 +91,7 @@ def test_a_released_arenas_tournament_keeps_its_standings_and_its_version(either
     assert (manifest["version"], published[0]["gap"], listed[0]["gap"]) == (2, "luck", "real")
 
 
+@pytest.mark.slow
 def test_a_released_results_folder_resumes_under_the_old_rule(tmp_path):
     folder = shutil.copytree(RELEASED, tmp_path / "copy")
     seed = json.loads((folder / "results/run.json").read_bytes())["seed"]

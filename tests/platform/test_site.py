@@ -17,7 +17,7 @@ MARKUP = "<x-evil a='\"{{7*7}}>&amp;🃏 שלום"
 
 def links_of(page, path):
     found = re.findall(r'<(?:a|img)\b[^>]*? (?:href|src)="([^"]*)"', page)
-    return {urljoin(path, html.unescape(link)) for link in found if "://" not in link}
+    return {urljoin(path, html.unescape(link)) for link in found if not re.match(r"\w+:", link)}
 
 
 def crawl(client, start):

@@ -34,3 +34,10 @@ def plain(opened):
 @pytest.fixture
 def jail(opened):
     return opened("jail")
+
+
+@pytest.fixture(params=["jail", pytest.param("docker", marks=pytest.mark.slow)])
+def each_sandbox(request, opened):
+    """As `sandbox`, for long lists of cases. Each costs a second or two under Docker."""
+    yield (sandbox := opened(request.param))
+    assert not running_bots(sandbox)

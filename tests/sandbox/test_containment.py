@@ -107,11 +107,11 @@ def test_the_same_attempts_get_through_with_no_sandbox(plain, aims):
         ("RepliesOutOfTurn", "protocol", "wire"),
     ],
 )
-def test_a_bad_bot_forfeits_and_its_opponent_wins(sandbox, name, causes, clue):
+def test_a_bad_bot_forfeits_and_its_opponent_wins(each_sandbox, name, causes, clue):
     # Only a bot that is meant to run out of time gets a short clock.
     clock = {"idle": 0.5} if "slept" in clue or name in ("Sleeps", "FloodsTheLog") else {}
     clock |= {"start": 0.5} if name == "LoopsAtStart" else {}
-    assert_forfeits(sandbox, spec_of(bad_bot(name), GREEDY, **clock), causes, clue)
+    assert_forfeits(each_sandbox, spec_of(bad_bot(name), GREEDY, **clock), causes, clue)
 
 
 @pytest.mark.parametrize(

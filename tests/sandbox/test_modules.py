@@ -130,8 +130,8 @@ def assert_reads_only_its_own_files(sandbox, secret):
     assert opened("new.txt", flags=1, rights=64) == "new.txt"
 
 
-def test_it_reads_its_own_files_and_no_others(sandbox, tmp_path):
-    assert_reads_only_its_own_files(sandbox, tmp_path / "secret")
+def test_it_reads_its_own_files_and_no_others(each_sandbox, tmp_path):
+    assert_reads_only_its_own_files(each_sandbox, tmp_path / "secret")
 
 
 def test_even_with_no_sandbox_it_reads_no_other_file(plain, tmp_path):
@@ -172,10 +172,10 @@ BAD_MODULES = {
 
 
 @pytest.mark.parametrize("name", BAD_MODULES)
-def test_a_bad_module_forfeits_and_its_opponent_wins(sandbox, name):
+def test_a_bad_module_forfeits_and_its_opponent_wins(each_sandbox, name):
     parts, cause, words = BAD_MODULES[name]
     clock = {"per_game": 0.1, "start": 0.5, "idle": 0.3 if name == "sleeps" else 5}
-    result = play_first_block(sandbox, spec_of(module_bot(**parts), GREEDY, **clock))
+    result = play_first_block(each_sandbox, spec_of(module_bot(**parts), GREEDY, **clock))
     assert forfeits_of(result) == [{0: cause}]
     assert words in log_of(result.reports[0])
 
@@ -257,6 +257,6 @@ def test_which_file_plays_and_what_it_is_written_in(tmp_path):
 
 
 @pytest.mark.parametrize("files", [{"libfast.so.1": "x"}, {"fast.bin": b"\x7fELF"}])
-def test_a_native_library_is_warned_of_and_not_refused(sandbox, files):
-    verdict = check_bundle(sandbox, bundle_of({"bot.py": EXAMPLE.read_text(), **files}))
+def test_a_native_library_is_warned_of_and_not_refused(each_sandbox, files):
+    verdict = check_bundle(each_sandbox, bundle_of({"bot.py": EXAMPLE.read_text(), **files}))
     assert verdict.ok and re.search("is a native library.*WebAssembly", verdict.message)

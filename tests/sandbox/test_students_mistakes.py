@@ -49,8 +49,8 @@ def verdict_on(sandbox, line):
 
 
 @pytest.mark.parametrize("line", IN_BOTH)
-def test_every_sandbox_names_the_rule(sandbox, line):
-    assert IN_BOTH[line] in verdict_on(sandbox, line).message
+def test_every_sandbox_names_the_rule(each_sandbox, line):
+    assert IN_BOTH[line] in verdict_on(each_sandbox, line).message
 
 
 @pytest.mark.parametrize("line", OTHERS)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 
+from jinja2 import MemcachedBytecodeCache
 from werkzeug.security import generate_password_hash
 from werkzeug.serving import make_server
 
@@ -40,6 +41,15 @@ class Crashes(Bot):
 """
 
 
+class _Compiled(dict):
+    def set(self, key, value):
+        self[key] = value
+
+
+# Compiling them anew for each test's site would take a tenth of all the time.
+_TEMPLATES = MemcachedBytecodeCache(_Compiled())
+
+
 @cache
 def password_hash():
     """A cheap one. Passwords that are set through the site get the real, slow hash."""
@@ -61,6 +71,7 @@ class LocalArena:
     def app(self):
         app = create_app(self.settings, self.database)
         app.config.update(TESTING=True, WTF_CSRF_ENABLED=False)
+        app.jinja_env.bytecode_cache = _TEMPLATES
         return app
 
     def user(self, name, role="author"):
@@ -138,6 +149,7 @@ class LocalArena:
 def site_of(arena):
     """The URL of a local arena's site, served from a thread, with CSRF as in production."""
     app = create_app(arena.settings, arena.database)
+    app.jinja_env.bytecode_cache = _TEMPLATES
     server = make_server("127.0.0.1", 0, app, threaded=True)
     threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
     try:
