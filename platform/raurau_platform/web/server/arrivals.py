@@ -23,7 +23,8 @@ class Arrivals:
         self._cleared_until = now()
 
     def __enter__(self) -> "Arrivals":
-        self._write()
+        with suppress(*UNAVAILABLE):  # on a full disk, pages must still be served
+            self._write()
         self._cleared_until = now()  # until that was written, a start did not wait for this process
         return self
 
