@@ -76,6 +76,7 @@ def test_refusals_melds_and_wishes(page, arena, site):
     expect(page.locator(".sign.wish")).to_have_text("Wish diamonds")
 
 
+@pytest.mark.slow
 def test_a_silent_bot_can_be_caught_for_a_moment(page, arena, site):
     silent = position("4H 5C", "8H 2C", turn=1), [("play 8H", False)]
     page.clock.install(time=0)
@@ -140,6 +141,7 @@ def test_a_move_is_sent_until_it_is_answered_and_made_once(page, arena, site, lo
     page.problems.clear()
 
 
+@pytest.mark.slow
 def test_taking_over_from_a_link_to_a_move(page, arena, site):
     match_id = arena.play("house:careful", "house:greedy")
     page.goto(f"{site}/matches/{match_id}/games/1#move-4")

@@ -205,6 +205,7 @@ def test_the_theme_follows_the_system_until_it_is_switched(browser, duel, tmp_pa
         expect(page.locator("body")).to_have_css("background-color", light)
 
 
+@pytest.mark.slow
 def test_an_embedded_table_plays_by_itself_and_takes_up_the_next_game(browser, arena):
     games = f"/matches/{arena.play('house:careful', 'house:greedy', deals=1)}/games"
     with arena.app.test_request_context():

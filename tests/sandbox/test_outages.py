@@ -63,6 +63,7 @@ def cpu_of_busiest_bot(sandbox):
 
 
 @pytest.mark.parametrize("kind", ["none", "jail", "docker"])
+@pytest.mark.slow
 def test_a_looping_bot_dies_with_its_worker(opened, kind):
     sandbox = opened(kind)
     with worker(sandbox, "LoopsAndHoldsItsInput"):
@@ -75,6 +76,7 @@ def test_a_looping_bot_dies_with_its_worker(opened, kind):
         assert not list(Path(tempfile.gettempdir()).glob(folders))
 
 
+@pytest.mark.slow
 def test_a_frozen_worker_wakes_and_forfeits_nobody(sandbox):
     with worker(sandbox, "Ponders") as process:
         process.stdout.readline()
