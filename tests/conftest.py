@@ -1,10 +1,18 @@
 import os
+from unittest.mock import patch
 
 import pytest
 
 from support.arena import LocalArena
 from support.servers import Postgres
 from support.site import shared_town, town  # noqa: F401
+
+
+@pytest.fixture(autouse=True)
+def own_environment():
+    """Commands run in this process, and what one sets must not reach a later test's children."""
+    with patch.dict(os.environ):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -196,3 +196,10 @@ def test_commands_load_nothing_heavy():
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"flask", "sqlalchemy", "celery", "numpy", "docker", "rich", "jinja2"} & set(loaded)
+
+
+def test_a_script_started_after_a_match_on_two_cores_finds_its_own_modules(desk):
+    raurau("play", *HOUSE, "--games", 60, "--cores", 2)
+    (desk / "helper.py").write_text("print('found')")
+    (desk / "script.py").write_text("import helper")
+    assert subprocess.check_output([sys.executable, "script.py"], text=True) == "found\n"

@@ -109,9 +109,7 @@ class _Pool:
         ours, theirs = _SPAWN.Pipe()
         arguments = (self._sandbox.name, self._sandbox.options, theirs, self._lifeline)
         process = _SPAWN.Process(target=_referee, args=arguments)
-        # Or an author's queue.py in the working directory would hide Python's own from it.
-        os.environ["PYTHONSAFEPATH"] = "1"
-        with interrupts_ignored():  # it inherits this, so Ctrl-C cannot break into its imports
+        with _safe_path(), interrupts_ignored():  # the new process inherits both
             process.start()
             self._processes.append(process)
         theirs.close()
@@ -126,7 +124,19 @@ class _Pool:
 
 
 @contextmanager
+def _safe_path() -> Iterator[None]:
+    """Or an author's queue.py in the working directory would hide Python's own from a referee."""
+    before = os.environ.get("PYTHONSAFEPATH", "")  # to Python, empty is the same as unset
+    os.environ["PYTHONSAFEPATH"] = "1"
+    try:
+        yield
+    finally:
+        os.environ["PYTHONSAFEPATH"] = before
+
+
+@contextmanager
 def interrupts_ignored() -> Iterator[None]:
+    """Keeps Ctrl-C from breaking into a clean-up, or into the imports of a process started here."""
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
         yield
