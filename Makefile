@@ -1,5 +1,7 @@
 PYTHON ?= python3
-BIN := .venv/bin
+# Another Python needs a folder of its own, as in: make test PYTHON=python3.14 VENV=.venv/3.14
+VENV := .venv
+BIN := $(VENV)/bin
 # A sandbox cannot write bytecode, and without any it would compile the SDK at every start.
 COMPILE := $(BIN)/python -m compileall -q sdk sandbox platform
 # Many tests wait on other processes, so a worker more than there are cores finishes sooner.
@@ -7,7 +9,7 @@ COMPILE := $(BIN)/python -m compileall -q sdk sandbox platform
 PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 COMPOSE ?= $(shell docker compose version >/dev/null 2>&1 && echo docker compose || echo docker-compose)
 
-.PHONY: run test test-slow lint core check-core install dev up down
+.PHONY: run test test-slow test-lowest lint core check-core install dev up down
 
 # Serve the whole arena. Options go in ARGS, as in: make run ARGS="--port 9000"
 run: install
@@ -19,9 +21,15 @@ test: dev
 	$(PYTEST) -m "not slow" $(ARGS)
 
 # Compose, installs, a whole contest, every page, and killing workers, Redis, PostgreSQL and Docker.
-test-slow: dev .venv/installed-core
+test-slow: dev $(VENV)/installed-core
 	@$(COMPILE)
 	$(PYTEST) -m slow $(ARGS)
+
+# With the lowest version of each dependency that pyproject.toml allows.
+test-lowest:
+	@mkdir -p $(VENV)/lowest
+	$(PYTHON) .ci/lowest.py > $(VENV)/lowest/constraints.txt
+	$(MAKE) test VENV=$(VENV)/lowest CONSTRAINTS="--constraint $(VENV)/lowest/constraints.txt"
 
 lint: dev
 	$(BIN)/ruff check
@@ -40,16 +48,16 @@ BUILD_MASTER := $(BUILD_WASM) -mcpu=mvp+bulk_memory+sign_ext+simd128+nontrapping
   -ffp-contract=off -Wl,-z,stack-size=131072 -I$(SIM)/core \
   $(sort $(wildcard $(MASTER)/core/*.c $(SIM)/core/*.c))
 
-core: .venv/installed-core
+core: $(VENV)/installed-core
 	$(BUILD_CORE) -o $(SIM)/core.wasm
 	$(BUILD_MASTER) -o $(MASTER)/bot/master.wasm
 	@chmod a-x $(SIM)/core.wasm $(MASTER)/bot/master.wasm
 
-check-core: .venv/installed-core
-	$(BUILD_CORE) -o .venv/core.wasm
-	@cmp .venv/core.wasm $(SIM)/core.wasm || { echo "core.wasm is stale: run make core"; exit 1; }
-	$(BUILD_MASTER) -o .venv/master.wasm
-	@cmp .venv/master.wasm $(MASTER)/bot/master.wasm \
+check-core: $(VENV)/installed-core
+	$(BUILD_CORE) -o $(VENV)/core.wasm
+	@cmp $(VENV)/core.wasm $(SIM)/core.wasm || { echo "core.wasm is stale: run make core"; exit 1; }
+	$(BUILD_MASTER) -o $(VENV)/master.wasm
+	@cmp $(VENV)/master.wasm $(MASTER)/bot/master.wasm \
 	  || { echo "master.wasm is stale: run make core"; exit 1; }
 
 # PostgreSQL, Redis, the site, the scheduler and Celery workers. More of them: ARGS="--scale worker=3"
@@ -60,27 +68,27 @@ up: .env
 down:
 	$(COMPOSE) down
 
-install: .venv/installed
-dev: .venv/installed-dev
+install: $(VENV)/installed
+dev: $(VENV)/installed-dev
 
-.venv/installed: pyproject.toml | $(BIN)/pip
-	@echo "Installing into .venv ..."
+$(VENV)/installed: pyproject.toml | $(BIN)/pip
+	@echo "Installing into $(VENV) ..."
 	@$(BIN)/pip install --quiet --disable-pip-version-check --editable .
 	@touch $@
 
-.venv/installed-dev: pyproject.toml | $(BIN)/pip
-	@echo "Installing into .venv, with the tools for tests ..."
-	@$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[dev]"
-	@touch $@ .venv/installed
+$(VENV)/installed-dev: pyproject.toml | $(BIN)/pip
+	@echo "Installing into $(VENV), with the tools for tests ..."
+	@$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[dev]" $(CONSTRAINTS)
+	@touch $@ $(VENV)/installed
 
-.venv/installed-core: pyproject.toml | $(BIN)/pip
-	@echo "Installing the C compiler into .venv ..."
+$(VENV)/installed-core: pyproject.toml | $(BIN)/pip
+	@echo "Installing the C compiler into $(VENV) ..."
 	@$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[core]"
 	@touch $@
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "This needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12")'
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 
 # The database's password is made here, so that there is no default one.
 .PHONY: .env
