@@ -4,6 +4,7 @@ from unittest.mock import patch
 import pytest
 
 from support.arena import LocalArena
+from support.disks import small_disk  # noqa: F401
 from support.servers import Postgres
 from support.site import shared_town, town  # noqa: F401
 

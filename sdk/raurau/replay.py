@@ -10,6 +10,7 @@ from typing import Any
 
 from raurau.bot import score_of
 from raurau.errors import quote
+from raurau.files import write_whole
 from raurau.record import Forfeit, GameRecord
 from raurau.rules import Rules
 from raurau.validation import json_list, json_object, json_text, sound_text, whole_number
@@ -60,7 +61,7 @@ class Replay:
         return json.dumps(data, separators=(",", ":")) + "\n"
 
     def save(self, path: str | PathLike[str]) -> None:
-        Path(path).write_bytes(self.dumps().encode())
+        write_whole(path, self.dumps().encode())
 
     @staticmethod
     def loads(text: str | bytes) -> Replay:

@@ -2,8 +2,7 @@
 
 import os
 import signal
-import subprocess
-from contextlib import closing, suppress
+from contextlib import closing
 
 import docker
 import pytest
@@ -15,6 +14,7 @@ from raurau_sandbox import SandboxUnavailable, open_sandbox
 from raurau_sandbox.isolation.image import BotImage
 from support.arena import EXAMPLE, LocalArena
 from support.cluster import Cluster, assert_all_end
+from support.disks import fill
 from support.processes import wait_for
 from support.servers import DockerEngine
 from support.services import missing
@@ -67,30 +67,19 @@ def test_serve_is_killed_and_started_again(arena, tmp_path):
         assert "Traceback" not in cluster.output()
 
 
-@pytest.fixture
-def small_disk(tmp_path):
-    disk = tmp_path / "disk"
-    disk.mkdir()
-    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=4m", "tmpfs", disk]).returncode:
-        missing("mounting a small disk needs root")
-    yield disk
-    subprocess.run(["umount", "--lazy", disk], check=True)
-
-
 def test_a_full_disk_gives_a_clear_error_and_no_damage(small_disk, fresh_data, tmp_path):
     arena = LocalArena(small_disk / "data", fresh_data)
     with closing(arena.database), Cluster(arena, tmp_path) as cluster:
         server, token = serve(cluster), arena.token(arena.user("ada"))
         match_id, _ = cluster.start_a_match()
-        with suppress(OSError):
-            (small_disk / "filler").write_bytes(bytes(5_000_000))
+        filler = fill(small_disk)
 
         refused = upload(server, token, padding=os.urandom(400_000).hex())
         assert refused.status_code == 503
         assert "disk is full" in refused.json()["message"]
         assert requests.get(f"{server.url}/api/v1/matches", timeout=60).ok
 
-        (small_disk / "filler").unlink()
+        filler.unlink()
         wait_until_active(arena, upload(server, token))
         assert cluster.wait_until_finished(match_id).attempt == 1
         with arena.read() as session:

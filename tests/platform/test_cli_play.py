@@ -131,12 +131,6 @@ def test_bad_input_is_refused_before_any_game(arguments, code, cause, desk):
     assert not list(desk.iterdir())
 
 
-def test_a_full_disk_does_not_cost_the_scores():
-    result = raurau("play", *HOUSE, "--games", 1, "--replay", "/dev/full", "--json", code=1)
-    assert json.loads(result.stdout)["games"] == 1
-    assert "could not be saved to /dev/full" in result.stderr
-
-
 def test_auto_names_its_sandbox_and_falls_back_only_for_own_bots(monkeypatch, tmp_path):
     monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/no.sock")
     assert raurau("check", HOUSE[0], "--sandbox", "auto").stderr.startswith("Sandbox ")

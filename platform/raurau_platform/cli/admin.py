@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from raurau.files import output_behind
 from raurau_platform.accounts.links import LINK_DAYS, make_link, make_reset_link
 from raurau_platform.accounts.models import ROLES
 from raurau_platform.accounts.tokens import make_token
@@ -94,7 +95,8 @@ def migrate(settings: Settings) -> None:
 def backup(settings: Settings, file: Path) -> None:
     """Write the whole arena to one file."""
     back_up(settings, file)
-    click.echo(f"Wrote {file}. It holds password hashes and everyone's code: keep it private.")
+    warning = "It holds password hashes and everyone's code: keep it private."
+    click.echo(f"Wrote {file}. {warning}", err=output_behind(file) == 1)
 
 
 @admin.command()

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from raurau import Replay
+from raurau.files import require_writable
 from raurau_platform.cli.authoring import json_option
 from raurau_platform.cli.playing import (
     PlayingCommand,
@@ -99,7 +100,4 @@ def _try_writing(file: Path) -> None:
     """Fail now rather than after the games, and leave the file as it is."""
     if file.suffix.lower() in (".py", ".wasm", ".zip"):
         raise Refused(f"{file} is named like a bot. Give the replay a name such as games.json.")
-    is_new = not file.exists()
-    file.open("ab").close()
-    if is_new:
-        file.resolve().unlink()
+    require_writable(file)

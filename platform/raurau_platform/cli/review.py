@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from raurau import Rules
+from raurau.files import require_writable, write_whole
 from raurau_platform.cli.authoring import json_option
 from raurau_platform.cli.playing import (
     PlayingCommand,
@@ -74,8 +75,10 @@ def review(
     A BOT first plays some games. Or name replays: files, a folder of them, or the page of a game,
     a match or a bot in an arena. house:master judges each move by what that seat could know.
     """
-    if tests and tests.exists():
+    if tests and tests.is_file():
         raise Refused(f"{tests} is there already. Delete it, or choose another name.")
+    if tests:
+        require_writable(tests)
     recorded = list(map(is_recorded, sources))
     if all(recorded):
         found = chain.from_iterable(recorded_games(source, player) for source in sources)
@@ -95,7 +98,7 @@ def review(
             _say_review(name, each, pages)
     if tests:
         bot = "." if all(recorded) else _seen_from(tests, sources[0])
-        tests.write_text(pytest_file([example for _, example in shown], bot), encoding="utf-8")
+        write_whole(tests, pytest_file([example for _, example in shown], bot).encode())
         notice(f"{counted(len(shown), 'test')} saved in {tests}.")
     elif shown and not as_json:
         say("To save these positions as pytest cases, add --tests test_review.py")

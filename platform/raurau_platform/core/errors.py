@@ -25,3 +25,9 @@ class Gone(Refused):
     """It was there once, and has been pruned or deleted."""
 
     status = 410
+
+
+def in_words(error: OSError) -> str:
+    """The file and the cause, without Python's number and quotes."""
+    where = f"{error.filename}: " if error.filename else ""
+    return f"{where}{error.strerror or error}."

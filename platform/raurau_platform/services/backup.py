@@ -1,13 +1,18 @@
 """Backups. One is a SQLite database, whatever it was made from, so it restores into either kind."""
 
+import errno
+import os
 import shutil
+import sqlite3
 import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from sqlalchemy import Connection, delete, func, inspect, select, update
+from sqlalchemy import Connection, delete, event, func, inspect, select, update
+from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import DatabaseError
 
+from raurau.files import drafted
 from raurau_platform.core.errors import Refused
 from raurau_platform.core.settings import Settings
 from raurau_platform.services.models import metadata
@@ -17,37 +22,55 @@ from raurau_platform.storage.schema import is_current, migrate
 _ROWS_AT_ONCE = 1000
 # A row here can be a whole upload.
 _LARGE_ROWS = {"code": 4, "recordings": 50, "reports": 50}
+_DISK_FAULTS = {sqlite3.SQLITE_FULL: errno.ENOSPC, sqlite3.SQLITE_IOERR: errno.EIO}
 
 
 def back_up(settings: Settings, path: Path) -> None:
     """Copy one consistent moment of a live arena. The file appears whole or not at all."""
     settings.require_arena()
-    if not settings.database_url and path.resolve() == settings.sqlite_file.resolve():
+    own_files = [f"{settings.sqlite_file.resolve()}{end}" for end in ("", "-wal", "-shm")]
+    if not settings.database_url and str(path.resolve()) in own_files:
         raise Refused("That file is the arena's database itself. Choose another name.")
     if not path.parent.is_dir():
         raise Refused(f"There is no folder {path.parent}.")
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".raurau-") as folder:
-        draft = Path(folder, "backup")
-        draft.touch(mode=0o600)
-        with closing(Database.of(settings)) as source, closing(Database(sqlite_url(draft))) as copy:
-            if not is_current(source):
-                raise Refused("This database is empty or older. Back it up with its own release.")
+    with closing(Database.of(settings)) as source:
+        if not is_current(source):
+            raise Refused("This database is empty or older. Back it up with its own release.")
+        with drafted(path, private=True) as draft, closing(_open_copy(draft)) as copy:
             migrate(copy)
             _copy_rows(source, copy)
-        draft.replace(path)
 
 
 def restore_backup(settings: Settings, path: Path) -> None:
     """The backup is migrated in a copy, so one from an older release stays as it is."""
     with tempfile.TemporaryDirectory(prefix="raurau-") as folder:
-        draft = Path(shutil.copyfile(path, Path(folder, "backup")))
-        with closing(Database(sqlite_url(draft))) as source:
+        file = Path(folder, "backup")
+        with path.open("rb") as backup, drafted(file) as draft, draft.open("wb") as copy:
+            shutil.copyfileobj(backup, copy)
+        with closing(_open_copy(file)) as source:
             _require_a_backup(source, path)
             migrate(source)
             settings.make_data_folder()
             with closing(Database.of(settings)) as target:
                 migrate(target)
                 _copy_rows(source, target)
+
+
+def _open_copy(file: Path) -> Database:
+    """Its disk's faults are raised as the file's own, so that nobody takes them for the arena's.
+
+    It has no write-ahead log. That would need the room twice, and SQLite keeps quiet if it cannot
+    move the log into the file on closing.
+    """
+    database = Database(sqlite_url(file), journal="MEMORY")
+
+    @event.listens_for(database.engine, "handle_error")
+    def name_the_file(context: ExceptionContext) -> None:
+        result = getattr(context.original_exception, "sqlite_errorcode", 0) & 0xFF
+        if code := _DISK_FAULTS.get(result):
+            raise OSError(code, os.strerror(code), str(file))
+
+    return database
 
 
 def _require_a_backup(database: Database, path: Path) -> None:

@@ -33,10 +33,12 @@ UNAVAILABLE = (OperationalError, InterfaceError, InternalError)
 
 
 class Database:
-    def __init__(self, url: URL, lock_seconds: int = 30) -> None:
-        """`lock_seconds` is how long a writer waits for SQLite's lock."""
-        is_sqlite = url.get_backend_name() == "sqlite"
-        self.engine = _sqlite_engine(url, lock_seconds) if is_sqlite else postgres_engine(url)
+    def __init__(self, url: URL, lock_seconds: int = 30, journal: str = "WAL") -> None:
+        """`lock_seconds` is how long a writer waits for SQLite's lock, and `journal` its mode."""
+        if url.get_backend_name() == "sqlite":
+            self.engine = _sqlite_engine(url, lock_seconds, journal)
+        else:
+            self.engine = postgres_engine(url)
 
     @staticmethod
     def of(settings: Settings) -> "Database":
@@ -123,13 +125,13 @@ def sqlite_url(path: Path) -> URL:
     return URL.create("sqlite", database=str(path))
 
 
-def _sqlite_engine(url: URL, lock_seconds: int) -> Engine:
+def _sqlite_engine(url: URL, lock_seconds: int, journal: str) -> Engine:
     engine = create_engine(url, connect_args={"timeout": lock_seconds}, hide_parameters=True)
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, record: object) -> None:
         connection.isolation_level = None  # the driver's own BEGIN comes too late to be safe
-        for pragma in ("journal_mode=WAL", "foreign_keys=ON", "journal_size_limit=33554432"):
+        for pragma in (f"journal_mode={journal}", "foreign_keys=ON", "journal_size_limit=33554432"):
             connection.execute(f"PRAGMA {pragma}")
 
     @event.listens_for(engine, "begin")

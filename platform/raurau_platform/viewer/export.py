@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import shutil
 from base64 import b64encode
 from collections.abc import Iterable
 from functools import cache
@@ -12,6 +11,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader
 
 from raurau import Replay
+from raurau.files import write_whole
 from raurau_platform.review.chart import game_review
 from raurau_platform.viewer.frames import game_frames, rotations
 
@@ -64,7 +64,7 @@ def export_site(
     )
     _write_assets(folder / "assets")
     page = folder / f"{name}.html"
-    page.write_text(html, encoding="utf-8", errors="replace")
+    write_whole(page, html.encode(errors="replace"))
     return page
 
 
@@ -86,10 +86,17 @@ def _write_assets(folder: Path) -> None:
     static = WEB / "static"
     images = [f"img/{image.name}" for image in (static / "img").iterdir()]
     for file in ("js/theme.js", *images, *(f"css/{style}.css" for style in _STYLES)):
-        (folder / file).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(static / file, folder / file)
+        _write_asset(folder / file, (static / file).read_bytes())
     imports = {f"raurau/{name}.js": _data_url(static / f"js/{name}.js") for name in _MODULES}
-    (folder / "js/modules.js").write_text(_LOADER % json.dumps(json.dumps({"imports": imports})))
+    loader = _LOADER % json.dumps(json.dumps({"imports": imports}))
+    _write_asset(folder / "js/modules.js", loader.encode())
+
+
+def _write_asset(file: Path, data: bytes) -> None:
+    """Once, though a tournament has hundreds of pages that share it."""
+    if not (file.is_file() and file.read_bytes() == data):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(file, data)
 
 
 def _data_url(module: Path) -> str:

@@ -9,6 +9,7 @@ from importlib import resources
 from importlib.util import find_spec
 from pathlib import Path
 
+from raurau.files import write_whole
 from raurau_platform.core.errors import Refused
 from raurau_platform.workbench.terminal import shell_line
 from raurau_sandbox import UploadLimits
@@ -39,7 +40,7 @@ def build_module(folder: Path) -> Path:
             raise Refused(f"{folder} does not compile. The compiler's messages are above.")
         data = output.read_bytes()
     check_module(MAIN_MODULE, data)
-    (folder / MAIN_MODULE).write_bytes(without_debug_info(data))
+    write_whole(folder / MAIN_MODULE, without_debug_info(data))
     return folder / MAIN_MODULE
 
 

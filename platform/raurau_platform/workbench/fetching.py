@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 from raurau import Replay
+from raurau.files import write_whole
 from raurau_platform.core.errors import Gone
 from raurau_platform.workbench.client import ArenaClient
 from raurau_platform.workbench.terminal import ProgressBar
@@ -56,7 +57,5 @@ def _fetch(arena: ArenaClient, match_id: int, file: Path) -> str:
         return "pruned"
     Replay.loads(data)  # what is saved is never asked for again, so it had better be a replay
     file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_suffix(".part")
-    draft.write_bytes(data)
-    draft.replace(file)
+    write_whole(file, data)
     return "fetched"

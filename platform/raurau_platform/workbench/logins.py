@@ -3,13 +3,13 @@
 import json
 import os
 import re
-import tempfile
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import click
 
+from raurau.files import write_whole
 from raurau_platform.core.errors import Refused
 
 _THIS_MACHINE = r"(localhost|127\.[\d.]+|\[::1\])(:|/|$)"
@@ -61,10 +61,7 @@ def save_login(origin: str, token: str) -> None:
     logins, file = _load(), logins_file()
     logins.arena, logins.tokens[origin] = origin, token
     file.parent.mkdir(parents=True, exist_ok=True)
-    # A temporary file is private from its first moment, and replaces the old one at a stroke.
-    with tempfile.NamedTemporaryFile(dir=file.parent, delete=False) as new:
-        new.write(json.dumps(asdict(logins), indent=2).encode())
-    Path(new.name).replace(file)
+    write_whole(file, json.dumps(asdict(logins), indent=2).encode(), private=True)
 
 
 def current_arena() -> str:

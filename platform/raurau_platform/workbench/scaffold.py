@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+from contextlib import ExitStack
 from pathlib import Path
 from string import Template
 
 from raurau import house
+from raurau.files import write_whole
 from raurau_platform.core.errors import Refused
 
 _STARTER = Path(__file__).with_name("starter")
@@ -38,11 +40,21 @@ def make_bot_folder(folder: Path, language: str = "python") -> list[Path]:
     for file in files:
         if file.exists() or file.is_symlink():
             raise Refused(f"{file} is there already, and is left as it is. Choose another name.")
-    for file, text in files.items():
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with file.open("x", encoding="utf-8") as new:
-            new.write(text)
+    _write_all_or_none(files)
     return list(files)
+
+
+def _write_all_or_none(files: dict[Path, str]) -> None:
+    """Half a starter would be in the way of the next try."""
+    with ExitStack() as undo:
+        for file, text in files.items():
+            for folder in reversed(file.parents):
+                if not folder.is_dir():
+                    folder.mkdir()
+                    undo.callback(folder.rmdir)
+            write_whole(file, text.encode())
+            undo.callback(file.unlink)
+        undo.pop_all()
 
 
 def _class_name(name: str) -> str:

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from hashlib import sha256
 from pathlib import Path
 
+from raurau.files import write_whole
 from raurau_platform.core.errors import Refused
 from raurau_platform.stats.scores import Points
 from raurau_platform.stats.spsa import Point
@@ -35,7 +36,6 @@ class TuningState:
         return state
 
     def save(self) -> None:
-        draft, data = self.file.with_suffix(".part"), asdict(self)
+        data = asdict(self)
         del data["file"]
-        draft.write_text(json.dumps(data))
-        draft.replace(self.file)
+        write_whole(self.file, json.dumps(data).encode())

@@ -10,6 +10,7 @@ from typing import IO, Any, TypeVar
 
 from flask import Response, abort, send_file
 
+from raurau.files import DRAFTS, drafted
 from raurau_platform.web.common.context import db
 from raurau_platform.web.common.machine import cache_folder, in_turn
 
@@ -18,6 +19,7 @@ View = TypeVar("View", bound=Callable[..., Any])
 _SMALL_BYTES = 256 * 1024
 _KEPT_BYTES = 2**30
 _KEPT_SECONDS = 24 * 3600
+_LONGEST_BUILD_SECONDS = 3600
 
 
 def download(data: bytes, filename: str, media_type: str) -> Response:
@@ -69,15 +71,11 @@ def built_once(
 
 
 def _build(path: Path, write: Callable[[IO[bytes]], object]) -> None:
-    draft = path.with_name(f"draft{path.suffix}")
     try:
-        with draft.open("wb") as file:
+        with drafted(path) as draft, draft.open("wb") as file:
             write(file)
-        draft.replace(path)
     except OSError as error:
         abort(503, f"The arena cannot write this file to its disk: {error.strerror}.")
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _make_room(new: Path) -> None:
@@ -88,6 +86,10 @@ def _make_room(new: Path) -> None:
         is_old = time.time() - status.st_mtime > _KEPT_SECONDS
         if is_old or path.name.startswith(same) or (room := room - status.st_size) < 0:
             path.unlink()
+    for draft in new.parent.glob(DRAFTS):  # a killed process's, unless another kind is being built
+        with suppress(FileNotFoundError):
+            if time.time() - draft.stat().st_mtime > _LONGEST_BUILD_SECONDS:
+                draft.unlink()
 
 
 def _hash(text: str) -> str:

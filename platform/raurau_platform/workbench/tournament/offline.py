@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from raurau import Replay, Rules
+from raurau.files import DRAFTS, write_whole
 from raurau.seeds import derive, keyed_shuffle, make_key
 from raurau_platform.brackets.archive import replay_path
 from raurau_platform.brackets.formats import MAX_ENTRIES, Fixture, Format, new_seed
@@ -65,7 +66,7 @@ def begin(run: Run) -> Run:
         if any((run.folder / "replays").glob("*.json")):
             _require_the_same(run, stored)
             return run
-    elif run.folder.exists() and any(run.folder.iterdir()):
+    elif run.folder.exists() and not all(map(_is_from_a_failed_start, run.folder.iterdir())):
         raise Refused(f"{run.folder} holds other files. Name an empty folder with --out.")
     run = replace(run, seed=run.seed or new_seed())
     (run.folder / "replays").mkdir(parents=True, exist_ok=True)
@@ -108,11 +109,10 @@ def play(run: Run, passed: list[str], sandbox: Sandbox, cores: int) -> Sheet:
     return Sheet(contest(), {number: Name(name) for number, name in names.items()})
 
 
-def write_whole(path: Path, data: bytes) -> None:
-    """A kill leaves the old file or the new one."""
-    draft = path.with_name(f".{path.name}.part")
-    draft.write_bytes(data)
-    draft.replace(path)
+def _is_from_a_failed_start(path: Path) -> bool:
+    """`.run.json.part` is what earlier releases left."""
+    is_draft = path.match(DRAFTS) or path.name == f".{_STATE}.part"
+    return is_draft or (path.name == "replays" and path.is_dir() and not any(path.iterdir()))
 
 
 def _replays(
@@ -129,7 +129,7 @@ def _replays(
     with playing(sandbox, tasks, max(min(cores, len(tasks)), 1), lambda: None) as blocks:
         for fixture, spec in specs.items():
             replay = merge_blocks(spec, [next(blocks) for _ in plan_blocks(spec)]).replay
-            write_whole(run.folder / replay_path(fixture), replay.dumps().encode())
+            replay.save(run.folder / replay_path(fixture))
             yield fixture, replay
 
 

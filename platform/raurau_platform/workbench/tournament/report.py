@@ -1,12 +1,12 @@
 """What an offline tournament leaves in its results folder."""
 
 import json
-import shutil
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from raurau.files import drafted, write_whole
 from raurau_platform.brackets.archive import Archive, ArchivedMatch
 from raurau_platform.brackets.formats import Fixture
 from raurau_platform.brackets.sheet import Sheet, Status, Student, to_csv
@@ -16,7 +16,7 @@ from raurau_platform.workbench.similarity.references import reference_bots
 from raurau_platform.workbench.similarity.report import similarity_report
 from raurau_platform.workbench.terminal import ProgressBar
 from raurau_platform.workbench.tournament.hand_ins.reading import HandIn
-from raurau_platform.workbench.tournament.offline import ATTEMPT, Run, write_whole
+from raurau_platform.workbench.tournament.offline import ATTEMPT, Run
 from raurau_sandbox import Bundle, Sandbox, Verdict
 
 # Games in the report's viewer, over all its matches. The replays have the rest.
@@ -67,7 +67,7 @@ def write_results(
     matches = {
         fixture: ArchivedMatch(ATTEMPT, (fixture.first, fixture.second)) for fixture in played
     }
-    with (folder / "archive.zip").open("wb") as file:
+    with drafted(folder / "archive.zip") as draft, draft.open("wb") as file:
         Archive(run.name, run.seed, run.rules, run.clock, sheet, matches).write(file, run.replay)
 
     games = max(_GAMES_SHOWN // len(played) // 2, 1) * 2
@@ -76,9 +76,8 @@ def write_results(
         for fixture in played:
             export_site(run.replay(fixture), folder / "matches", fixture.stem, games, reviewed)
             progress.advance()
-    shutil.copyfile(
-        WEB / "static/css/tournaments.css", folder / "matches/assets/css/tournaments.css"
-    )
+    style = "css/tournaments.css"
+    write_whole(folder / "matches/assets" / style, (WEB / "static" / style).read_bytes())
     page = templates().get_template("tournaments/report.html")
     html = page.render(run=run, sheet=sheet, links=_Links(), failures=failures, hand_ins=hand_ins)
     write_whole(folder / "index.html", html.encode(errors="replace"))
