@@ -9,10 +9,10 @@ from raurau_platform.cli import main
 from support.processes import RAURAU
 
 
-def raurau(*arguments, code=0, input=None):
+def raurau(*arguments, code=0, input=None, charset="utf-8"):
     """One core, unless the arguments say otherwise. An error of ours is raised."""
     one_core = {name: {"cores": 1} for name in ("play", "compare", "review", "gauntlet", "tune")}
-    result = CliRunner().invoke(
+    result = CliRunner(charset).invoke(
         main,
         list(map(str, arguments)),
         input,

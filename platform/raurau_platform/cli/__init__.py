@@ -5,6 +5,8 @@ from importlib import import_module
 
 import click
 
+from raurau_platform.cli.encoding import allow_any_encoding
+
 # Each command's module in this package holds a click command of the same name. The summaries
 # stand here so that `raurau --help` imports none of them.
 SECTIONS = {
@@ -43,6 +45,10 @@ SECTIONS = {
 
 
 class LazyGroup(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        allow_any_encoding()  # before any help or usage error is written
+        return super().parse_args(ctx, args)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for commands in SECTIONS.values() for name in commands]
 

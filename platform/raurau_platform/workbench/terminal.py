@@ -4,8 +4,6 @@ Every text passes through `printable`, since names, logs and messages come from 
 servers. Colour is added afterwards, to whole lines.
 """
 
-import codecs
-import io
 import json
 import os
 import shlex
@@ -21,25 +19,9 @@ import click
 
 from raurau_sandbox.referee.reports import printable
 
-_PLAIN = dict(zip("♣♦♥♠“”’é", 'CDHS""\'e', strict=True))
-
 
 def one_line(text: object) -> str:
     return printable(" ".join(str(text).split()))
-
-
-def _spell_plainly(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeEncodeError)
-    missing = error.object[error.start : error.end]
-    return "".join(_PLAIN.get(character, "?") for character in missing), error.end
-
-
-def allow_any_encoding() -> None:
-    """Under an old Windows code page, write 9H for 9♥ instead of failing."""
-    codecs.register_error("raurau", _spell_plainly)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="raurau")
 
 
 def say(
