@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from raurau_platform.core.errors import Refused, in_words
+from raurau_platform.core.errors import Refused, explain_os_error
 from raurau_platform.workbench.terminal import one_line
 
 
@@ -17,7 +17,7 @@ class AuthorCommand(click.Command):
         except BrokenPipeError:
             raise  # as in `raurau replay FILE | head`: click ends quietly
         except OSError as error:
-            raise click.ClickException(one_line(in_words(error))) from None
+            raise click.ClickException(one_line(explain_os_error(error))) from None
         except Refused as error:
             raise click.ClickException(one_line(error)) from None
 

@@ -12,7 +12,7 @@ import click
 from sqlalchemy.exc import DBAPIError
 
 from raurau_platform.accounts.links import LINK_DAYS
-from raurau_platform.core.errors import Refused, in_words
+from raurau_platform.core.errors import Refused, explain_os_error
 from raurau_platform.core.logs import start_logging
 from raurau_platform.core.settings import Settings
 from raurau_platform.services.setup import first_admin_link, open_arena
@@ -58,7 +58,7 @@ def with_settings(*names: str) -> Callable[[Command], Command]:
             except Refused as error:
                 raise click.ClickException(str(error)) from None
             except OSError as error:
-                raise click.ClickException(in_words(error)) from None
+                raise click.ClickException(explain_os_error(error)) from None
             except DBAPIError as error:
                 raise click.ClickException(explain(error)) from None
 

@@ -27,7 +27,7 @@ class Gone(Refused):
     status = 410
 
 
-def in_words(error: OSError) -> str:
+def explain_os_error(error: OSError) -> str:
     """The file and the cause, without Python's number and quotes."""
     where = f"{error.filename}: " if error.filename else ""
     return f"{where}{error.strerror or error}."
