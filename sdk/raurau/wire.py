@@ -1,4 +1,20 @@
-"""The messages between the referee and a bot's process. docs/wire.md describes them."""
+"""The messages between the referee and a bot's process.
+
+A request has `do`, and an `id` that counts the seat's requests from 0. The reply repeats the `id`.
+
+    unpack  `files`, pairs of path and size, whose bytes follow the line; `numpy`, whether to import
+            it first. No bot's code runs before the reply, so a failure until then is an outage.
+    load    `entry`, `seed`, `rules`, and `sim`, whether to import the simulator first. A module has
+            `module` for the last two, and then gets its own protocol's messages without their `id`.
+    params  gives `params`: each one's value and range. No match asks this.
+    start   `view`, and a `seed` that is derived one way from the match's.
+    choose  `view`. It gives `move`, and perhaps `note`, and `call` if the bot keeps quiet.
+    end     `view` and `places`.
+
+Any reply may have `logged`, if the bot has printed, and may be `fault`, `error` and `traceback` in
+place of an answer. When a bot's time runs out, it is sent SIGUSR1 and has half a second to send
+its traceback. At the end of its block it is killed, with no last request.
+"""
 
 import json
 from collections.abc import Callable

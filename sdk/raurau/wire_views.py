@@ -1,4 +1,8 @@
-"""A view as it goes over the wire."""
+"""A view as it goes over the wire.
+
+It is a list: the legal moves, the hand, the discard pile, the melds, the events since this seat's
+last request, and the other fields of `View` in their order there, from `seat` to `ended`.
+"""
 
 from functools import lru_cache
 from operator import attrgetter
