@@ -34,12 +34,12 @@ class Reply:
 class Browser:
     """One connection that is kept alive, and the arena's cookie."""
 
-    def __init__(self, port, **headers):
-        self.port, self.headers, self.connections = port, headers, []
+    def __init__(self, address, **headers):
+        self.address, self.headers, self.connections = address, headers, []
 
     async def connect(self, count=1):
         while len(self.connections) < count:
-            self.connections.append(await asyncio.open_connection("127.0.0.1", self.port))
+            self.connections.append(await asyncio.open_connection(*self.address))
 
     def close(self):
         while self.connections:
@@ -82,7 +82,7 @@ def multipart(**fields):
 
 @dataclass
 class Arena:
-    port: int
+    address: tuple
     python: list
     environment: dict
     site: list
@@ -121,7 +121,8 @@ def on_sqlite(*command):
         run([*raurau, "admin", "migrate"], environment)
         server = subprocess.Popen([*raurau, *command], env=environment, stdout=subprocess.DEVNULL)
         try:
-            yield Arena(port, [sys.executable], environment, _sites_of(server, folder))
+            site = _sites_of(server, folder)
+            yield Arena(("127.0.0.1", port), [sys.executable], environment, site)
         finally:
             server.terminate()
             server.wait()
@@ -139,7 +140,11 @@ def _sites_of(server, folder):
 
 @contextmanager
 def under_compose():
-    """A project of its own, on this machine's engine. It is deleted afterwards."""
+    """A project of its own, on this machine's engine. It is deleted afterwards.
+
+    Browsers reach the site's container as those of other machines do. On 127.0.0.1 they would pass
+    through Docker's proxy, which holds six files for each connection.
+    """
     program = ["docker-compose"] if shutil.which("docker-compose") else ["docker", "compose"]
     compose = [*program, "-p", f"raurau-hall-{token_hex(4)}", "--env-file", os.devnull]
     port = free_port()
@@ -147,10 +152,12 @@ def under_compose():
     try:
         run([*compose, "up", "--build", "--detach", "--wait"], environment)
         web = run([*compose, "ps", "--quiet", "web"], environment).strip()
-        first = run(["docker", "inspect", "--format", "{{.State.Pid}}", web], environment)
+        wanted = "{{.State.Pid}} {{range .NetworkSettings.Networks}}{{.IPAddress}}{{end}}"
+        first, host = run(["docker", "inspect", "--format", wanted, web], environment).split()
         family = psutil.Process(int(first)).children(recursive=True)
         site = [process for process in family if "web" in process.cmdline()]
-        yield Arena(port, [*compose, "exec", "-T", "scheduler", "python"], environment, site)
+        python = [*compose, "exec", "-T", "scheduler", "python"]
+        yield Arena((host, port), python, environment, site)
         logs = run([*compose, "logs"], environment).splitlines()
         print(*(line for line in logs if re.search("ERROR|WARNING|Traceback", line)), sep="\n")
     finally:

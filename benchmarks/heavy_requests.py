@@ -70,7 +70,7 @@ async def bombs(arena, count=10):
         archive.writestr("weights.bin", bytes(99 * 2**20))
     token, _ = arena.stage("past", 2)
     form = multipart(name="bomb", file=("bot.zip", data.getvalue()))
-    authors = [Browser(arena.port, Authorization=f"Bearer {token}") for _ in range(count)]
+    authors = [Browser(arena.address, Authorization=f"Bearer {token}") for _ in range(count)]
     uploads = asyncio.gather(*(author.ask("/api/v1/bots", **form) for author in authors))
     peak = before = arena.site_mb()
     while not uploads.done():

@@ -32,8 +32,8 @@ class Hall:
     def __init__(self, arena, options):
         self.arena, self.options, self.peak_mb = arena, options, 0
         token, self.past = arena.stage("past", PAST_ENTRIES)
-        self.teacher = Browser(arena.port, Authorization=f"Bearer {token}")
-        self.students = [Browser(arena.port) for _ in range(options.students)]
+        self.teacher = Browser(arena.address, Authorization=f"Bearer {token}")
+        self.students = [Browser(arena.address) for _ in range(options.students)]
 
     async def api(self, path, **body):
         data = json.dumps(body).encode() if body else None
@@ -77,7 +77,7 @@ class Hall:
     async def watch(self, what, viewers, until):
         """The 95th percentile of a page, in seconds."""
         browsers = self.students[:viewers]
-        browsers += [Browser(self.arena.port) for _ in range(viewers - len(browsers))]
+        browsers += [Browser(self.arena.address) for _ in range(viewers - len(browsers))]
         times, cpu = [], self.arena.site_cpu_seconds()
         tasks = [asyncio.create_task(self.keep_open(browser, times)) for browser in browsers]
         await until
@@ -99,7 +99,7 @@ class Hall:
 
     async def downloads(self):
         async def download():
-            browser = Browser(self.arena.port)
+            browser = Browser(self.arena.address)
             reply = await browser.ask(f"/api/v1/tournaments/{self.past}/archive")
             browser.close()
             return reply
