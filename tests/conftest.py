@@ -5,8 +5,17 @@ import pytest
 
 from support.arena import LocalArena
 from support.disks import small_disk  # noqa: F401
-from support.servers import Postgres
 from support.site import shared_town, town  # noqa: F401
+from support.systems import HAS_WASMTIME, NO_WASMTIME
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    """Skip a file that cannot be imported without wasmtime, where that does not load."""
+    report = yield
+    if report.failed and not HAS_WASMTIME and "wasmtime" in report.longreprtext:
+        report.outcome, report.longrepr = "skipped", (str(collector.path), 0, NO_WASMTIME)
+    return report
 
 
 @pytest.fixture(autouse=True)
@@ -33,6 +42,8 @@ def arena(tmp_path, fresh_data):
 
 @pytest.fixture(scope="session")
 def postgres():
+    from support.servers import Postgres  # it needs Unix
+
     with Postgres.running() as server:
         yield server
 
@@ -59,4 +70,5 @@ def desk(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
     monkeypatch.setenv("RAURAU_SANDBOX", "none")
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("APPDATA", str(tmp_path / "config"))
     return folder

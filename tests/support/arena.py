@@ -23,10 +23,11 @@ from raurau_platform.matches.queueing import queue_match
 from raurau_platform.queue.models import Job
 from raurau_platform.services.lifecycle import record_verdict
 from raurau_platform.services.setup import open_arena
-from raurau_platform.web.app import create_app
 from raurau_platform.worker.runner import Runner
 from raurau_platform.worker.scheduler import Scheduler
 from raurau_sandbox import Verdict
+from support.services import missing
+from support.systems import WINDOWS
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples" / "first_bot.py"
@@ -50,6 +51,16 @@ class _Compiled(dict):
 _TEMPLATES = MemcachedBytecodeCache(_Compiled())
 
 
+def _site(arena):
+    if WINDOWS:
+        missing("the site does not run on Windows")
+    from raurau_platform.web.app import create_app
+
+    app = create_app(arena.settings, arena.database)
+    app.jinja_env.bytecode_cache = _TEMPLATES
+    return app
+
+
 @cache
 def password_hash():
     """A cheap one. Passwords that are set through the site get the real, slow hash."""
@@ -69,9 +80,8 @@ class LocalArena:
 
     @cached_property
     def app(self):
-        app = create_app(self.settings, self.database)
+        app = _site(self)
         app.config.update(TESTING=True, WTF_CSRF_ENABLED=False)
-        app.jinja_env.bytecode_cache = _TEMPLATES
         return app
 
     def user(self, name, role="author"):
@@ -148,9 +158,7 @@ class LocalArena:
 @contextmanager
 def site_of(arena):
     """The URL of a local arena's site, served from a thread, with CSRF as in production."""
-    app = create_app(arena.settings, arena.database)
-    app.jinja_env.bytecode_cache = _TEMPLATES
-    server = make_server("127.0.0.1", 0, app, threaded=True)
+    server = make_server("127.0.0.1", 0, _site(arena), threaded=True)
     threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
     try:
         yield f"http://127.0.0.1:{server.port}"
