@@ -4,7 +4,6 @@ import json
 from random import Random
 
 import pytest
-from wasmtime import wat2wasm
 
 from raurau import Param
 from raurau_platform.stats import spsa
@@ -14,6 +13,7 @@ from raurau_platform.workbench.tuning import Plan, Space
 from raurau_platform.workbench.tuning_state import TuningState
 from raurau_sandbox import Bundle, BundleError, read_bot, read_upload
 from support.commands import raurau, raurau_process, refusal, write_bot
+from support.systems import needs_wasmtime
 
 pytestmark = pytest.mark.usefixtures("desk")
 
@@ -77,7 +77,10 @@ def test_a_wrong_name_or_value_is_refused_with_the_list(command, cause):
     assert refusal(*command.split()).endswith(f"{cause}. {LIST}")
 
 
+@needs_wasmtime
 def test_bots_without_parameters_say_so(desk):
+    from wasmtime import wat2wasm
+
     assert "no parameters" in refusal("tune", "house:greedy")
     (desk / "m.wasm").write_bytes(wat2wasm(MODULE))
     assert "WebAssembly bot has no parameters" in refusal("check", "m.wasm:jack=2")

@@ -4,8 +4,6 @@ import json
 import os
 import subprocess
 from dataclasses import replace
-from pathlib import Path
-from urllib.parse import urlsplit
 
 import pytest
 
@@ -13,6 +11,7 @@ from raurau import Game, Replay, play
 from raurau.house import CarefulBot, GreedyBot
 from support.commands import raurau, raurau_process, refusal, write_bot
 from support.processes import RAURAU
+from support.systems import WINDOWS
 
 pytestmark = pytest.mark.usefixtures("desk")
 
@@ -82,14 +81,21 @@ def test_a_closed_pipe_ends_it_quietly(games):
     assert result.stderr == b""
 
 
-def test_the_viewer_opens_at_the_game(games, monkeypatch, tmp_path):
+def test_the_viewer_opens_at_the_game_with_no_fragment_to_lose(games, monkeypatch, tmp_path):
     opened = []
     monkeypatch.setattr("webbrowser.open", opened.append)
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr("tempfile.tempdir", str(temporary := tmp_path / "Jürgen M"))
+    monkeypatch.setenv("PATH", "")  # no Snap
+    for name in ("raurau-viewer-12345678", "raurau-viewer-notes"):
+        (temporary / name).mkdir(parents=True)
+        os.utime(temporary / name, (0, 0))
     address = raurau("replay", "r.json", "--web", "--game", 3).stdout.strip()
-    assert opened == [address]
-    assert urlsplit(address).fragment == "game-3"
-    assert "CarefulBot" in Path(urlsplit(address).path).read_text()
+    (shortcut,) = temporary.glob("*/*-game-3.html")
+    assert address == shortcut.as_uri()
+    assert opened == [str(shortcut) if WINDOWS else address]
+    assert "url=index.html#game-3" in shortcut.read_text("utf-8")
+    assert "CarefulBot" in shortcut.with_name("index.html").read_text("utf-8")
+    assert set(temporary.iterdir()) == {shortcut.parent, temporary / "raurau-viewer-notes"}
 
 
 @pytest.mark.parametrize("command", [["replay"], ["debug", "house:careful", "--player", "1"]])

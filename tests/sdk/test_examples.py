@@ -8,11 +8,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from raurau import DECK, Bot, Draw, Game, Rules, play, sim
+from raurau import DECK, Bot, Draw, Game, Rules, play
 from raurau.cards import write_cards
 from raurau.house import GreedyBot, RandomBot
 from raurau_sandbox import Clock, read_bot
 from support.games import after, position
+from support.systems import needs_wasmtime
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 QUICK = ["first_bot.py", "rule_bot.py", "counting_bot.py", "neural_bot", "learning_bot"]
@@ -26,7 +27,9 @@ def example(request):
 
 
 def examples(*names):
-    return pytest.mark.parametrize("example", names, indirect=True)
+    simulating = (SEARCHER, "learning_bot")
+    cases = [pytest.param(n, marks=[needs_wasmtime] if n in simulating else []) for n in names]
+    return pytest.mark.parametrize("example", cases, indirect=True)
 
 
 def test_every_example_is_tested_and_listed():
@@ -74,7 +77,7 @@ def test_the_searcher_uses_its_ace_to_go_out(example):
 
 @examples(SEARCHER)
 def test_the_searcher_spends_no_time_on_several_decks(example, monkeypatch):
-    monkeypatch.delattr(sim, "playouts")
+    monkeypatch.delattr("raurau.sim.playouts")
     assert play([example(), RandomBot()], games=4, seed=1, rules=Rules(decks=2)).scores()[0] > 0.7
 
 
@@ -86,6 +89,8 @@ class Hoarder(Bot):
 @examples(SEARCHER)
 def test_the_searcher_keeps_to_the_clock_on_a_slow_machine(example, monkeypatch):
     """Time here is counted in playouts, so the result does not depend on the real machine."""
+    from raurau import sim
+
     clock, seconds, playouts = Clock(), [0.0], sim.playouts
 
     def slow_playouts(view, moves, n, seed):

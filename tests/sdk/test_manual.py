@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 import raurau
-from raurau import Card, View, rl, sim
+from raurau import Card, View
 from raurau.house import GreedyBot
+from support.systems import needs_wasmtime
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -31,7 +32,10 @@ def test_every_public_name_is_described():
     assert [name for name in names if not re.search(rf"`{name}\b", text)] == []
 
 
+@needs_wasmtime
 def test_the_simulators_code_runs_and_its_bot_plays_without_pytorch(tmp_path, monkeypatch):
+    from raurau import sim
+
     monkeypatch.chdir(tmp_path)
     shapes = [(8, sim.OBSERVATION_SIZE), 8, (len(sim.ACTIONS), 8), len(sim.ACTIONS)]
     np.savez("weights.npz", *map(np.ones, shapes), encoding=sim.ENCODING_VERSION)
@@ -42,7 +46,10 @@ def test_the_simulators_code_runs_and_its_bot_plays_without_pytorch(tmp_path, mo
     assert raurau.play([names["NetBot"](), GreedyBot()], games=1, seed=1).games[0].moves
 
 
+@needs_wasmtime
 def test_the_simulators_names_and_encoding_are_described():
+    from raurau import rl, sim
+
     text = (DOCS / "simulator.md").read_text("utf-8")
     names = [*sim.__all__, *rl.__all__, *sim.OBSERVATION]
     names += [name for name in vars(sim.Batch) if not name.startswith("_")]

@@ -1,13 +1,10 @@
-import tempfile
-import webbrowser
-from pathlib import Path
-
 import click
 
 from raurau import GameRecord, Replay
 from raurau.narration import game_log
 from raurau_platform.cli.authoring import AuthorCommand
 from raurau_platform.core.errors import Refused
+from raurau_platform.workbench.browsing import new_pages_folder, open_in_browser
 from raurau_platform.workbench.positions import position_after
 from raurau_platform.workbench.replays import game_numbered, open_replay
 from raurau_platform.workbench.terminal import ProgressBar, notice, one_line, say, say_json
@@ -64,9 +61,9 @@ def _say_losses(replay: Replay) -> None:
 
 
 def _open_viewer(replay: Replay, number: int, move: int | None) -> None:
-    from raurau_platform.viewer.export import export_site  # the log needs no Jinja
+    from raurau_platform.viewer.export import export_site, shortcut_to  # the log needs no Jinja
 
-    games, folder = max(number, _GAMES_IN_A_PAGE), Path(tempfile.mkdtemp(prefix="raurau-replay-"))
+    games, folder = max(number, _GAMES_IN_A_PAGE), new_pages_folder()
     try:
         with ProgressBar("Writing the viewer"):
             page = export_site(replay, folder, games=games, reviewed=[number, *range(1, games + 1)])
@@ -74,7 +71,6 @@ def _open_viewer(replay: Replay, number: int, move: int | None) -> None:
         raise Refused(f"This replay is damaged: {error}.") from None
     if games < len(replay.games):
         notice(f"The page holds the first {games:,} games. For a later one, use --game.")
-    address = f"{page.as_uri()}#game-{number}" + (f"-move-{move}" if move else "")
+    address = shortcut_to(page, number, move)
     say(address)
-    if not webbrowser.open(address):
-        notice("No browser was found. Open that address yourself.")
+    open_in_browser(address)

@@ -1,6 +1,4 @@
 import os
-import tempfile
-import webbrowser
 from collections import defaultdict
 from dataclasses import asdict, replace
 from itertools import chain
@@ -26,6 +24,7 @@ from raurau_platform.review.examples import Example, pytest_file
 from raurau_platform.review.findings import Finding, Place, Review
 from raurau_platform.review.kinds import Kind
 from raurau_platform.review.verdicts import require_reviewable
+from raurau_platform.workbench.browsing import new_pages_folder, open_in_browser
 from raurau_platform.workbench.matches import play_locally
 from raurau_platform.workbench.reporting import explain_faults
 from raurau_platform.workbench.reviewing import Games, is_recorded, recorded_games, review_games
@@ -33,6 +32,9 @@ from raurau_platform.workbench.sandboxes import choose_sandbox
 from raurau_platform.workbench.terminal import notice, say, say_json
 
 _KINDS_WITH_EXAMPLES = 5
+
+# The address of the position before a move, by its game and its number.
+_Links = dict[tuple[Place, int], str]
 
 
 @click.command(cls=PlayingCommand)
@@ -90,20 +92,21 @@ def review(
 
     reviews = {name: _with_fewer_examples(each) for name, each in reviews.items()}
     shown = [example for each in reviews.values() for f in each.findings for example in f.examples]
-    pages = _pages([place for place, _ in shown], read)
+    links = _links(shown, read)
     if as_json:
-        say_json({"bots": [_as_data(name, each, pages, read) for name, each in reviews.items()]})
+        say_json({"bots": [_as_data(name, each, links, read) for name, each in reviews.items()]})
     else:
         for name, each in reviews.items():
-            _say_review(name, each, pages)
+            _say_review(name, each, links)
     if tests:
         bot = "." if all(recorded) else _seen_from(tests, sources[0])
         write_whole(tests, pytest_file([example for _, example in shown], bot).encode())
         notice(f"{counted(len(shown), 'test')} saved in {tests}.")
     elif shown and not as_json:
         say("To save these positions as pytest cases, add --tests test_review.py")
-    if web and shown and not webbrowser.open(_link(pages, *shown[0])):
-        notice("No browser was found. Open an address yourself.")
+    if web and shown:
+        place, example = shown[0]
+        open_in_browser(links[place, example.move])
 
 
 def _play(bots: list[str], games: int, values: dict[str, Any]) -> Games:
@@ -127,28 +130,24 @@ def _with_fewer_examples(review: Review) -> Review:
     return replace(review, findings=findings)
 
 
-def _pages(places: list[Place], read: list[Games]) -> dict[Place, str]:
-    """For each game, an address that needs only a move's number. Other games than an arena's are
-    written to a new folder."""
-    from raurau_platform.viewer.export import export_site  # Jinja would slow the command's start
+def _links(shown: list[tuple[Place, Example]], read: list[Games]) -> _Links:
+    """Other games than an arena's are written to a new folder."""
+    from raurau_platform.viewer.export import export_site, shortcut_to  # Jinja is slow to import
 
-    pages, local = {}, defaultdict[int, list[Place]](list)
-    for place in sorted(set(places)):
+    links, local = {}, defaultdict[int, list[tuple[Place, int]]](list)
+    for place, move in sorted({(place, example.move) for place, example in shown}):
         if match_page := read[place.replay].match_page:
-            pages[place] = f"{match_page}/games/{place.game}#move-"
+            links[place, move] = f"{match_page}/games/{place.game}#move-{move - 1}"
         else:
-            local[place.replay].append(place)
-    folder = Path(tempfile.mkdtemp(prefix="raurau-review-")) if local else Path()
+            local[place.replay].append((place, move))
+    folder = new_pages_folder() if local else Path()
     for index, own in local.items():
-        replay = read[index].replay
-        excerpt = replace(replay, games=tuple(replay.games[place.game - 1] for place in own))
-        page = export_site(excerpt, folder, str(index + 1), reviewed=range(1, len(own) + 1))
-        pages |= {place: f"{page.as_uri()}#game-{n}-move-" for n, place in enumerate(own, start=1)}
-    return pages
-
-
-def _link(pages: dict[Place, str], place: Place, example: Example) -> str:
-    return f"{pages[place]}{example.move - 1}"
+        replay, numbers = read[index].replay, sorted({place.game for place, _ in own})
+        excerpt = replace(replay, games=tuple(replay.games[number - 1] for number in numbers))
+        page = export_site(excerpt, folder, str(index + 1), reviewed=range(1, len(numbers) + 1))
+        for place, move in own:
+            links[place, move] = shortcut_to(page, numbers.index(place.game) + 1, move - 1)
+    return links
 
 
 def _seen_from(tests: Path, bot: str) -> str:
@@ -160,12 +159,12 @@ def _seen_from(tests: Path, bot: str) -> str:
         return Path(bot).resolve().as_posix()
 
 
-def _as_data(name: str, review: Review, pages: dict[Place, str], read: list[Games]) -> Any:
+def _as_data(name: str, review: Review, links: _Links, read: list[Games]) -> Any:
     def examples(finding: Finding) -> list[dict[str, Any]]:
         return [
             asdict(example)
             | {"replay": read[place.replay].origin or None, "game": place.game}
-            | {"viewer": _link(pages, place, example)}
+            | {"viewer": links[place, example.move]}
             for place, example in finding.examples
         ]
 
@@ -173,7 +172,7 @@ def _as_data(name: str, review: Review, pages: dict[Place, str], read: list[Game
     return {"name": name, **vars(review), "findings": findings}
 
 
-def _say_review(name: str, review: Review, pages: dict[Place, str]) -> None:
+def _say_review(name: str, review: Review, links: _Links) -> None:
     say(f"{name} loses {review.loss_per_game} points of winning chance a game", bold=True)
     say(f"in {counted(review.games, 'game')}, or {review.loss_per_decision:.2f} a decision.\n")
     for rank, finding in enumerate(review.findings, start=1):
@@ -183,7 +182,7 @@ def _say_review(name: str, review: Review, pages: dict[Place, str]) -> None:
             say(f"    {finding.advice}")
         for place, example in finding.examples:
             say(f"    {-example.loss:5}  {example.played}; better: {example.better}")
-            say(f"           {_link(pages, place, example)}", "cyan")
+            say(f"           {links[place, example.move]}", "cyan")
         say()
     if review.waiting:
         say(f"Besides, it {Kind.DOES_NOT_WAIT.words(Rules())}: {review.waiting} points a game.")

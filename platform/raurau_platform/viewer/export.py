@@ -68,6 +68,18 @@ def export_site(
     return page
 
 
+def shortcut_to(page: Path, game: int, move: int | None = None) -> str:
+    """The address of a new small file that leads to this spot of an exported page.
+
+    It has no #fragment, since Windows and macOS drop that of a file that they open.
+    """
+    spot = f"game-{game}" + ("" if move is None else f"-move-{move}")
+    html = templates().get_template("games/shortcut.html").render(target=f"{page.name}#{spot}")
+    shortcut = page.with_stem(f"{page.stem}-{spot}")
+    write_whole(shortcut, html.encode())
+    return shortcut.as_uri()
+
+
 def _game(replay: Replay, number: int, shown: range) -> dict[str, Any]:
     try:
         frames = game_frames(replay, replay.games[number - 1])
