@@ -4,7 +4,7 @@ import csv
 import io
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from raurau_platform.brackets.sheet import Student
@@ -68,6 +68,11 @@ EXPORTS = [
     "Ada Okafor <a@example.org> / Tom Berg <t@example.org>",
     "Name,Username,Group / Ada Okafor,ao,Red / Ada Okafor,ao,Blue / Tom Berg,tb,Red",
     'Name,Notes / Ada Okafor,"sits in front\nneeds more time" / Tom Berg,',
+    "Ada Okafor,Lab 1; Lab 2 / Tom Berg,Lab 1; Lab 3",
+    "Ada Okafor,a@x; b@x / Tom Berg,t@x; u@x",
+    "Ada Okafor; 1,5 / Tom Berg; 2,5",
+    "Schüler;Quiz 1 / Ada Okafor;7,5 / Tom Berg;-",
+    "Elev / Ada Okafor / Tom Berg",
 ]
 
 
@@ -138,6 +143,7 @@ def test_plain_lists_keep_their_names_as_written(text, second):
         ("Jina,Barua / Ada Okafor,a@x / Tom Berg,t@x", "Line 1", ([1],)),
         ("Robots / Ada Okafor;a@x;Student / Tom Berg;t@x;Student", "Line 1", ([], 2)),
         ("AI 101 / Ada Okafor / Tom Berg", "Line 1", ([], 2)),
+        ("Jina,Zoezi 1 / Ada Okafor,9 / Tom Berg,", "Line 1", ([1],)),
         ("Ada Okafor,New / Tom Berg,12", "Line 1", ([1], 1)),
     ],
 )
@@ -145,6 +151,13 @@ def test_a_list_with_two_readings_needs_a_choice(text, cause, choice):
     with pytest.raises(TwoReadings, match=f"{cause}.*name_columns"):
         read(text)
     assert names(read(text, *choice)) == BOTH
+
+
+@pytest.mark.parametrize("family", ["Schuler", "Lehrer", "Guest", "Senior", "Male"])
+def test_a_name_that_is_also_a_heading_or_a_role_stays_a_name(family):
+    assert names(read(f"Paul;{family} / Tom;Berg")) == [f"Paul {family}", "Tom Berg"]
+    assert names(read(f"Paul\t{family}\tpaul.s")) == [f"Paul {family}"]
+    assert names(read(f"{family}, Paul")) == [f"{family}, Paul"]
 
 
 def test_repeats_are_named_and_namesakes_are_kept():
@@ -212,3 +225,46 @@ def test_any_list_is_read_or_refused(text, columns):
         assert str(error).isprintable()
     else:
         assert found.students and all(clean_name(n, "It", 120) == n for n in names(found))
+
+
+PEOPLE = st.tuples(
+    st.sampled_from(["Ada", "Zoë", "Ana María", "Jean-Luc", "Иван", "Sid", "Page"]),
+    st.sampled_from(["Berg", "García López", "van der Berg", "O'Brien", "Ta", "Guest", "Senior"]),
+)
+NAME_COLUMNS = [
+    {"Name": "{given} {family}"},
+    {"Student": "{family}, {given}"},
+    {"First name": "{given}", "Last name": "{family}"},
+    {"Name": "{family}", "Vorname": "{given}"},
+]
+OTHER_COLUMNS = {
+    "Email": "s{n}@x",
+    "ID": "10{n}",
+    "Group": "Lab {n}",
+    "Role": "Student",
+    "Quiz 1": "7,5",
+    "Parents": "p{n}@x; q{n}@x",
+}
+
+
+@settings(seeded, max_examples=80)
+@given(
+    st.lists(PEOPLE, min_size=2, max_size=5, unique_by=lambda person: person[1]),
+    st.sampled_from(NAME_COLUMNS),
+    st.lists(st.sampled_from(list(OTHER_COLUMNS)), max_size=3, unique=True),
+    st.sampled_from(",;\t"),
+    st.booleans(),
+)
+def test_a_class_comes_back_whole_or_needs_a_choice(people, named, others, separator, has_heading):
+    columns = named | {heading: OTHER_COLUMNS[heading] for heading in others}
+    writer = csv.writer(saved := io.StringIO(), delimiter=separator)
+    writer.writerows([columns] * has_heading)
+    for n, (given_name, family) in enumerate(people):
+        writer.writerow(c.format(n=n, given=given_name, family=family) for c in columns.values())
+    try:
+        found = names(read_class_list(saved.getvalue()))
+    except TwoReadings:
+        assert not has_heading
+    else:
+        words = [sorted(name.replace(",", " ").split()) for name in found]
+        assert words == [sorted(" ".join(person).split()) for person in people]

@@ -33,7 +33,7 @@ def find_heading(rows: list[Row]) -> Row | None:
 
 def _heads(row: Row, below: list[Row]) -> bool:
     known = [column for column, cell in enumerate(row.cells) if words.is_heading(cell)]
-    if len(known) == 1 and row[known[0]] in words.ALSO_A_NAME:
+    if len(known) == 1 and _may_be_a_student(known[0], row, below):
         return False
     if len(known) == len(row.filled):
         return any(row[column] not in words.OTHER_HEADING for column in known)
@@ -46,6 +46,15 @@ def _heads(row: Row, below: list[Row]) -> bool:
         else words.is_name_heading(row[column]) or _heads_details(column, row, below)
         for column in known
     )
+
+
+def _may_be_a_student(column: int, row: Row, below: list[Row]) -> bool:
+    """Whether this heading is also a name, such as Schuler, in a row like those below it."""
+    if row[column] not in words.ALSO_A_NAME:
+        return False
+    is_a_lone_role = len(row.filled) == 1 and words.is_role(row[column])
+    is_above_full_names = 2 * sum(_is_full_name(other[column]) for other in below) > len(below)
+    return not (is_a_lone_role or is_above_full_names or may_be_no_student([row, *below]))
 
 
 def _heads_details(column: int, row: Row, below: list[Row]) -> bool:
@@ -79,11 +88,19 @@ def may_be_no_student(rows: list[Row]) -> bool:
         stands_apart = others[0].line > first.line + 1 or min(len(r.filled) for r in others) > 2
         is_table = len(others) > 1 and all(any(map(is_detail, row.cells)) for row in others)
         return stands_apart and is_table
+    if any(_heads_scores(cell, [row[n] for row in others]) for n, cell in enumerate(first.cells)):
+        return True
     return not any(map(is_detail, first.cells)) and any(
         is_word(cell) and all(is_detail(row[column]) for row in others) and not _is_login(cell)
         for column, cell in enumerate(first.cells)
         if all(len(row.cells) <= len(first.cells) for row in others)
     )
+
+
+def _heads_scores(cell: str, below: list[str]) -> bool:
+    """Such as "Quiz 1" above numbers."""
+    is_numbered = re.fullmatch(r"[^\W\d]{3,} \d+", cell)
+    return bool(is_numbered and any(below)) and not any(map(str.isalpha, "".join(below)))
 
 
 def columns_by_heading(heading: Row, rows: list[Row]) -> list[int]:
@@ -153,9 +170,16 @@ def _word_columns(rows: list[Row]) -> list[int]:
     width = max(len(row.cells) for row in rows)
     cells = {n: [row[n] for row in rows if is_word(row[n])] for n in range(width)}
     found = [n for n, values in cells.items() if values]
-    found = [n for n in found if not _are_attributes(cells[n], is_first=n == found[0])] or found
-    has_capitals = any(value != value.lower() for n in found for value in cells[n])
-    return [n for n in found if not (has_capitals and all(map(_is_login, cells[n])))]
+    names = [n for n in found if not _are_attributes(cells[n], is_first=n == found[0])]
+    names = _without_logins(names or found, cells)
+    if len(names) == 1 and not any(map(_is_full_name, cells[names[0]])):
+        return [n for n in found if n in names or _may_be_names(cells[n])]
+    return names
+
+
+def _without_logins(columns: list[int], cells: dict[int, list[str]]) -> list[int]:
+    has_capitals = any(value != value.lower() for n in columns for value in cells[n])
+    return [n for n in columns if not (has_capitals and all(map(_is_login, cells[n])))]
 
 
 def _are_attributes(values: list[str], is_first: bool) -> bool:
@@ -163,6 +187,12 @@ def _are_attributes(values: list[str], is_first: bool) -> bool:
     if all(len(value) == 1 and value.isupper() for value in values):
         return len(values) > 1 and not is_first and set(values) <= set("MFW")
     return all(value in words.ATTRIBUTE or words.is_role(value) for value in values)
+
+
+def _may_be_names(values: list[str]) -> bool:
+    """As when one late student, Tom Guest, is added."""
+    are_distinct = len(set(values)) == len(values)
+    return are_distinct and all(v.istitle() and v in words.ALSO_A_NAME for v in values)
 
 
 def _is_login(cell: str) -> bool:

@@ -17,6 +17,7 @@ _MOST_CELLS = 1000
 _COLUMNS_OFFERED = 40
 _LONGEST_LINE = 20_000
 _SEPARATORS = {"\t": r"\t", ";": ";", "|": r"\|", ",": r",(?! )"}
+_BARE_COMMA = re.compile(r"\D,(?! )|,[^\d ]")  # and no decimal one
 _QUOTED = re.compile(r'"[^"]*"')
 # A list's bullet or number, and the fence round what was copied from a chat.
 _LIST_MARK = re.compile(r"^ *(\d+[.)]|[-*•])[ \xa0]+|^```\w*$")
@@ -123,6 +124,10 @@ def _separator(lines: list[str]) -> str:
         mark: sum(bool(re.search(pattern, line.strip(" "))) for line in lines)
         for mark, pattern in _SEPARATORS.items()
     }
+    # No program writes a space after its separator, so "Ada,Lab 1; Lab 2" is two cells.
+    has_only_spaced_semicolons = not any(re.search(r";(?! )", line) for line in lines)
+    if has_only_spaced_semicolons and all(_BARE_COMMA.search(s) for s in lines if ";" in s):
+        splits[";"] = 0
     best = max(splits, key=splits.__getitem__)
     return best if splits[best] else ","
 

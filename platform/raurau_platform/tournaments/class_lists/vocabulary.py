@@ -107,8 +107,10 @@ TITLE = Words(
     r" ([a-z]|.*\d.*)",
     r"(total|anzahl|stand|page|seite|exported|printed|created|generated|spring|fall) .*\d.*",
 )
-# Headings that are also people's names.
-ALSO_A_NAME = Words("first|last|nimi|adi?|elev")
+# Headings, roles and attributes that are also people's names.
+ALSO_A_NAME = Words(
+    "first|last|nimi|adi?|elev|schuler|leerling|lehrer|trainer|guest|member|senior|male|true"
+)
 SUFFIX = Words("jr|sr|ii|iii|iv")
 
 
