@@ -38,6 +38,7 @@ MOODLE = {
     "Tom Berg_32_assignsubmission_file_/bot.py": TOM,
 }
 TEAMS = "Student Work/Submitted files"
+FROM_AN_ARENA = ["Li Wei - li - a", "Li Wei - wei - b", "Tom Berg - tom - c"]
 EXPORTS = {
     "Canvas": (CANVAS, {"okaforada": "Ada", "bergtom": "Tom"}),
     "Moodle": (MOODLE, BOTH),
@@ -108,9 +109,21 @@ EXPORTS = {
         BOTH,
     ),
     "Google Forms": ({"bot - Ada Okafor.zip": ADA_ZIP, "bot - Tom Berg.py": TOM}, BOTH),
+    "Google Classroom with a copy": (
+        {"Ada Okafor - bot.zip": ADA_ZIP, "Tom Berg - bot - Copy.py": TOM},
+        BOTH,
+    ),
+    "Google Forms with a test": (
+        {"a - Ada Okafor.zip": ADA_ZIP, "test_a - Ada Okafor.py": "", "t - Tom Berg.py": TOM},
+        BOTH,
+    ),
     "bots with two names": (
         {"li - Card Shark.py": TOM, "tom - Card Shark.py": TOM, "pat - Old Fox.py": OLD},
         {"li - Card Shark": "Tom", "tom - Card Shark": "Tom", "pat - Old Fox": "Old"},
+    ),
+    "an arena's zip of all code, with namesakes": (
+        {f"{name} ({n}).zip": zipped({"bot.py": TOM}) for n, name in enumerate(FROM_AN_ARENA)},
+        {f"{name} ({n})": "Tom" for n, name in enumerate(FROM_AN_ARENA)},
     ),
     "Sakai": (
         {
@@ -196,6 +209,8 @@ def test_namesakes_stay_apart_and_one_students_folder_is_no_class(tmp_path):
     ("files", "cause"),
     [
         ({"ada.py": ADA, "helpers.py": HELPERS, "tom.py": TOM}, "helpers.py may be a hand-in, or"),
+        ({"ada_bot.py": ADA, "ada_helpers.py": HELPERS, "t.py": TOM}, "a part of ada_bot.py"),
+        ({"a - A B.py": ADA, "helpers - A B.py": HELPERS, "t - T B.py": TOM}, "a part of a - A B"),
         ({"bot.py": OLD, "bot(1).py": TOM}, "one student's or two"),
         (
             {"ada/a.zip": ADA_ZIP, "ada/b.zip": zipped({"b.py": OLD}), "t.py": TOM},
@@ -210,7 +225,7 @@ def test_namesakes_stay_apart_and_one_students_folder_is_no_class(tmp_path):
         ({"submission_metadata.yml": "[", "submission_1/a.py": TOM}, "is damaged"),
         ({f"A/{n}/Version 1/b.py": TOM for n in "XY"} | {"t.py": TOM}, "two assignments"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_a_layout_with_two_readings_is_refused_with_the_cause(tmp_path, files, cause):
     with pytest.raises(Refused, match=cause):
@@ -277,3 +292,33 @@ def test_any_names_are_read_or_refused(tmp_path_factory, names):
         assert str(error).replace("\n", "").isprintable()
     else:
         assert all(name.isprintable() and each.students for name, each in found.items())
+
+
+LAYOUTS = [
+    "{name}_10{n}_50{n}{k}_{file}",
+    "{name}_3{n}_assignsubmission_file_/{file}",
+    "{name}_3{n}_assignsubmission_file_{file}",
+    "1{n}-70 - {name} - Mar 1, 2026 559 PM - {file}",
+    "{name}(u{n})/Submission attachment(s)/{file}",
+    "{name} - {file}",
+]
+STEMS = ["bot", "Bot Final", "bot (1)", "bot - Copy", "shark_2026_11_03", "LATE_bot", "bot.v2"]
+
+
+@settings(seeded, max_examples=25)
+@given(
+    st.sampled_from(LAYOUTS),
+    st.lists(st.tuples(st.sampled_from(STEMS), st.booleans()), min_size=3, max_size=3),
+)
+def test_each_student_gets_their_own_files_whatever_they_called_them(
+    tmp_path_factory, layout, choices
+):
+    names, files, expected = ["Zoë Late", "Ana María O'Brien", "Li 李"], {}, {}
+    for n, (name, (stem, has_helper)) in enumerate(zip(names, choices, strict=True)):
+        own = {f"{stem}.py": bot(f"Of{n}", "import helpers" * has_helper)}
+        own |= {"helpers.py": f"OWNER = {n}\n"} if has_helper else {}
+        expected[name] = {source.encode() for source in own.values()}
+        for k, (file, source) in enumerate(own.items()):
+            files[layout.format(name=name, n=n, k=k, file=file)] = source
+    found = read(lay_out(tmp_path_factory.mktemp("class"), files)).values()
+    assert {each.names: set(each.bot.files.values()) for each in found} == expected

@@ -13,6 +13,7 @@ import yaml
 from raurau_platform.brackets.sheet import Student
 from raurau_platform.core.errors import Refused
 from raurau_platform.workbench.tournament.hand_ins.files import contents, is_code, is_zip
+from raurau_sandbox.uploads.discovery import TEST_FILE
 
 GRADESCOPE_INDEX = "submission_metadata.yml"
 
@@ -24,6 +25,8 @@ _CANVAS = re.compile(
 )
 _ILIAS = re.compile(r"([^_]+)_(.+)_([^_ ]+)_(\d+)")
 _SAKAI = re.compile(r"(.+?) ?\(([^()]+)\)")
+# In a tournament's zip of all code, each entry is one file: Ada Okafor - ada - shark (7).zip.
+_FROM_AN_ARENA = re.compile(r".+ - .+ - .+ \(\d+\)\.zip")
 _BRIGHTSPACE_TIMES = ["%b %d %Y", "%d %b %Y", "%B %d %Y", "%d %B %Y", "%Y %m %d"]
 
 
@@ -155,16 +158,34 @@ def _sakai(paths: list[Path]) -> Iterator[Piece]:
 
 def _google(paths: list[Path]) -> Iterator[Piece]:
     """Ada Okafor - bot.py from Classroom's copies, or bot - Ada Okafor.py from a form."""
-    halves = {p: p.stem.split(" - ") for p in paths if p.is_file() and p.stem.count(" - ") == 1}
-    of_bots = [pair for path, pair in halves.items() if is_code(path) or is_zip(path)]
-    sides = [side for side in (0, 1) if _are_people({pair[side] for pair in of_bots})]
-    # "ada - Card Shark.py" is no form's: there, the files' own names would repeat.
-    if len(sides) != 1 or (sides == [1] and len({pair[0] for pair in of_bots}) == len(of_bots)):
+    files = [path for path in paths if path.is_file() and " - " in path.stem]
+    files = [path for path in files if not _FROM_AN_ARENA.fullmatch(path.name)]
+    copies = {path: path.stem.split(" - ", 1) for path in files}
+    answers = {path: path.stem.rsplit(" - ", 1)[::-1] for path in files}
+    readings = [each for each in (copies, answers) if _are_people(_authors(each))]
+    if len(readings) != 1 or (readings == [answers] and not _are_from_a_form(answers)):
         return
-    for path, pair in halves.items():
-        name, file = pair[sides[0]], pair[1 - sides[0]]
+    for path, (name, file) in readings[0].items():
         if _is_a_person(name):
             yield Piece(path, name, (Student(name),), file + path.suffix)
+
+
+def _authors(named: dict[Path, list[str]]) -> set[str]:
+    return {name for path, (name, _) in named.items() if is_code(path) or is_zip(path)}
+
+
+def _are_from_a_form(named: dict[Path, list[str]]) -> bool:
+    """Whether the person comes last, unlike in "ada - Card Shark.py".
+
+    Then the files' own names repeat, or someone has added a test or a report to their bot.
+    """
+    bots = [file for path, (_, file) in named.items() if is_code(path) or is_zip(path)]
+    authors = _authors(named)
+    return len(set(bots)) < len(bots) or any(
+        TEST_FILE.search(file + path.suffix) or file not in bots
+        for path, (name, file) in named.items()
+        if name in authors
+    )
 
 
 def _are_people(names: set[str]) -> bool:

@@ -159,9 +159,18 @@ def _refuse_doubts(paths: list[Path]) -> None:
             raise Refused(f"{path.name} holds a whole class. Name it alone, or move it away.")
     code = {path: code_of([path]) for path in paths if is_code(path) and path.is_file()}
     for path in (path for path in paths if path.is_file()):
-        users = [other for other in code if other != path and is_needed(path.name, code[other])]
+        users = [other for other in code if other != path and _needs(other, code[other], path)]
         if users and isinstance(read_or_explain(path), BundleError):
             raise Refused(f"{path.name} may be a hand-in, or a part of {users[0].name}. {cure}")
+
+
+def _needs(user: Path, code: bytes, path: Path) -> bool:
+    """Also under the name that it had before both files got their student's: ada_helpers.py."""
+    names = {path.name}
+    for joint in (" - ", "_"):
+        own = [part for part in path.stem.split(joint) if part not in user.stem.split(joint)]
+        names |= {joint.join(own) + path.suffix} if own else set()
+    return any(is_needed(name, code) for name in names)
 
 
 def _zips_a_class(path: Path) -> bool:
