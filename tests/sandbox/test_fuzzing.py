@@ -8,15 +8,26 @@ import socket
 import threading
 from contextlib import suppress
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from raurau import Replay, Rules, wire
+from raurau import Param, Replay, Rules, wire
+from raurau.params import PARAMS_FILE, ParamError, set_params
 from raurau.wire_views import ViewReader
-from raurau_sandbox import BotReport, Bundle, BundleError, Sandbox, SandboxOptions, read_upload
+from raurau_sandbox import (
+    BotReport,
+    Bundle,
+    BundleError,
+    Sandbox,
+    SandboxOptions,
+    read_bot,
+    read_upload,
+)
 from raurau_sandbox.isolation.base import Process, exit_fault
 from raurau_sandbox.referee.reports import printable
 from support.fuzzing import VALUES, seeded
+from support.modules import module_bot
 from support.sandboxes import GREEDY, log_of, play_first_block, spec_of, zipped
 
 FIELDS = st.sampled_from(["id", "move", "call", "note", "logged", "fault", "error", "traceback"])
@@ -118,3 +129,42 @@ def test_an_odd_zip_is_refused_or_stored_without_loss(files, folder):
     assert bundle.entry.file in bundle.files
     assert not any(part in ("", ".", "..") for name in bundle.files for part in name.split("/"))
     assert Bundle.unpack(bundle.pack()) == bundle
+
+
+NUMBERS = ["2", "2.5", "3.0", "-1", "1e1", "11", "nan", "inf", "1e999", "9" * 5000, "", "x\x1b"]
+PAIRS = st.tuples(
+    st.sampled_from(["jack", "depth", " jack ", "", "\udc80"]), st.sampled_from(NUMBERS)
+)
+
+
+@seeded
+@given(st.lists(PAIRS, min_size=1, max_size=2))
+def test_parameters_are_set_as_written_or_refused(pairs):
+    class Shark:
+        jack, depth = Param(0.5, 0, 10), Param(1, 1, 4)
+
+    try:
+        bundle = read_bot("house:greedy:" + ",".join(map("=".join, pairs)))
+        set_params(Shark, json.loads(bundle.files[PARAMS_FILE]))
+    except (BundleError, ParamError) as error:
+        assert str(error).isprintable()
+        assert (Shark.jack, Shark.depth) == (0.5, 1)
+    else:
+        assert all(getattr(Shark, name.strip()) == float(text) for name, text in pairs)
+        assert 0 <= Shark.jack <= 10 and Shark.depth in range(1, 5)
+
+
+SAID = st.dictionaries(st.sampled_from(["move", "call", "note", "id", "fault"]), VALUES | MOVES)
+OUTPUT = st.lists(
+    SAID.map(json.dumps) | st.sampled_from(["{", "[" * 99, "é\0", "\r", ""]), max_size=3
+)
+
+
+@pytest.mark.slow
+@settings(seeded, max_examples=12)
+@given(lines=OUTPUT)
+def test_whatever_a_module_says_before_its_move_costs_it_at_most_its_call(opened, lines):
+    bot = module_bot("(call $say (i32.const 1))", "".join(f"{line}\n" for line in lines))
+    result = play_first_block(opened("none"), spec_of(bot, GREEDY))
+    assert not any(game.forfeits for game in Replay.loads(result.replay.dumps()).games)
+    assert printable(log_of(result.reports[0])) == log_of(result.reports[0])

@@ -25,5 +25,5 @@ def find_params(sandbox: Sandbox, bundle: Bundle, clock: Clock) -> dict[str, Par
             raise BundleError(f"{(fault.error or fault.reason).rstrip('.')}.") from None
     try:
         return {name: Param(*numbers) for name, numbers in reply["params"].items()}
-    except (LookupError, TypeError, ValueError, AttributeError):
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
         raise BundleError("The bot's list of parameters makes no sense.") from None

@@ -74,7 +74,7 @@ class Seat:
         if self._bundle.is_module:
             request["module"] = module_settings(self._bundle, self._sandbox.options.memory_mb)
         else:
-            request |= {"rules": rules.to_dict(), "sim": self._bundle.uses_sim}
+            request |= {"rules": rules.to_dict(), "sim": self._bundle._uses_sim}
         self._ask(wire.members(request))
 
     def ask_for_params(self) -> None:

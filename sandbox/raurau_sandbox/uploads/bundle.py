@@ -71,7 +71,7 @@ class Bundle:
         return not self.is_module and any(b"numpy" in data for data in sources)
 
     @cached_property
-    def uses_sim(self) -> bool:
+    def _uses_sim(self) -> bool:
         sources = (data for name, data in self.files.items() if name.endswith(".py"))
         return any(b"sim" in data and _IMPORTS_SIM.search(data) for data in sources)
 
