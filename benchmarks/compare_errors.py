@@ -13,7 +13,7 @@ import sys
 from collections import Counter
 
 from raurau_platform.stats.scores import Score
-from raurau_platform.stats.sprt import GAIN, GAMES_PER_ROUND, MOST_GAMES, Finding, judge
+from raurau_platform.stats.sprt import GAIN, GAMES_PER_ROUND, MOST_GAMES, Conclusion, judge
 
 WON, SPLIT, LOST = (1.0, 1.0), (1.0, 0.0), (0.0, 0.0)
 # The share of deals in which each bot wins one game. Coin flips give a half, unrelated bots a
@@ -22,35 +22,35 @@ SPLIT_SHARES = (0.3, 0.5, 0.57, 0.8, 0.9, 0.94)
 LEADS = (0, GAIN)
 
 
-def compare(elo: float, split: float, rng: random.Random) -> tuple[Finding, Score]:
+def compare(elo: float, split: float, rng: random.Random) -> tuple[Conclusion, Score]:
     lead = 1 / (1 + 10 ** (-elo / 400)) - 0.5
     weights = ((1 - split) / 2 + lead, split, (1 - split) / 2 - lead)
     deals: list[tuple[float, float]] = []
     while True:
         deals += rng.choices((WON, SPLIT, LOST), weights, k=GAMES_PER_ROUND // 2)
         score = Score.of(deals)
-        finding = judge(score)
-        if finding != Finding.UNDECIDED or score.games >= MOST_GAMES:
-            return finding, score
+        conclusion = judge(score)
+        if conclusion != Conclusion.UNDECIDED or score.games >= MOST_GAMES:
+            return conclusion, score
 
 
 def report(elo: float, split: float, runs: int) -> float:
     """Print a row, and return the share of runs that found the bot better."""
     rng = random.Random(f"{elo} {split}")
     results = [compare(elo, split, rng) for _ in range(runs)]
-    found = Counter(finding for finding, _ in results)
+    found = Counter(conclusion for conclusion, _ in results)
     games = statistics.median(score.games for _, score in results)
     covered = sum(score.elo()[1] <= elo <= score.elo()[2] for _, score in results)
-    shares = "".join(f"{found[finding] / runs:12.1%}" for finding in Finding)
+    shares = "".join(f"{found[conclusion] / runs:12.1%}" for conclusion in Conclusion)
     print(f"{elo:+4} {split:7.0%}{shares}{games:14,.0f}{covered / runs:16.1%}", flush=True)
-    return found[Finding.BETTER] / runs
+    return found[Conclusion.BETTER] / runs
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--runs", type=int, default=4000, help="comparisons for each row")
     runs = parser.parse_args().runs
-    print(f" Elo   split{''.join(f'{f:>12}' for f in Finding)}  median games  interval holds")
+    print(f" Elo   split{''.join(f'{f:>12}' for f in Conclusion)}  median games  interval holds")
     equal, better = ([report(elo, split, runs) for split in SPLIT_SHARES] for elo in LEADS)
     print(f"An equal bot is called better at most {max(equal):.1%} of the time (target 5%).")
     print(f"A gain of {GAIN} Elo is found at least {min(better):.1%} of the time (target 90%).")

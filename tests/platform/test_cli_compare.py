@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from raurau_platform.stats.scores import Score
-from raurau_platform.stats.sprt import Finding, judge
+from raurau_platform.stats.sprt import Conclusion, judge
 from support.commands import raurau, raurau_process, write_bot
 
 pytestmark = pytest.mark.usefixtures("desk")
@@ -52,9 +52,9 @@ def test_the_test_matches_a_worked_example():
     score = Score.of([WON] * 136 + [SPLIT] * 268 + [LOST] * 96)
     assert score.variance == pytest.approx((232 - 1600 / 500 + 0.5) / 1000**2)
     assert score.elo()[0] == pytest.approx(27.85, abs=0.01)
-    assert judge(score) == Finding.BETTER
-    assert judge(Score.of([WON] * 135 + [SPLIT] * 269 + [LOST] * 96)) == Finding.UNDECIDED
-    assert judge(Score.of([WON] * 106 + [SPLIT] * 268 + [LOST] * 126)) == Finding.NOT_BETTER
+    assert judge(score) == Conclusion.BETTER
+    assert judge(Score.of([WON] * 135 + [SPLIT] * 269 + [LOST] * 96)) == Conclusion.UNDECIDED
+    assert judge(Score.of([WON] * 106 + [SPLIT] * 268 + [LOST] * 126)) == Conclusion.NOT_BETTER
 
 
 @pytest.mark.parametrize("split", [0, 0.5, 0.9])

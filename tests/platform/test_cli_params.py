@@ -9,7 +9,7 @@ from raurau import Param
 from raurau_platform.stats import spsa
 from raurau_platform.stats.elo import share_won
 from raurau_platform.workbench import tuning
-from raurau_platform.workbench.tuning import Plan, Space
+from raurau_platform.workbench.tuning import Budget, Space
 from raurau_platform.workbench.tuning_state import TuningState
 from raurau_sandbox import Bundle, BundleError, read_bot, read_upload
 from support.commands import raurau, raurau_process, refusal, write_bot
@@ -159,11 +159,11 @@ def test_spsa_climbs_a_noisy_hill():
     def elo(point):
         return -sum(depth * (x - 0.7) ** 2 for depth, x in zip(depths, point, strict=True))
 
-    depths, rng, plan = (400, 150, 80, 40, 0), Random(1), Plan.of(tuning.GAMES)
+    depths, rng, budget = (400, 150, 80, 40, 0), Random(1), Budget.of(tuning.GAMES)
     path = [[0.1] * 5]
-    for number in range(plan.rounds):
-        point, progress = path[-1], number / plan.rounds
-        pushes = [spsa.push(rng, [0] * 5, progress) for _ in range(plan.trials)]
+    for number in range(budget.rounds):
+        point, progress = path[-1], number / budget.rounds
+        pushes = [spsa.push(rng, [0] * 5, progress) for _ in range(budget.trials)]
         leads = [elo(spsa.moved(point, p)) - elo(spsa.moved(point, p, -1)) for p in pushes]
         scores = [share_won(lead) + rng.gauss(0, 0.04) for lead in leads]
         path.append(spsa.step(point, pushes, scores, progress))
@@ -175,7 +175,7 @@ def test_trials_keep_to_ranges_and_to_the_games_allowed():
     assert space.values([0, 0], 0.99) == {"a": 0, "b": 0.00123}
     assert space.values([1, 1], 0.99) == {"a": 1, "b": 0.00456}
     for games in (200, 300, 4900, 18_000, 1_000_000):
-        assert Plan.of(games).games == games and Plan.of(games).confirmations > 0
+        assert Budget.of(games).games == games and Budget.of(games).confirmations > 0
 
 
 @pytest.mark.slow

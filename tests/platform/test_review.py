@@ -15,8 +15,8 @@ from raurau.record import Forfeit
 from raurau_platform.practice.record import RecordFromPosition
 from raurau_platform.review.chart import game_review
 from raurau_platform.review.findings import Place, Reviewer
+from raurau_platform.review.judgements import judge_game
 from raurau_platform.review.kinds import Kind, kind_of
-from raurau_platform.review.verdicts import judge_game
 from support.commands import raurau, refusal
 
 # Seat 0 goes out by playing the 9 and laying the run.

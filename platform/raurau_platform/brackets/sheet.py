@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from raurau_platform.brackets.formats import KNOCKOUT, Fixture
 from raurau_platform.brackets.schedule import Contest, Pairing, Schedule, schedule_of
-from raurau_platform.brackets.standings import TIE_BREAKS, Row, standings
+from raurau_platform.brackets.standings import TIE_BREAKS, StandingsRow, standings
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")  # noqa: RUF001
 
@@ -32,7 +32,7 @@ class Student:
     details: str = ""
 
 
-class Status(StrEnum):
+class GradeStatus(StrEnum):
     """What became of a student, as the grades say it."""
 
     PLAYED = "played"
@@ -59,7 +59,7 @@ class Sheet:
         return schedule_of(self.contest)
 
     @cached_property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[StandingsRow]:
         return standings(self.schedule)
 
     @property

@@ -22,7 +22,7 @@ TIE_BREAKS = {
 
 
 @dataclass
-class Row:
+class StandingsRow:
     """An entry that is out has no rank. `gap` is to the next row: real, luck or empty."""
 
     entry: int
@@ -47,7 +47,7 @@ class Row:
 Keys = dict[int, tuple[float, ...]]
 
 
-def standings(schedule: Schedule) -> list[Row]:
+def standings(schedule: Schedule) -> list[StandingsRow]:
     contest = schedule.contest
     table_of = _league_table if contest.format.kind == ROUND_ROBIN else _table
     rows, keys, stronger = table_of(schedule)
@@ -60,7 +60,7 @@ def standings(schedule: Schedule) -> list[Row]:
     return ranked + [rows[entry] for entry in sorted(contest.out)]
 
 
-def _table(schedule: Schedule) -> tuple[dict[int, Row], Keys, Flags]:
+def _table(schedule: Schedule) -> tuple[dict[int, StandingsRow], Keys, Flags]:
     """The rows, what ranks them, and who is surely stronger than whom."""
     contest, by_entry = schedule.contest, defaultdict[int, list[Pairing]](list)
     for pairing in schedule.pairings:
@@ -78,13 +78,13 @@ def _table(schedule: Schedule) -> tuple[dict[int, Row], Keys, Flags]:
     return rows, keys, surely_stronger(contest, schedule.pairings)
 
 
-def _league_table(schedule: Schedule) -> tuple[dict[int, Row], Keys, Flags]:
+def _league_table(schedule: Schedule) -> tuple[dict[int, StandingsRow], Keys, Flags]:
     contest, league = schedule.contest, League.of(schedule)
     ahead, behind = np.array([league.won > league.lost, league.won < league.lost], np.float64)
     level = 1 - ahead - behind
     wins, ties = league.totals(ahead, behind), league.totals(level, level)
     losses, games_won = league.totals(behind, ahead), league.totals(league.won, league.lost)
-    rows = {entry: Row(entry) for entry in range(1, contest.entries + 1)}
+    rows = {entry: StandingsRow(entry) for entry in range(1, contest.entries + 1)}
     for entry, row in rows.items():
         row.wins, row.ties, row.losses = int(wins[entry]), int(ties[entry]), int(losses[entry])
         row.games = (row.wins + row.ties + row.losses) * contest.format.games
@@ -93,8 +93,8 @@ def _league_table(schedule: Schedule) -> tuple[dict[int, Row], Keys, Flags]:
     return rows, _league_keys(rows, league), surely_stronger_in_league(contest, league)
 
 
-def _add_up(entry: int, pairings: list[Pairing]) -> Row:
-    row = Row(entry)
+def _add_up(entry: int, pairings: list[Pairing]) -> StandingsRow:
+    row = StandingsRow(entry)
     for pairing in pairings:
         row.games += round(sum(pairing.won))
         row.games_won += pairing.games_of(entry)
@@ -107,7 +107,7 @@ def _add_up(entry: int, pairings: list[Pairing]) -> Row:
     return row
 
 
-def _league_keys(rows: dict[int, Row], league: League) -> Keys:
+def _league_keys(rows: dict[int, StandingsRow], league: League) -> Keys:
     before_meetings = np.array([(0, 0), *((row.score, row.points) for row in rows.values())]).T
     score_gaps, point_gaps = map(league.graph.differences, before_meetings)
     are_level = (score_gaps == 0) & (point_gaps == 0)
@@ -115,7 +115,7 @@ def _league_keys(rows: dict[int, Row], league: League) -> Keys:
     return {entry: (row.score, row.points, meetings[entry]) for entry, row in rows.items()}
 
 
-def _buchholz(row: Row, pairings: list[Pairing], rows: dict[int, Row]) -> float:
+def _buchholz(row: StandingsRow, pairings: list[Pairing], rows: dict[int, StandingsRow]) -> float:
     """A round without a game counts as one against an opponent with the entry's own points."""
     return sum(
         rows[sum(p.sides) - row.entry].points if p.played else row.points
@@ -124,7 +124,7 @@ def _buchholz(row: Row, pairings: list[Pairing], rows: dict[int, Row]) -> float:
     )
 
 
-def _weigh_luck(rows: list[Row], stronger: Flags) -> None:
+def _weigh_luck(rows: list[StandingsRow], stronger: Flags) -> None:
     entries = [row.entry for row in rows]
     among = stronger[entries][:, entries]
     for row, above, under in zip(rows, among.sum(0).tolist(), among.sum(1).tolist(), strict=True):

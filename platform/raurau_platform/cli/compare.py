@@ -71,7 +71,7 @@ def compare(
         notice(f"\nForfeits count as losses: {counts}.\n", "yellow")
     if as_json:
         more = {"forfeits": found.forfeits, "seed": terms.seed}
-        say_json({"verdict": found.finding, **score_data(score), **more})
+        say_json({"verdict": found.conclusion, **score_data(score), **more})
         return
     headline, more_words = in_plain_words(found, names[0], names[1], gain)
     say(headline, bold=True)

@@ -22,8 +22,8 @@ from raurau_platform.core.errors import Refused
 from raurau_platform.core.plurals import counted
 from raurau_platform.review.examples import Example, pytest_file
 from raurau_platform.review.findings import Finding, Place, Review
+from raurau_platform.review.judgements import require_reviewable
 from raurau_platform.review.kinds import Kind
-from raurau_platform.review.verdicts import require_reviewable
 from raurau_platform.workbench.browsing import new_pages_folder, open_in_browser
 from raurau_platform.workbench.matches import play_locally
 from raurau_platform.workbench.reporting import explain_faults

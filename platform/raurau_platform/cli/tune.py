@@ -17,13 +17,13 @@ from raurau_platform.cli.playing import (
 from raurau_platform.core.errors import Refused
 from raurau_platform.core.plurals import counted
 from raurau_platform.stats.scores import Score
-from raurau_platform.stats.sprt import Finding
+from raurau_platform.stats.sprt import Conclusion
 from raurau_platform.workbench.bots import read_entrants, read_params, source_with
 from raurau_platform.workbench.matches import PlayOptions, play_locally
 from raurau_platform.workbench.reporting import explain_faults, score_data, write_elo
 from raurau_platform.workbench.sandboxes import choose_sandbox
 from raurau_platform.workbench.terminal import command_line, notice, say, say_json, say_table
-from raurau_platform.workbench.tuning import GAMES, GAMES_PER_TRIAL, Plan, Space, Tuner, Values
+from raurau_platform.workbench.tuning import GAMES, GAMES_PER_TRIAL, Budget, Space, Tuner, Values
 from raurau_platform.workbench.tuning_state import TuningState
 from raurau_sandbox import Sandbox
 
@@ -51,18 +51,18 @@ def tune(
     A bot declares a parameter in its class, as in `jack = raurau.Param(2.0, 0, 10)`. To start
     from other values, write shark:jack=5. If it is stopped, the same command goes on from there.
     """
-    terms, plan = read_terms(2, values), Plan.of(games)
+    terms, budget = read_terms(2, values), Budget.of(games)
     (entrant,) = read_entrants([bot])
     with choose_sandbox(kind) as sandbox:
         params = _chosen(read_params(sandbox, entrant, terms.clock), only)
         start = {name: param.value for name, param in params.items()}
         _try_out(sandbox, source_with(bot, start), terms, kind)
-        options = terms.rules, terms.clock, values["seed"], plan, list(params)
+        options = terms.rules, terms.clock, values["seed"], budget, list(params)
         state = TuningState.of(entrant.bundle, options, terms.seed)
         if state.path:
-            done = f"{len(state.path)} of {counted(plan.rounds, 'round')}"
+            done = f"{len(state.path)} of {counted(budget.rounds, 'round')}"
             notice(f"Going on after {done}. To start again, delete {state.file}.")
-        tuner = Tuner(entrant, Space(params), replace(terms, seed=state.seed), plan, state)
+        tuner = Tuner(entrant, Space(params), replace(terms, seed=state.seed), budget, state)
         try:
             found, score = tuner.run(sandbox, cores)
         except KeyboardInterrupt:
@@ -73,12 +73,12 @@ def tune(
     is_better = score.elo()[1] > 0
     best = source_with(bot, found) if is_better else bot
     if as_json:
-        verdict = Finding.BETTER if is_better else Finding.NOT_BETTER
+        verdict = Conclusion.BETTER if is_better else Conclusion.NOT_BETTER
         answer = {"verdict": verdict, "bot": best, "params": found if is_better else start}
         more = {"start": start, "found": found, "forfeits": state.forfeits, "seed": state.seed}
-        say_json(answer | score_data(score) | more | {"total_games": plan.games})
+        say_json(answer | score_data(score) | more | {"total_games": budget.games})
     else:
-        say(f"{counted(plan.games, 'game')}, with seed {state.seed}\n")
+        say(f"{counted(budget.games, 'game')}, with seed {state.seed}\n")
         _say_result(params, found, score, best if is_better else "")
     state.file.unlink(missing_ok=True)
 

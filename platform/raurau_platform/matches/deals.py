@@ -28,7 +28,7 @@ class GameResult:
 
 
 @dataclass(frozen=True)
-class Deal:
+class PlayedDeal:
     """One deal in all its seatings.
 
     `decided_by` is "bot" if one player, the `winner`, won most of them, each with another hand.
@@ -41,7 +41,7 @@ class Deal:
     winner: int | None
 
 
-def deals_of(match: Match) -> list[Deal]:
+def deals_of(match: Match) -> list[PlayedDeal]:
     """From the stored places, so a match whose replay was pruned has them too."""
     players = len(match.participants)
     rotations = seatings(make_key(attempt_key(match.key, match.attempt)), players)
@@ -52,12 +52,12 @@ def deals_of(match: Match) -> list[Deal]:
     return deals
 
 
-def judge_deal(number: int, games: list[GameResult]) -> Deal:
+def judge_deal(number: int, games: list[GameResult]) -> PlayedDeal:
     wins = [(game.winner, game.seating) for game in games if game.winner is not None]
     by_player = Counter(winner for winner, _ in wins)
     by_hand = Counter(seating.index(winner) for winner, seating in wins)
     player_wins, hand_wins = (max(count.values(), default=0) for count in (by_player, by_hand))
     if player_wins > max(hand_wins, len(games) / 2):
-        return Deal(number, games, "bot", by_player.most_common(1)[0][0])
+        return PlayedDeal(number, games, "bot", by_player.most_common(1)[0][0])
     same_hand = hand_wins > max(player_wins, len(games) / 2)
-    return Deal(number, games, "cards" if same_hand else "neither", None)
+    return PlayedDeal(number, games, "cards" if same_hand else "neither", None)

@@ -15,7 +15,7 @@ from raurau import GameRecord
 from raurau.bot import score_of
 from raurau_platform.core.errors import Refused
 from raurau_platform.review.examples import Example, example_of, points, pytest_file
-from raurau_platform.review.verdicts import Verdict, judge_game
+from raurau_platform.review.judgements import Judgement, judge_game
 
 _MISTAKES, _LEAST_POINTS = 4, 2
 _DRAWS, _LEAST_BAD_LUCK = 2, 0.05
@@ -23,30 +23,36 @@ _DRAWS, _LEAST_BAD_LUCK = 2, 0.05
 
 def game_review(record: GameRecord) -> dict[str, Any]:
     try:
-        verdicts = judge_game(record)
+        judgements = judge_game(record)
     except Refused as refusal:
         return {"message": str(refusal)}
     seats = [
-        _seat_review(record, seat, [verdict for verdict in verdicts if verdict.seat == seat])
+        _seat_review(
+            record, seat, [judgement for judgement in judgements if judgement.seat == seat]
+        )
         for seat in range(record.rules.players)
     ]
     return {"seats": seats}
 
 
-def _seat_review(record: GameRecord, seat: int, verdicts: Sequence[Verdict]) -> dict[str, Any]:
-    chances = {0: verdicts[0].before} if verdicts else {}
-    for verdict in verdicts:
-        chances |= {verdict.number: verdict.before, verdict.number + 1: verdict.after}
+def _seat_review(record: GameRecord, seat: int, judgements: Sequence[Judgement]) -> dict[str, Any]:
+    chances = {0: judgements[0].before} if judgements else {}
+    for judgement in judgements:
+        chances |= {judgement.number: judgement.before, judgement.number + 1: judgement.after}
     chances[len(record.moves)] = score_of(record.places, seat)
-    mistakes = [example_of(verdict, verdict.mistake) for verdict in verdicts if verdict.mistake]
+    mistakes = [
+        example_of(judgement, judgement.mistake) for judgement in judgements if judgement.mistake
+    ]
     mistakes.sort(key=lambda mistake: -mistake.loss)
     dear = [mistake for mistake in mistakes[:_MISTAKES] if mistake.loss >= _LEAST_POINTS]
     marks = [_mark(mistake) | {"test": pytest_file([mistake])} for mistake in dear]
     return {
         "chances": [[move, points(chance)] for move, chance in chances.items()],
-        "lost": points(sum(verdict.mistake.loss for verdict in verdicts if verdict.mistake)),
-        "luck": points(sum(verdict.luck for verdict in verdicts)),
-        "marks": sorted(marks + _bad_draws(verdicts), key=lambda mark: mark["move"]),
+        "lost": points(
+            sum(judgement.mistake.loss for judgement in judgements if judgement.mistake)
+        ),
+        "luck": points(sum(judgement.luck for judgement in judgements)),
+        "marks": sorted(marks + _bad_draws(judgements), key=lambda mark: mark["move"]),
         "lesser": [_mark(mistake) for mistake in mistakes[len(dear) :]],
     }
 
@@ -57,10 +63,10 @@ def _mark(mistake: Example) -> dict[str, Any]:
     return {"move": mistake.move - 1, "points": mistake.loss, **texts}
 
 
-def _bad_draws(verdicts: Sequence[Verdict]) -> list[dict[str, Any]]:
-    worst = sorted(verdicts, key=lambda verdict: verdict.luck)[:_DRAWS]
+def _bad_draws(judgements: Sequence[Judgement]) -> list[dict[str, Any]]:
+    worst = sorted(judgements, key=lambda judgement: judgement.luck)[:_DRAWS]
     return [
-        {"move": verdict.number + 1, "points": points(-verdict.luck)}
-        for verdict in worst
-        if verdict.luck <= -_LEAST_BAD_LUCK
+        {"move": judgement.number + 1, "points": points(-judgement.luck)}
+        for judgement in worst
+        if judgement.luck <= -_LEAST_BAD_LUCK
     ]

@@ -8,7 +8,7 @@ from typing import Any
 from raurau import Draw, End, LayOff, Meld, Move, Play, Take, View
 from raurau.cards import SUIT_NAMES
 from raurau.narration import show_cards
-from raurau_platform.review.verdicts import Mistake, Verdict
+from raurau_platform.review.judgements import Judgement, Mistake
 
 _TEST_FILE = '''"""Positions from a review. A test passes once the bot makes a better move.
 
@@ -59,19 +59,19 @@ def points(chance: float) -> float:
     return round(100 * chance, 1)
 
 
-def example_of(verdict: Verdict, mistake: Mistake) -> Example:
-    view = mistake.game.view(verdict.seat)
-    played = _in_words(verdict.move, view)
+def example_of(judgement: Judgement, mistake: Mistake) -> Example:
+    view = mistake.game.view(judgement.seat)
+    played = _in_words(judgement.move, view)
     better = ", then ".join(_in_words(move, view) for move in mistake.better)
     return Example(
         kind=mistake.kind.name.lower(),
         words=mistake.kind.words(view.rules),
-        move=verdict.number + 1,
-        seat=verdict.seat,
+        move=judgement.number + 1,
+        seat=judgement.seat,
         loss=points(mistake.loss),
         played=played if better else f"{played} without a call",
         better=better or "call",
-        recorded=str(verdict.move),
+        recorded=str(judgement.move),
         good_moves=[str(move) for move in mistake.good_moves],
         position=mistake.game.position(),
     )

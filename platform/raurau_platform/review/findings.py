@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from raurau import GameRecord
 from raurau_platform.review.examples import Example, example_of, points
+from raurau_platform.review.judgements import Judgement, Mistake, judge_game
 from raurau_platform.review.kinds import Kind
-from raurau_platform.review.verdicts import Mistake, Verdict, judge_game
 
 _EXAMPLES = 3
 
@@ -47,11 +47,13 @@ class Review:
 class _Tally:
     loss: float = 0
     count: int = 0
-    dearest: list[tuple[Place, Verdict, Mistake]] = field(default_factory=list)
+    dearest: list[tuple[Place, Judgement, Mistake]] = field(default_factory=list)
 
-    def keep_if_dear(self, place: Place, verdict: Verdict, mistake: Mistake) -> None:
+    def keep_if_dear(self, place: Place, judgement: Judgement, mistake: Mistake) -> None:
         """One from a game, since its mistakes tend to be alike."""
-        by_loss = sorted([*self.dearest, (place, verdict, mistake)], key=lambda each: each[2].loss)
+        by_loss = sorted(
+            [*self.dearest, (place, judgement, mistake)], key=lambda each: each[2].loss
+        )
         by_game = {each[0]: each for each in by_loss}
         self.dearest = sorted(by_game.values(), key=lambda each: -each[2].loss)[:_EXAMPLES]
 
@@ -64,15 +66,15 @@ class Reviewer:
         self._tallies: dict[Kind, _Tally] = {}
 
     def add(self, place: Place, record: GameRecord, player: int) -> None:
-        verdicts = judge_game(record, [record.seating.index(player)])
-        self.games += bool(verdicts)  # it may have been benched
-        for verdict in verdicts:
-            self._decisions += verdict.had_choice
-            if mistake := verdict.mistake:
+        judgements = judge_game(record, [record.seating.index(player)])
+        self.games += bool(judgements)  # it may have been benched
+        for judgement in judgements:
+            self._decisions += judgement.had_choice
+            if mistake := judgement.mistake:
                 tally = self._tallies.setdefault(mistake.kind, _Tally())
                 tally.loss += mistake.loss
                 tally.count += 1
-                tally.keep_if_dear(place, verdict, mistake)
+                tally.keep_if_dear(place, judgement, mistake)
 
     def review(self) -> Review:
         tallies = sorted(self._tallies.items(), key=lambda item: -item[1].loss)
@@ -89,6 +91,8 @@ class Reviewer:
         )
 
     def _finding(self, kind: Kind, tally: _Tally) -> Finding:
-        examples = [(place, example_of(verdict, fault)) for place, verdict, fault in tally.dearest]
+        examples = [
+            (place, example_of(judgement, fault)) for place, judgement, fault in tally.dearest
+        ]
         first, loss = examples[0][1], points(tally.loss / self.games)
         return Finding(first.kind, first.words, kind.advice, loss, tally.count, examples)

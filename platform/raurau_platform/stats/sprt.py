@@ -18,17 +18,17 @@ _FALSE_ALARMS = 0.04
 _MISSES = 0.08
 
 
-class Finding(StrEnum):
+class Conclusion(StrEnum):
     BETTER = "better"
     NOT_BETTER = "not better"
     UNDECIDED = "undecided"
 
 
-def judge(score: Score, gain: float = GAIN) -> Finding:
+def judge(score: Score, gain: float = GAIN) -> Conclusion:
     better = share_won(gain)
     log_ratio = (better - 0.5) * (score.mean - (better + 0.5) / 2) / score.variance
     if log_ratio >= math.log((1 - _MISSES) / _FALSE_ALARMS):
-        return Finding.BETTER
+        return Conclusion.BETTER
     if log_ratio <= math.log(_MISSES / (1 - _FALSE_ALARMS)):
-        return Finding.NOT_BETTER
-    return Finding.UNDECIDED
+        return Conclusion.NOT_BETTER
+    return Conclusion.UNDECIDED

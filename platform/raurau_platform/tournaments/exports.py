@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from raurau_platform.bots.models import Code
 from raurau_platform.brackets.archive import Archive, ArchivedMatch
 from raurau_platform.brackets.formats import Fixture
-from raurau_platform.brackets.sheet import Status
+from raurau_platform.brackets.sheet import GradeStatus
 from raurau_platform.core.errors import Conflict
 from raurau_platform.matches.recordings import StoredReplay, stored_replay
 from raurau_platform.tournaments.entries import version_to_mark
@@ -48,7 +48,7 @@ def write_entries(session: Session, tournament: Tournament, file: IO[bytes]) -> 
             version = version_to_mark(entry)
             if version and (code := session.get(Code, version.id)):
                 names = ", ".join(student.name for student in students[entry.id])
-                failed = Status.FAILED if version.status == "rejected" else ""
+                failed = GradeStatus.FAILED if version.status == "rejected" else ""
                 parts = names, version.bot.owner_name, version.bot.name, failed
                 label = " - ".join(file_name(part) for part in parts if part)
                 archive.writestr(f"{label} ({entry.id}).zip", code.data)

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
-from raurau_platform.brackets.sheet import Status, Student
+from raurau_platform.brackets.sheet import GradeStatus, Student
 from raurau_platform.tournaments.entries import (
     NOTHING_PASSED,
     awaits_check,
@@ -44,7 +44,7 @@ def grades(session: Session, tournament: Tournament) -> list[dict[str, Any]]:
             user = each.invitation.user
             record = {"rank": None, "owner": user.name if user else ""}
             why = "No bot was entered." if user else "The link was not used."
-            lines.append(_line(each.student, record, Status.ABSENT, why))
+            lines.append(_line(each.student, record, GradeStatus.ABSENT, why))
     return lines
 
 
@@ -66,25 +66,27 @@ def entry_labels(session: Session, tournament: Tournament) -> dict[int, str]:
     return labels
 
 
-def status_of(entry: Entry) -> tuple[Status, str]:
+def status_of(entry: Entry) -> tuple[GradeStatus, str]:
     """With the reason, if it is not in the standings."""
     if entry.out_in_round is None:
         if entry.number:
-            return Status.PLAYED, ""
+            return GradeStatus.PLAYED, ""
         why = None if awaits_check(entry) else obstacle(entry)
         if why is None:
-            return Status.ENTERED, ""
+            return GradeStatus.ENTERED, ""
     else:
         acts = (a for a in reversed(entry.tournament.audit_log) if a.entry_id == entry.id)
         act = next((a for a in acts if a.kind in ("disqualify", "withdraw")), None)
         why = act.note if act else ""
         if act and act.kind == "disqualify":
-            return Status.DISQUALIFIED, why
+            return GradeStatus.DISQUALIFIED, why
     if why == NOTHING_PASSED:
         upload = version_to_mark(entry)
-        return Status.FAILED, upload.message if upload else why
-    return Status.WITHDRAWN, why
+        return GradeStatus.FAILED, upload.message if upload else why
+    return GradeStatus.WITHDRAWN, why
 
 
-def _line(student: Student, record: dict[str, Any], status: Status, why: str) -> dict[str, Any]:
+def _line(
+    student: Student, record: dict[str, Any], status: GradeStatus, why: str
+) -> dict[str, Any]:
     return {"rank": record["rank"], **asdict(student), **record, "status": status, "failure": why}

@@ -15,7 +15,7 @@ from raurau_platform.core.errors import Conflict, NotFound
 from raurau_platform.storage.columns import now
 from raurau_platform.tournaments.class_lists.reading import (
     ClassList,
-    Skipped,
+    SkippedLine,
     is_same_student,
     namesake_key,
 )
@@ -78,7 +78,7 @@ def compare_with_list(session: Session, tournament: Tournament, found: ClassList
 
 def invite(
     session: Session, tournament: Tournament, found: ClassList, lines: Collection[int] | None = None
-) -> tuple[int, list[Skipped]]:
+) -> tuple[int, list[SkippedLine]]:
     """Add the students on these lines, or all. Returns how many, and the lines left out."""
     if tournament.status == "cancelled":
         raise Conflict("This tournament is cancelled.")
@@ -88,7 +88,7 @@ def invite(
     require_room(session, tournament, len(new))
     for student in new:
         session.add(Invitation(tournament=tournament, secret=new_secret(), **vars(student)))
-    listed = [Skipped(n, each.name, LISTED) for n, each in chosen.items() if marks[n] == LISTED]
+    listed = [SkippedLine(n, each.name, LISTED) for n, each in chosen.items() if marks[n] == LISTED]
     return len(new), sorted(found.skipped + listed)
 
 

@@ -24,13 +24,13 @@ class Booked(NamedTuple):
     position: int
 
 
-class Matches(NamedTuple):
+class Bookings(NamedTuple):
     booked: dict[Fixture, Booked]
     unfinished: dict[Fixture, Booked]
     by_deal: dict[Fixture, DealCounts]
 
 
-def matches_of(session: Session, tournament: Tournament) -> Matches:
+def matches_of(session: Session, tournament: Tournament) -> Bookings:
     return _ledger_of(session.get_bind(), tournament.secret_seed).catch_up(session, tournament.id)
 
 
@@ -39,14 +39,14 @@ class _Ledger:
         self._lock = threading.Lock()
         self._forget()
 
-    def catch_up(self, session: Session, tournament_id: int) -> Matches:
+    def catch_up(self, session: Session, tournament_id: int) -> Bookings:
         with self._lock:
             self._read_news(session, tournament_id)
             if not self._agrees_with(session, tournament_id):
                 self._forget()
                 self._read_news(session, tournament_id)
             booked = self._finished | self._unfinished
-            return Matches(booked, self._unfinished, self._by_deal.copy())
+            return Bookings(booked, self._unfinished, self._by_deal.copy())
 
     def _forget(self) -> None:
         self._finished: dict[Fixture, Booked] = {}

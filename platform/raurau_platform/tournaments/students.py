@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from raurau_platform.accounts.models import User
 from raurau_platform.accounts.users import user_named
 from raurau_platform.brackets.formats import ROUND_ROBIN
-from raurau_platform.brackets.sheet import Status, Student
+from raurau_platform.brackets.sheet import GradeStatus, Student
 from raurau_platform.core.errors import Conflict, NotFound, Refused
 from raurau_platform.core.names import clean_name
 from raurau_platform.storage.columns import LAST_YEAR, MAX_ID, now
@@ -69,7 +69,7 @@ def extend(student: Invitation, until: datetime | None) -> str:
     entry, note = next(entries, None), f"It is now {moment_text(until)}."
     if entry is None and until <= now():
         raise Refused("This student has not entered yet, so give a time in the future.")
-    if entry and status_of(entry)[0] == Status.DISQUALIFIED:
+    if entry and status_of(entry)[0] == GradeStatus.DISQUALIFIED:
         raise Conflict("This student's entry is disqualified.")
     if tournament.status != "waiting":
         note += " The seed was public by then." * (tournament.ended_at is not None)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from raurau_platform.stats.scores import Points, Score, points_by_deal
-from raurau_platform.stats.sprt import GAMES_PER_ROUND, Finding, judge
+from raurau_platform.stats.sprt import GAMES_PER_ROUND, Conclusion, judge
 from raurau_platform.workbench.bots import check_params
 from raurau_platform.workbench.pool import playing
 from raurau_platform.workbench.terminal import ProgressBar
@@ -14,7 +14,7 @@ from raurau_sandbox import MatchResult, MatchSpec, Sandbox, merge_blocks, plan_b
 
 @dataclass(frozen=True)
 class Comparison:
-    finding: Finding
+    conclusion: Conclusion
     score: Score
     forfeits: list[int]
     first_faults: tuple[MatchResult, int] | None
@@ -39,10 +39,10 @@ def run_comparison(sandbox: Sandbox, spec: MatchSpec, gain: float, cores: int) -
                 first_faults = result, 2 * len(deals)
             deals += points_by_deal(result.replay.games, 0)
             score = Score.of(deals)
-            if (finding := judge(score, gain)) != Finding.UNDECIDED:
+            if (conclusion := judge(score, gain)) != Conclusion.UNDECIDED:
                 break
             progress.label = "So far {:+.0f} Elo ({:+.0f} to {:+.0f}). Games".format(*score.elo())
-    return Comparison(finding, score, forfeits, first_faults)
+    return Comparison(conclusion, score, forfeits, first_faults)
 
 
 def _rounds(spec: MatchSpec) -> Iterator[MatchSpec]:
@@ -55,10 +55,10 @@ def _rounds(spec: MatchSpec) -> Iterator[MatchSpec]:
 def in_plain_words(comparison: Comparison, new: str, old: str, gain: float) -> tuple[str, str]:
     """The answer in a line, and what there is to add."""
     _, _, high = comparison.score.elo()
-    match comparison.finding:
-        case Finding.BETTER:
+    match comparison.conclusion:
+        case Conclusion.BETTER:
             return f"{new} is better than {old}.", "Luck alone seldom gives such a lead."
-        case Finding.NOT_BETTER:
+        case Conclusion.NOT_BETTER:
             more = f"A gain of {gain:g} Elo is unlikely. To look for a smaller one, lower --elo."
             return f"{new} is not better than {old}.", "It looks worse." if high < 0 else more
     return (

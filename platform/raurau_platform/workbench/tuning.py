@@ -51,7 +51,7 @@ class Space:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Budget:
     """How the games are spent. A round's trials are played side by side, so more games use more
     cores, and the result does not depend on how many there are."""
 
@@ -60,12 +60,12 @@ class Plan:
     confirmations: int
 
     @staticmethod
-    def of(games: int) -> "Plan":
+    def of(games: int) -> "Budget":
         matches = games // GAMES_PER_TRIAL
         searching = matches - max(1, round(matches * _SHARE_FOR_CONFIRMING))
         trials = math.ceil(searching / _MOST_ROUNDS)
         rounds = searching // trials
-        return Plan(rounds, trials, matches - rounds * trials)
+        return Budget(rounds, trials, matches - rounds * trials)
 
     @property
     def games(self) -> int:
@@ -77,34 +77,34 @@ class Tuner:
     bot: Entrant
     space: Space
     terms: PlayOptions
-    plan: Plan
+    budget: Budget
     state: TuningState
 
     def run(self, sandbox: Sandbox, cores: int) -> tuple[Values, Score]:
         """The values found, and their score against those that the bot came with."""
-        state, plan = self.state, self.plan
-        done = len(state.path) * plan.trials * GAMES_PER_TRIAL + 2 * len(state.confirmed)
+        state, budget = self.state, self.budget
+        done = len(state.path) * budget.trials * GAMES_PER_TRIAL + 2 * len(state.confirmed)
         with (
-            ProgressBar("Tuning", plan.games - done) as progress,
+            ProgressBar("Tuning", budget.games - done) as progress,
             referees(sandbox, cores, progress.advance) as play,
         ):
-            while len(state.path) < plan.rounds:
-                progress.label = f"Round {len(state.path) + 1} of {plan.rounds}. Games"
+            while len(state.path) < budget.rounds:
+                progress.label = f"Round {len(state.path) + 1} of {budget.rounds}. Games"
                 state.path.append(self._search_round(play))
                 state.save()
             found = self.space.values(spsa.settled(state.path))
             progress.label = "Confirming on fresh deals. Games"
-            left = plan.confirmations - len(state.confirmed) // DEALS_PER_BLOCK
+            left = budget.confirmations - len(state.confirmed) // DEALS_PER_BLOCK
             for result in self._duels(play, "confirm", len(state.confirmed), [[found, {}]] * left):
                 state.confirmed += points_by_deal(result.replay.games, 0)
                 state.save()
         return found, Score.of(state.confirmed)
 
     def _search_round(self, play: PlayBlocks) -> spsa.Point:
-        space, number, trials = self.space, len(self.state.path), self.plan.trials
+        space, number, trials = self.space, len(self.state.path), self.budget.trials
         point = self.state.path[-1] if number else space.start()
         rng = Random(derive(make_key(self.terms.seed), "pushes", number))
-        progress = number / self.plan.rounds
+        progress = number / self.budget.rounds
         pushes = [spsa.push(rng, space.least_pushes(), progress) for _ in range(trials)]
         pairs = [
             [space.values(spsa.moved(point, push, sign), dither) for sign in (1, -1)]

@@ -14,7 +14,7 @@ from raurau.sim.tables import NativeTables, PythonTables
 MOST_GAMES = 100_000
 
 
-class Step(NamedTuple):
+class StepResult(NamedTuple):
     rewards: NDArray[np.float32]
     """By game and seat: twice the score less 1 where a game has just ended, and else 0."""
     done: NDArray[np.bool_]
@@ -69,7 +69,7 @@ class Batch:
         """What the house bot "random", "greedy" or "careful" would do in each game."""
         return self._tables.house_actions(arguments.policy_number(policy))
 
-    def step(self, actions: ArrayLike) -> Step:
+    def step(self, actions: ArrayLike) -> StepResult:
         """Make one move in every game, or raise `IllegalMove` and change none."""
         chosen = self._one_each("actions", actions, len(ACTIONS))
         if (game := self._tables.step(chosen)) is not None:
@@ -77,7 +77,7 @@ class Batch:
                 f"action {chosen[game]} ({ACTIONS[chosen[game]]}) is illegal in game {game}: "
                 "choose from legal_mask()"
             )
-        return Step(self._tables.rewards.copy(), self._tables.done.copy())
+        return StepResult(self._tables.rewards.copy(), self._tables.done.copy())
 
     def position(self, game: int) -> dict[str, Any]:
         """One game with every card shown, for `Game.from_position`."""

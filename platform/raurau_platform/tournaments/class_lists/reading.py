@@ -27,7 +27,7 @@ _HEADING, _TITLE = "a heading", "a title or a remark"
 
 
 @dataclass(frozen=True, order=True)
-class Skipped:
+class SkippedLine:
     line: int
     text: str
     reason: str
@@ -37,7 +37,7 @@ class Skipped:
 class ClassList:
     students: dict[int, Student]
     """By line."""
-    skipped: list[Skipped]
+    skipped: list[SkippedLine]
     name_columns: list[int]
     """Counted from 1."""
 
@@ -82,12 +82,12 @@ class _Reader:
     def __init__(self, table: Table) -> None:
         self.table, self.rows = table, table.rows
         self.heading = _NO_HEADING
-        self.skipped: list[Skipped] = []
+        self.skipped: list[SkippedLine] = []
         self.columns: list[int] = []
         self.is_chosen = False
 
     def skip(self, rows: list[Row], reason: str) -> None:
-        self.skipped += [Skipped(row.line, row.text, reason) for row in rows]
+        self.skipped += [SkippedLine(row.line, row.text, reason) for row in rows]
         lines = {row.line for row in rows}
         self.rows = [row for row in self.rows if row.line not in lines]
         if not self.rows:
@@ -155,7 +155,7 @@ class _Reader:
             student = self._student(row, as_written, in_full=as_written)
             first = lines.setdefault(self._identity(row, student), row.line)
             if first != row.line:
-                self.skipped.append(Skipped(row.line, row.text, f"a repeat of line {first}"))
+                self.skipped.append(SkippedLine(row.line, row.text, f"a repeat of line {first}"))
                 continue
             if (name_key(student.name), student.details) in taken:
                 student = self._student(row, as_written, in_full=True)

@@ -16,8 +16,8 @@ from raurau_platform.practice import games
 from raurau_platform.practice.record import finished_replay
 from raurau_platform.review.chart import game_review
 from raurau_platform.review.examples import Example, pytest_file
+from raurau_platform.review.judgements import require_reviewable
 from raurau_platform.review.kinds import Kind
-from raurau_platform.review.verdicts import require_reviewable
 from raurau_platform.storage.database import fetch
 from raurau_platform.viewer.frames import game_frames
 from raurau_platform.web.common import limits

@@ -32,7 +32,7 @@ Choices = list[int]
 
 
 @dataclass(frozen=True)
-class Example:
+class SharedChoice:
     hand: str
     top: str
     move: str
@@ -46,7 +46,7 @@ class AlikeChoices:
     bots: tuple[str, str]
     same: int
     compared: int
-    examples: list[Example]
+    examples: list[SharedChoice]
 
 
 @dataclass(frozen=True)
@@ -156,9 +156,9 @@ def _compare(one: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, int]:
     return (one == other) & answered, int(answered.sum())
 
 
-def _example(view: View, choice: int, others: int) -> Example:
+def _example(view: View, choice: int, others: int) -> SharedChoice:
     hand, moves = " ".join(map(str, view.hand)), view.legal_moves
-    return Example(hand, str(view.top or ""), str(moves[choice]), len(moves), others)
+    return SharedChoice(hand, str(view.top or ""), str(moves[choice]), len(moves), others)
 
 
 def is_too_short(choices: Choices) -> bool:

@@ -36,7 +36,7 @@ _MOST_PAIRS, _PASSAGES, _LINES = 50, 4, 40
 _A_CLASS = 12
 
 
-class Token(NamedTuple):
+class Lexeme(NamedTuple):
     text: str
     file: str
     line: int
@@ -44,7 +44,7 @@ class Token(NamedTuple):
 
 @dataclass
 class Fingerprints:
-    tokens: list[Token] = field(default_factory=list)
+    tokens: list[Lexeme] = field(default_factory=list)
     lines: dict[str, list[str]] = field(default_factory=dict)
     runs: dict[int, int] = field(default_factory=dict)
     """Where each first begins, by its hash. An idiom that a bot repeats counts only once."""
@@ -94,7 +94,7 @@ def _add_source(found: Fingerprints, name: str, text: str) -> None:
             found.runs.setdefault(hash(run), first + start)
 
 
-def _tokens(name: str, lines: list[str]) -> Iterator[Token]:
+def _tokens(name: str, lines: list[str]) -> Iterator[Lexeme]:
     """Names, numbers and strings lose their spelling. Attributes are mostly the SDK's, and stay."""
     numbers = [number for number, line in enumerate(lines, start=1) if line]
     lexer = get_lexer_by_name(_LANGUAGES[PurePosixPath(name).suffix])
@@ -110,7 +110,7 @@ def _tokens(name: str, lines: list[str]) -> Iterator[Token]:
         elif Name in family and not iskeyword(word) and not (last == "." and word in _attributes()):
             word = "name"
         if word:
-            yield Token(word, name, numbers[row])
+            yield Lexeme(word, name, numbers[row])
             last = word
         row += text.count("\n")
 

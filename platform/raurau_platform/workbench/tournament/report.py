@@ -9,7 +9,7 @@ from typing import Any
 from raurau.files import drafted, write_whole
 from raurau_platform.brackets.archive import Archive, ArchivedMatch
 from raurau_platform.brackets.formats import Fixture
-from raurau_platform.brackets.sheet import Sheet, Status, Student, to_csv
+from raurau_platform.brackets.sheet import GradeStatus, Sheet, Student, to_csv
 from raurau_platform.viewer.export import WEB, export_site, templates
 from raurau_platform.workbench.similarity.choices import choices_of
 from raurau_platform.workbench.similarity.references import reference_bots
@@ -44,9 +44,9 @@ def records(
     lines = []
     for record in played + failed:
         hand_in = hand_ins.get(record["bot"])
-        status = Status.FAILED if "failure" in record else Status.PLAYED
+        status = GradeStatus.FAILED if "failure" in record else GradeStatus.PLAYED
         if hand_in and hand_in.is_empty:
-            status = Status.ABSENT
+            status = GradeStatus.ABSENT
         students = hand_in.students if hand_in else [Student()]
         lines += [record | asdict(student) | {"status": status} for student in students]
     return lines

@@ -1,7 +1,7 @@
 """One game, move by move: each seat's chances, and what its choices and its draws did to them.
 
 A seat's *chance* is its expected score, from 0 to 1, if all play on as house:master would. The
-master is only ever shown that seat's view, so no verdict depends on a card that the seat could
+master is only ever shown that seat's view, so no judgement depends on a card that the seat could
 not see, or on how the game went on.
 """
 
@@ -42,7 +42,7 @@ class Mistake:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Judgement:
     """On the move `number`, from 0. `before` is the seat's chance with its best move."""
 
     number: int
@@ -63,7 +63,7 @@ def require_reviewable(rules: Rules) -> None:
         raise Refused(f"Review is the work of house:master. {reason}")
 
 
-def judge_game(record: GameRecord, seats: Container[int] = range(8)) -> list[Verdict]:
+def judge_game(record: GameRecord, seats: Container[int] = range(8)) -> list[Judgement]:
     """Raises `ValueError` for a record that cannot be played."""
     require_reviewable(record.rules)
     from raurau_sandbox.master.bot.judge import Judge
@@ -71,7 +71,7 @@ def judge_game(record: GameRecord, seats: Container[int] = range(8)) -> list[Ver
     # A judge follows one history, and each seat has its own.
     judges = {seat: Judge() for seat in range(record.rules.players) if seat in seats}
     return [
-        _Moment(judges[step.seat], game, step).verdict()
+        _Moment(judges[step.seat], game, step).judgement()
         for game, step in _own_moves(record)
         if step.seat in judges
     ]
@@ -91,7 +91,7 @@ class _Moment:
         self._judge, self._game, self._step = judge, game, step
         self._view = game.view(step.seat)
 
-    def verdict(self) -> Verdict:
+    def judgement(self) -> Judgement:
         view, step = self._view, self._step
         if view.asking is None:
             scores = dict(zip(view.legal_moves, self._judge.scores(view), strict=True))
@@ -106,7 +106,7 @@ class _Moment:
             if after - caught >= (mistake.loss if mistake else LEAST_LOSS):
                 mistake = Mistake(Kind.FORGETS_TO_CALL, after - caught, (), (), self._game)
         best = max(scores.values())
-        return Verdict(
+        return Judgement(
             step.number, step.seat, step.move, len(scores) > 1, best, after, luck, mistake
         )
 
