@@ -71,3 +71,18 @@ def test_fetch_follows_the_cursor_and_goes_on_where_it_stopped(arena, desk, monk
     files = sorted((desk / "replays").iterdir())
     assert [int(file.stem.rpartition("-")[2]) for file in files] == [played[0], played[3]]
     assert [len(Replay.load(file).games) for file in files] == [2, 2]
+
+
+@pytest.mark.slow
+def test_a_bots_page_is_reviewed_for_one_version_and_without_pruned_matches(arena, desk):
+    ada, played = arena.user("ada"), []
+    for matches in (1, 3):
+        version = arena.active_version(ada, "Shark")
+        played += [arena.play(version, "house:greedy", deals=1) for _ in range(matches)]
+    with arena.write() as session:
+        session.execute(delete(Recording).filter_by(match_id=played[2]))
+    with site_of(arena) as url:
+        page = f"{url}/bots/{arena.get(Version, version).bot_id}"
+        for query, expected in (("", ("ada/Shark v2", 4)), ("?version=1", ("ada/Shark v1", 2))):
+            (bot,) = json.loads(raurau("review", page + query, "--json").stdout)["bots"]
+            assert (bot["name"], bot["games"]) == expected

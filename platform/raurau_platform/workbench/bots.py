@@ -9,6 +9,7 @@ from raurau_platform.workbench.building import newer_source
 from raurau_platform.workbench.terminal import command_line, notice, one_line
 from raurau_sandbox import BundleError, Clock, Entrant, Sandbox, UploadLimits, read_bot
 from raurau_sandbox.checks.params import find_params
+from raurau_sandbox.uploads.bot_class import MAIN_FILES
 from raurau_sandbox.uploads.modules import MAIN_MODULE
 from raurau_sandbox.uploads.params import has_values, parse_values, split_params, write_values
 
@@ -19,7 +20,7 @@ def bot_name(source: str) -> str:
     if source.startswith("house:") and not os.path.lexists(source):
         return source
     path = Path(source).resolve()
-    if path.name in ("bot.py", "main.py", MAIN_MODULE):
+    if path.name in (*MAIN_FILES, MAIN_MODULE):
         path = path.parent
     return one_line(path.name if path.is_dir() else path.stem) or "bot"
 

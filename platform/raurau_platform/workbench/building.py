@@ -14,12 +14,11 @@ from raurau_platform.core.errors import Refused
 from raurau_platform.workbench.terminal import shell_line
 from raurau_sandbox import UploadLimits
 from raurau_sandbox.uploads.archive import read_folder
-from raurau_sandbox.uploads.languages import sources_among
+from raurau_sandbox.uploads.languages import CPP_SUFFIXES, sources_among
 from raurau_sandbox.uploads.modules import MAIN_MODULE
 from raurau_sandbox.uploads.wasm_file import check_module, without_debug_info
 
 CORE = Path(str(resources.files("raurau")), "sim", "core")
-_CPP = (".cpp", ".cc", ".cxx")
 _RUST_ROOTS = ("bot.rs", "main.rs", "src/main.rs")
 # The second is the same target's name before Rust 1.78.
 _RUST_TARGETS = ("wasm32-wasip1", "wasm32-wasi")
@@ -63,7 +62,7 @@ def _compiler_command(folder: Path) -> list[str]:
     sources = _sources(folder)
     if root := next((name for name in _RUST_ROOTS if name in sources), None):
         return _rustc(root)
-    if files := [name for name in sources if name.endswith((".c", *_CPP))]:
+    if files := [name for name in sources if name.endswith((".c", *CPP_SUFFIXES))]:
         return _zig(sorted(files))
     raise Refused(
         f"{folder} has no .c or .cpp file, and no {' or '.join(_RUST_ROOTS[:2])}. A Python bot "
@@ -76,7 +75,7 @@ def _zig(files: list[str]) -> list[str]:
         install = shell_line(sys.executable, "-m", "pip", "install", "ziglang")
         raise Refused(f"C and C++ are compiled by the package ziglang. Install it with: {install}")
     paths = [f"./{name}" for name in files]  # or a name could be taken for an option
-    if any(name.endswith(_CPP) for name in files):
+    if any(name.endswith(CPP_SUFFIXES) for name in files):
         language = ["c++", "-std=c++20", "-fno-exceptions", *paths]
     else:  # the linker drops what a bot does not use of the core
         language = ["cc", f"-I{CORE}", *paths, *map(str, sorted(CORE.glob("*.c")))]

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
+from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from raurau import Replay
@@ -32,18 +33,20 @@ def fetch_replays(
     # With the arena in their names, files from two arenas can share a folder.
     prefix = re.sub(r"[^\w.]+", "-", arena.origin.partition("://")[2]).strip("-")
     with ProgressBar("Replays") as progress:
-        for match_id in islice(_match_ids(arena, filters), most):
+        for match in islice(matches_with_replays(arena, filters), most):
+            match_id = int(match["id"])
             counts[_fetch(arena, match_id, folder / f"{prefix}-match-{match_id}.json")] += 1
             progress.advance()
     return counts
 
 
-def _match_ids(arena: ArenaClient, filters: Mapping[str, object]) -> Iterator[int]:
+def matches_with_replays(arena: ArenaClient, filters: Mapping[str, object]) -> Iterator[Any]:
+    """Newest first."""
     cursor = None
     while True:
         page = arena.get("/matches", has_replay="true", cursor=cursor, **filters)
         cursor = page["next_cursor"]
-        yield from (int(match["id"]) for match in page["matches"])
+        yield from page["matches"]
         if cursor is None:
             return
 

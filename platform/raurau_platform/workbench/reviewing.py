@@ -3,10 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import count
+from dataclasses import dataclass, replace
 from pathlib import Path
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import urlsplit
 
 from raurau import Replay
 from raurau_platform.core.errors import Refused
@@ -38,11 +37,15 @@ def is_recorded(source: str) -> bool:
     if path.is_dir():
         suffixes = {file.suffix.lower() for file in path.rglob("*")}
         return ".json" in suffixes and suffixes.isdisjoint({".py", ".wasm"})
-    if path.is_file() and path.suffix.lower() != ".py":
-        with path.open("rb") as file:
-            if b"raurau-replay" in file.read(100):
-                return True
-    return path.suffix.lower() == ".json"
+    suffix = path.suffix.lower()
+    return suffix == ".json" or (suffix != ".py" and _is_a_replay(path))
+
+
+def _is_a_replay(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return b"raurau-replay" in file.read(100)
 
 
 def _is_address(source: str) -> bool:
@@ -54,9 +57,8 @@ def recorded_games(source: str, player: str | None) -> Iterator[Games]:
     if _is_address(source) and (page := _BOT_PAGE.match(urlsplit(source).path)):
         yield from _games_of_a_bot(source, int(page[1]))
     elif Path(source).is_dir():
-        for file in sorted(Path(source).rglob("*.json")):
-            if is_recorded(str(file)) and b"raurau-replay" in file.read_bytes()[:100]:
-                yield _games_in(str(file), player)
+        for file in filter(_is_a_replay, sorted(Path(source).rglob("*.json"))):
+            yield _games_in(str(file), player)
     else:
         yield _games_in(source, player)
 
@@ -75,25 +77,17 @@ def _games_in(place: str, player: str | None) -> Games:
 def _games_of_a_bot(address: str, bot_id: int) -> Iterator[Games]:
     """Newest first, of the version and the ladder that the page's address names."""
     from raurau_platform.workbench.client import ArenaClient  # a file needs no requests
+    from raurau_platform.workbench.fetching import filters_in, matches_with_replays
     from raurau_platform.workbench.logins import origin_of
 
-    query = {key: values[0] for key, values in parse_qs(urlsplit(address).query).items()}
-    wanted = {"bot_id": bot_id, "status": "finished", "ladder": query.get("ladder", "duel")}
-    version = query.get("version")
+    version = None
     with ArenaClient(origin_of(address)).understood() as arena:
-        for page in count(1):
-            answer = arena.get("/matches", page=page, **wanted)
-            for match in answer["matches"]:
-                player = [each["bot_id"] for each in match["players"]].index(bot_id)
-                version = version or str(match["players"][player]["version"])
-                if str(match["players"][player]["version"]) != version:
-                    continue
-                if not arena.get(f"/matches/{match['id']}")["has_replay"]:
-                    return  # older ones are pruned too
+        for match in matches_with_replays(arena, {"ladder": "duel"} | filters_in(address)):
+            player = [each["bot_id"] for each in match["players"]].index(bot_id)
+            version = version or match["players"][player]["version"]
+            if match["players"][player]["version"] == version:
                 games = _games_in(f"{arena.origin}/matches/{match['id']}", None)
-                yield Games(games.replay, games.numbers, [player], games.origin, games.match_page)
-            if not answer["has_next"]:
-                return
+                yield replace(games, players=[player])
 
 
 def review_games(sources: Iterable[Games], most: int) -> tuple[dict[str, Review], list[Games]]:

@@ -24,7 +24,10 @@ class TuningState:
     @staticmethod
     def of(bundle: Bundle, options: object, seed: str) -> "TuningState":
         """`seed` is for a new start. The file's dot keeps it out of a bot in the same folder."""
-        digest = sha256(bundle.pack() + repr(options).encode()).hexdigest()
+        # By values alone, so that neither a class's name nor a zip's compression matters.
+        files = {name: sha256(data).hexdigest() for name, data in bundle.files.items()}
+        described = json.dumps([files, bundle.entry, options], default=asdict, sort_keys=True)
+        digest = sha256(described.encode()).hexdigest()
         file = Path(f".raurau-tune-{digest[:12]}.json")
         try:
             state = TuningState(file, **json.loads(file.read_bytes()))

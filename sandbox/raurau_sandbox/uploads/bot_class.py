@@ -11,7 +11,7 @@ from raurau_sandbox.uploads.bundle import Bundle
 from raurau_sandbox.uploads.errors import BundleError, NoPythonBot
 from raurau_sandbox.uploads.source import Outline, check_syntax, decode, outline
 
-_MAIN_FILES = ("bot.py", "main.py")
+MAIN_FILES = ("bot.py", "main.py")
 _TRAINING_FILE = re.compile(
     r"(?i)(^|/)(train(ing|er)?|tun(e|er|ing)|spar(ring)?|self_?play|bench(marks?)?|experiments?"
     r"|eval(uate)?)(_[^/]*)?\.py$"
@@ -118,7 +118,7 @@ def _is_finished(bot: BotClass, bases: set[str], source: Outline) -> bool:
 
 def _rank(bot: BotClass) -> int:
     """bot.py comes before main.py, which is often a script, and both before all other files."""
-    return (*_MAIN_FILES, name := PurePosixPath(bot.file).name).index(name)
+    return (*MAIN_FILES, name := PurePosixPath(bot.file).name).index(name)
 
 
 def _bot_class_names(outlines: dict[str, Outline]) -> set[str]:
@@ -149,7 +149,7 @@ def _in_main_file(bots: list[BotClass]) -> list[BotClass]:
     return [
         bot
         for bot in bots
-        if PurePosixPath(bot.file).name in _MAIN_FILES and bot.file.count("/") == top
+        if PurePosixPath(bot.file).name in MAIN_FILES and bot.file.count("/") == top
     ]
 
 

@@ -8,9 +8,10 @@ from pathlib import PurePosixPath
 from raurau_sandbox.uploads.bundle import Bundle
 
 PYTHON, WEBASSEMBLY = "Python", "WebAssembly"
+CPP_SUFFIXES = (".cpp", ".cc", ".cxx")
 _BY_SUFFIX = {
     ".c": "C",
-    **dict.fromkeys([".cpp", ".cc", ".cxx"], "C++"),
+    **dict.fromkeys(CPP_SUFFIXES, "C++"),
     ".rs": "Rust",
     ".go": "Go",
     ".zig": "Zig",

@@ -17,7 +17,7 @@ _MOST_CELLS = 1000
 _COLUMNS_OFFERED = 40
 _LONGEST_LINE = 20_000
 _SEPARATORS = {"\t": r"\t", ";": ";", "|": r"\|", ",": r",(?! )"}
-_BARE_COMMA = re.compile(r"\D,(?! )|,[^\d ]")  # and no decimal one
+_BARE_COMMA = re.compile(r"\D,(?! )|,[^\d ]")  # other than a decimal comma
 _QUOTED = re.compile(r'"[^"]*"')
 # A list's bullet or number, and the fence round what was copied from a chat.
 _LIST_MARK = re.compile(r"^ *(\d+[.)]|[-*•])[ \xa0]+|^```\w*$")

@@ -20,10 +20,11 @@ from pygments.token import Comment, Name, Number, String
 import raurau
 from raurau_platform.workbench.similarity.references import given_sources, reference_bots
 from raurau_sandbox import Bundle
+from raurau_sandbox.uploads.languages import CPP_SUFFIXES
 
 RUN = 16
 _LANGUAGES = {".py": "python", ".c": "c", ".h": "c", ".rs": "rust"}
-_LANGUAGES |= dict.fromkeys([".cpp", ".cc", ".cxx", ".hpp"], "cpp")
+_LANGUAGES |= dict.fromkeys([*CPP_SUFFIXES, ".hpp"], "cpp")
 # Of one bot. The lexers are slow, and can take quadratic time on a long line.
 _MOST_BYTES = 100_000
 _LONGEST_LINE = 400

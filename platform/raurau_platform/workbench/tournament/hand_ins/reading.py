@@ -30,9 +30,9 @@ from raurau_platform.workbench.tournament.hand_ins.files import (
 )
 from raurau_platform.workbench.tournament.hand_ins.platforms import Piece, find_pieces
 from raurau_sandbox import Bundle, BundleError
+from raurau_sandbox.uploads.bot_class import MAIN_FILES
 
 _PAPERWORK = re.compile(r"(?i)index\.html?|readme(\..*)?|.*\.(csv|xlsx?|ods|ya?ml)")
-_MAIN_FILES = ("bot.py", "main.py")
 _DEEPEST = 6
 
 
@@ -89,7 +89,7 @@ def _class_in(paths: list[Path], scratch: Path, depth: int = _DEEPEST) -> list[P
     inside = contents(wrapper)
     if deeper := _class_in(inside, scratch, depth - 1):
         return deeper
-    if any(path.name in _MAIN_FILES for path in inside):
+    if any(path.name in MAIN_FILES for path in inside):
         return []
     bots = (path for path in inside if isinstance(_assembled_alone(path), Bundle))
     is_export = find_pieces(inside) or any(map(_is_an_export, inside))
