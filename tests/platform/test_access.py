@@ -25,6 +25,8 @@ ADMINS = 302, 403, 403, 200
 ADMINS_POST = 302, 403, 403, 303
 API_PRIVATE = 401, 403, 200, 200
 API_OWNER = 401, 403, 200, 403
+API_ADMINS = 401, 403, 403, 200
+API_ADMINS_ADD = 401, 403, 403, 201
 
 CLOCK = {"clock-per_game": 1, "clock-per_decision": 0, "clock-start": 5, "share": 10}
 RULES = {"players": 3, "rules-decks": 1, "rules-hand_size": 7}
@@ -135,7 +137,6 @@ def routes(t):
         (f"POST /api/v1/versions/{t.active}/ladders/duel/lift-quarantine", API_PRIVATE),
         ("GET /api/v1/ladders", PUBLIC),
         ("GET /api/v1/ladders/duel/seasons", PUBLIC),
-        ("POST /api/v1/ladders/duel/seasons/1/end", (401, 403, 403, 200)),
         ("GET /api/v1/ladders/duel/leaderboard", PUBLIC),
         (f"GET /api/v1/ladders/duel/bots/{t.bot}/history", PUBLIC),
         (f"GET /api/v1/ladders/duel/versions/{t.retired}/opponents", PUBLIC),
@@ -144,7 +145,33 @@ def routes(t):
         (f"GET /api/v1/matches/{t.match}/replay", PUBLIC),
         (f"GET /api/v1/matches/{t.private_match}/logs", API_PRIVATE),
         ("POST /api/v1/challenges", (401, 403, 201, 403), {"json": challenge}),
+        *admin_api_routes(t),
         *tournament_routes(t),
+    ]
+
+
+def admin_api_routes(t):
+    user, bot, duel = f"/api/v1/users/{t.owner}", f"/api/v1/bots/{t.bot}", "/api/v1/ladders/duel"
+    return [
+        ("GET /api/v1/users", API_ADMINS),
+        ("POST /api/v1/users", API_ADMINS_ADD, {"json": {"name": "newcomer"}}),
+        (f"GET {user}", API_ADMINS),
+        (f"POST {user}/role", API_ADMINS, {"json": {"role": "admin"}}),
+        (f"POST {user}/suspend", API_ADMINS),
+        (f"POST {user}/lift-suspension", API_ADMINS),
+        (f"POST {user}/password-link", API_ADMINS_ADD),
+        (f"DELETE {user}/tokens/{t.token}", (401, 403, 403, 204)),
+        (f"POST {bot}/suspend", API_ADMINS),
+        (f"POST {bot}/lift-suspension", API_ADMINS),
+        ("POST /api/v1/ladders", API_ADMINS_ADD, {"json": {"name": "trio"}}),
+        (f"POST {duel}/tune", API_ADMINS, {"json": {"share": 5}}),
+        (f"POST {duel}/pause", API_ADMINS),
+        (f"POST {duel}/resume", API_ADMINS),
+        (f"POST {duel}/seasons/1/end", API_ADMINS),
+        ("GET /api/v1/policy", API_ADMINS),
+        ("POST /api/v1/policy/sign-up", API_ADMINS, {"json": {"sign_up": "closed"}}),
+        ("POST /api/v1/policy/quotas", API_ADMINS, {"json": {"code_mb": 1}}),
+        ("GET /api/v1/admin-actions", API_ADMINS),
     ]
 
 
@@ -186,6 +213,10 @@ def tournament_routes(t):
         (f"GET {cup.api}/class-list", API_PRIVATE),
         (f"GET {cup.api}/class-list.csv", API_PRIVATE),
         (f"POST {cup.api}/class-list", API_PRIVATE, {"json": {"text": "Li Wei"}}),
+        (f"POST {cup.api}/class-list/preview", API_PRIVATE, {"json": {"text": "Li Wei"}}),
+        ("POST /api/v1/tournaments/plan", API_PRIVATE, {"json": {"entries": 8}}),
+        (f"GET {over.api}/similarity", (401, 403, 404, 404)),
+        (f"POST {over.api}/similarity", (401, 403, 202, 202)),
         (f"GET {over.api}/entries", API_PRIVATE),
     ]
 

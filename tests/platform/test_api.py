@@ -8,7 +8,10 @@ from hypothesis import HealthCheck, Phase, given, settings
 from schemathesis import GenerationMode, checks
 from schemathesis.specs.openapi import checks as openapi
 
+from raurau_platform.accounts.models import User
 from raurau_platform.core.distribution import shipped_folder
+from raurau_platform.tournaments.models import Tournament
+from raurau_platform.tournaments.similarity import ask_for_report
 from raurau_platform.web.app import create_app
 from support.contests import tournaments_in
 from support.site import file_field
@@ -28,6 +31,12 @@ def operations(app):
     ]
 
 
+def headers_by_operation(town):
+    """The admin's token for the admins' routes, and the owner's for all others."""
+    owner, admin = ({"Authorization": f"Bearer {town.token(u)}"} for u in (town.owner, town.admin))
+    return lambda operation: admin if "Admin" in operation.tags else owner
+
+
 def test_the_document_is_valid_and_has_every_route_as_the_manual_does(town):
     app = create_app(town.settings, town.database)
     with warnings.catch_warnings(action="error", category=UserWarning):
@@ -42,17 +51,27 @@ def test_the_document_is_valid_and_has_every_route_as_the_manual_does(town):
 
 def test_answers_about_real_things_follow_the_document(town):
     """Random ids seldom name anything, so here each operation gets ids that do."""
-    headers = {"Authorization": f"Bearer {town.token(town.owner)}"}
+    headers_for = headers_by_operation(town)
     known = {"name": "duel", "bot_id": town.bot, "version_id": town.retired, "match_id": town.match}
     known["tournament_id"] = tournaments_in(town)["past_cup"].id
-    bodies = {"/api/v1/challenges": {"bot_id": town.bot, "opponent_id": town.rival_bot}}
+    known |= {"user_id": town.owner.id, "token_id": 1, "number": 1}
+    with town.write() as session:
+        ask_for_report(session, session.get(Tournament, known["tournament_id"]))
+    bodies = {
+        "POST /api/v1/challenges": {"bot_id": town.bot, "opponent_id": town.rival_bot},
+        "POST /api/v1/users": {"name": "newcomer"},
+        "POST /api/v1/ladders": {"name": "trio"},
+        "POST /api/v1/policy/quotas": {},
+        "POST /api/v1/tournaments/plan": {"entries": 8},
+        "POST /api/v1/tournaments/{tournament_id}/class-list/preview": {"text": "Li Wei"},
+    }
     start = town.snapshot()
     for operation in operations(town.app):
         names = [parameter.name for parameter in operation.path_parameters]
-        if set(names) <= set(known) and bool(list(operation.body)) == (operation.path in bodies):
-            body = {"body": bodies[operation.path]} if operation.path in bodies else {}
+        if set(names) <= set(known) and bool(list(operation.body)) == (operation.label in bodies):
+            body = {"body": bodies[operation.label]} if operation.label in bodies else {}
             case = operation.Case(path_parameters={name: known[name] for name in names}, **body)
-            response = case.call_and_validate(headers=headers, checks=CHECKS)
+            response = case.call_and_validate(headers=headers_for(operation), checks=CHECKS)
             is_too_late = operation.label.startswith("DELETE /api/v1/tournaments")
             assert response.status_code < 300 or is_too_late, operation.label
             town.reset(start)
@@ -60,7 +79,10 @@ def test_answers_about_real_things_follow_the_document(town):
 
 @pytest.mark.slow
 def test_random_requests_get_documented_answers(town):
-    headers = {"Authorization": f"Bearer {town.token(town.owner)}"}
+    headers_for = headers_by_operation(town)
+    with town.write() as session:
+        session.get(User, town.owner.id).role = "organiser"
+    start = town.snapshot()
     quick = settings(
         max_examples=8,
         derandomize=True,
@@ -71,17 +93,19 @@ def test_random_requests_get_documented_answers(town):
     )
     for operation in operations(town.app):
         has_input = any(operation.iter_parameters()) or list(operation.body)
-        # Any text is a well-formed name, so this route has no bad input to generate.
-        only_a_name = operation.path == "/api/v1/ladders/{name}/seasons"
+        # Any text is a well-formed name, so such a route has no bad input to generate.
+        names = [parameter.name for parameter in operation.iter_parameters()]
+        only_a_name = names == ["name"] and not list(operation.body)
         modes = [GenerationMode.POSITIVE] if only_a_name else GenerationMode
         for mode in modes if has_input else []:
 
             @quick
             @given(case=operation.as_strategy(generation_mode=mode))
             def answers_as_documented(case):
-                case.call_and_validate(headers=headers, checks=CHECKS)
+                case.call_and_validate(headers=headers_for(case.operation), checks=CHECKS)
 
             answers_as_documented()
+            town.reset(start)  # it may have revoked a token, or suspended its user
 
 
 def test_a_bot_goes_from_upload_to_the_leaderboard(town):

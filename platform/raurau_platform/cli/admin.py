@@ -3,16 +3,15 @@ from pathlib import Path
 import click
 
 from raurau.files import output_behind
-from raurau_platform.accounts.links import LINK_DAYS, make_link, make_reset_link
+from raurau_platform.accounts.links import LINK_DAYS
 from raurau_platform.accounts.models import ROLES
-from raurau_platform.accounts.tokens import make_token
-from raurau_platform.accounts.users import add_user, user_named
+from raurau_platform.accounts.users import user_named
 from raurau_platform.cli.hosting import DATABASE, with_settings
 from raurau_platform.core.settings import Settings
 from raurau_platform.ladders.fitting import refit
 from raurau_platform.ladders.manage import all_ladders
 from raurau_platform.ladders.totals import rebuild_totals
-from raurau_platform.services.admin_log import mention, record_action
+from raurau_platform.services.administration import Admin
 from raurau_platform.services.backup import back_up, restore_backup
 from raurau_platform.services.setup import open_arena
 from raurau_platform.storage.database import writing
@@ -42,9 +41,7 @@ def add_user_command(settings: Settings, name: str, role: str) -> None:
         notice = f"Making a new arena in {settings.data}. For another, name its folder with --data."
         click.echo(notice, err=True)
     with open_arena(settings).write() as session:
-        user = add_user(session, name, None, role)
-        record_action(session, None, f"Added the {role} {mention(user)}.")
-        secret = make_link(session, user)
+        user, secret = Admin(session, None).add_user(name, role)
     _print_link(settings, user.name, secret)
 
 
@@ -56,8 +53,7 @@ def reset_password(settings: Settings, name: str) -> None:
     settings.require_arena()
     with open_arena(settings).write() as session:
         user = user_named(session, name)
-        record_action(session, None, f"Issued a password link for {mention(user)}.")
-        secret = make_reset_link(session, user)
+        secret = Admin(session, None).issue_password_link(user)
     _print_link(settings, user.name, secret)
 
 
@@ -75,9 +71,7 @@ def token(settings: Settings, name: str) -> None:
     """Print a new API token for a user."""
     settings.require_arena()
     with open_arena(settings).write() as session:
-        user = user_named(session, name)
-        record_action(session, None, f"Made an API token for {mention(user)}.")
-        secret = make_token(session, user, "Made by an admin")
+        secret = Admin(session, None).make_token(user_named(session, name))
     click.echo(secret)
 
 

@@ -14,6 +14,9 @@ from raurau_platform.matches.queueing import drop_queued_ladder_matches
 from raurau_platform.storage.database import lock
 from raurau_sandbox import Clock
 
+SHARE_RANGE = 1, 100
+USUAL_SHARE = 20
+
 
 def all_ladders(session: Session) -> list[Ladder]:
     """Each in its open season."""
@@ -46,8 +49,9 @@ def add_ladder(session: Session, name: str, rules: Rules, clock: Clock, share: i
 
 
 def tune_ladder(ladder: Ladder, share: int, clock: Clock, rules: Rules | None = None) -> None:
-    if not 1 <= share <= 100:
-        raise Refused("A ladder's share of worker time is from 1 to 100.")
+    least, most = SHARE_RANGE
+    if not least <= share <= most:
+        raise Refused(f"A ladder's share of worker time is from {least} to {most}.")
     rules = rules or ladder.rules
     ladder.share = share
     ladder.set_terms(rules, clock, deals=GAMES_PER_MATCH // rules.players)

@@ -1,11 +1,26 @@
 from datetime import datetime
 from secrets import token_hex
+from typing import NamedTuple
 
 from sqlalchemy.orm import Mapped, mapped_column
 
 from raurau_platform.storage.columns import Base
 
-SIGN_UP_MODES = ("open", "code", "closed")
+SIGN_UP_MODES = {"open": "Open to all", "code": "By code", "closed": "Closed"}
+
+
+class Quota(NamedTuple):
+    label: str
+    low: int
+    high: int
+
+
+# By their columns in `Arena`.
+QUOTAS = {
+    "active_bots": Quota("Active bots", 1, 1000),
+    "code_mb": Quota("Stored code in MB", 1, 100_000),
+    "challenges_per_day": Quota("Challenges a day", 0, 100_000),
+}
 
 
 class Arena(Base):

@@ -9,17 +9,25 @@ from raurau_platform.web.api import (
     accounts,
     arena,
     bots,
+    class_lists,
     ladders,
     matches,
     organising,
+    similarity,
     tournaments,
 )
+from raurau_platform.web.api.admin import ladders as admin_ladders
+from raurau_platform.web.api.admin import policy, users
 from raurau_platform.web.api.common import ERROR_SCHEMA
 from raurau_platform.web.common.context import NotSignedIn, db
 
 _BLUEPRINTS: list[APIBlueprint] = [
     module.blueprint
-    for module in (accounts, arena, bots, ladders, matches, tournaments, organising)
+    for module in (
+        *(accounts, arena, bots, ladders, matches, tournaments),
+        *(organising, class_lists, similarity),
+        *(users, admin_ladders, policy),
+    )
 ]
 
 

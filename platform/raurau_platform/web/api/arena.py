@@ -3,10 +3,11 @@ from typing import Any
 from apiflask import APIBlueprint, Schema
 from apiflask.fields import Boolean, Float, Integer, List, Nested, String
 
+from raurau_platform.queue.models import Slot
 from raurau_platform.services.status import arena_status
 from raurau_platform.web.api.common import route
 from raurau_platform.web.api.matches import MatchOut
-from raurau_platform.web.common.context import db
+from raurau_platform.web.common.context import db, visitor
 
 blueprint = APIBlueprint("api_arena", __name__, tag="Arena")
 
@@ -15,6 +16,14 @@ class SlotOut(Schema):
     lane = String()
     sandbox = String(metadata={"description": "Empty while the slot has none."})
     busy = Boolean()
+    description = String(metadata={"description": "Of its sandbox."})
+    problem = String(metadata={"description": "Why it has no sandbox."})
+    name = String(metadata={"description": "Its host and process. Empty except for admins."})
+
+    def get_attribute(self, obj: Slot, attr: str, default: Any) -> Any:
+        if attr == "name" and not ((user := visitor()) and user.is_admin):
+            return ""
+        return super().get_attribute(obj, attr, default)
 
 
 class StatusOut(Schema):

@@ -96,6 +96,17 @@ class Paged(Schema):
     has_next = Boolean()
 
 
+class CursorQuery(PageQuery):
+    cursor = id_field(metadata={"description": "A `next_cursor`, in place of `page`."})
+
+
+class CursorPaged(Paged):
+    next_cursor = Integer(
+        allow_none=True,
+        metadata={"description": "Leads on from here, whatever is added meanwhile."},
+    )
+
+
 class OfVersion(Schema):
     """For any row that has a `version`."""
 

@@ -4,14 +4,12 @@ from apiflask import APIBlueprint, Schema
 from apiflask.fields import Boolean, DateTime, Float, Integer, List, Nested, String
 
 from raurau_platform.bots.models import Bot, Version
-from raurau_platform.core.errors import Forbidden
 from raurau_platform.ladders.leaderboard import leaderboard, rating_history, records_of
 from raurau_platform.ladders.manage import all_ladders
-from raurau_platform.ladders.seasons import end_season, season_named, seasons_of
-from raurau_platform.services.admin_log import record_action
+from raurau_platform.ladders.seasons import season_named, seasons_of
 from raurau_platform.storage.database import fetch
 from raurau_platform.web.api.common import OfVersion, Paged, PageQuery, TermsOut, id_field, route
-from raurau_platform.web.common.context import db, member, settings, transaction
+from raurau_platform.web.common.context import db
 
 blueprint = APIBlueprint("api_ladders", __name__, tag="Ladders")
 
@@ -93,18 +91,6 @@ def ladders() -> Any:
 @blueprint.output(Seasons)
 def seasons(name: str) -> Any:
     """A ladder's seasons, the open one last"""
-    return {"seasons": seasons_of(db(), name)}
-
-
-@route(blueprint, "POST /ladders/<name>/seasons/<int:number>/end", 403, 409, token=True)
-@blueprint.output(Seasons)
-def end(name: str, number: int) -> Any:
-    """Freeze the open season's standings for good, and start the next"""
-    if not member().is_admin:
-        raise Forbidden("Only an admin of this arena can end a season.")
-    with transaction() as session:
-        record_action(session, member(), f"Ended season {number} of the ladder {name}.")
-        end_season(session, name, number, settings())
     return {"seasons": seasons_of(db(), name)}
 
 

@@ -13,7 +13,14 @@ from raurau_platform.matches.queries import list_matches
 from raurau_platform.matches.recordings import has_recording, public_replay, require_reports
 from raurau_platform.services.challenges import challenge
 from raurau_platform.storage.database import fetch
-from raurau_platform.web.api.common import OfVersion, Paged, PageQuery, TermsOut, id_field, route
+from raurau_platform.web.api.common import (
+    CursorPaged,
+    CursorQuery,
+    OfVersion,
+    TermsOut,
+    id_field,
+    route,
+)
 from raurau_platform.web.common import limits
 from raurau_platform.web.common.context import db, member, transaction
 from raurau_platform.web.common.downloads import download, heavy
@@ -59,8 +66,7 @@ class MatchDetail(MatchOut, TermsOut):
         return super().get_attribute(obj, attr, default)
 
 
-class MatchQuery(PageQuery):
-    cursor = id_field(metadata={"description": "A `next_cursor`, in place of `page`."})
+class MatchQuery(CursorQuery):
     status = String(validate=OneOf(MATCH_STATUSES))
     ladder = String()
     season = id_field(metadata={"description": "Of `ladder`. Else its open season."})
@@ -73,12 +79,8 @@ class MatchQuery(PageQuery):
     losses = Boolean(metadata={"description": "Only those in which `bot_id` scored under half."})
 
 
-class Matches(Paged):
+class Matches(CursorPaged):
     matches = List(Nested(MatchOut), attribute="items")
-    next_cursor = Integer(
-        allow_none=True,
-        metadata={"description": "Leads on from here, whatever is added meanwhile."},
-    )
 
 
 class RemarkOut(Schema):

@@ -5,28 +5,26 @@ from datetime import UTC
 from typing import Any
 
 from apiflask import APIBlueprint, Schema
-from apiflask.fields import AwareDateTime, Boolean, DateTime, Integer, List, Nested, String
-from apiflask.validators import Length, OneOf, Range
-from flask import Response, url_for
+from apiflask.fields import AwareDateTime, Boolean, Float, Integer, Nested, String
+from apiflask.validators import OneOf, Range
+from flask import Response
 
 import raurau
 import raurau_sandbox
-from raurau_platform.brackets.formats import TITLES, Format
+from raurau_platform.brackets.formats import MAX_ENTRIES, TITLES, Format
 from raurau_platform.brackets.languages import LANGUAGES
-from raurau_platform.brackets.sheet import to_csv
+from raurau_platform.brackets.planning import Plan, propose
 from raurau_platform.core.errors import Refused
+from raurau_platform.queue.slots import match_slots
 from raurau_platform.services.tournaments import carry_out
 from raurau_platform.storage.database import fetch
 from raurau_platform.tournaments import exports, organising
-from raurau_platform.tournaments.class_lists.reading import read_class_list
-from raurau_platform.tournaments.entries import locked
-from raurau_platform.tournaments.invitations import class_list, invite
 from raurau_platform.tournaments.models import Tournament
 from raurau_platform.web.api.common import Clock, Rules, id_field, route
 from raurau_platform.web.api.tournaments import ONE, TournamentOut, send_zip
 from raurau_platform.web.common.arrival import see_it_start
-from raurau_platform.web.common.context import absolute_url, db, member, transaction
-from raurau_platform.web.common.downloads import download, very_heavy
+from raurau_platform.web.common.context import db, member, transaction
+from raurau_platform.web.common.downloads import very_heavy
 
 blueprint = APIBlueprint("api_organising", __name__, tag="Organising")
 
@@ -35,12 +33,33 @@ def _time(**options: Any) -> AwareDateTime:
     return AwareDateTime(default_timezone=UTC, **options)
 
 
-class TournamentIn(Schema):
-    name = String(required=True)
+class FormatIn(Schema):
     format = String(load_default=Format.kind, validate=OneOf(list(TITLES)))
     deals = Integer(load_default=Format.deals, strict=True)
     rounds = Integer(load_default=Format.rounds, strict=True)
     extra_matches = Integer(load_default=Format.extra_matches, strict=True)
+
+
+class PlanIn(FormatIn):
+    entries = Integer(required=True, strict=True, validate=Range(2, MAX_ENTRIES))
+    clock = Nested(Clock)
+    within_seconds = Float(
+        validate=Range(0),
+        metadata={"description": "With it, the deals and the clock are chosen to fit."},
+    )
+
+
+class PlanOut(Schema):
+    deals = Integer(attribute="format.deals")
+    clock = Nested(Clock)
+    matches = Integer()
+    slots = Integer()
+    seconds = Float(metadata={"description": "If every bot uses all its time."})
+    elo_gap = Float(metadata={"description": "The least that the standings will call real."})
+
+
+class TournamentIn(FormatIn):
+    name = String(required=True)
     rules = Nested(Rules)
     clock = Nested(Clock)
     deadline = _time(required=True)
@@ -64,57 +83,28 @@ class ActIn(Schema):
     details = String()
 
 
-class ClassListIn(Schema):
-    text = String(required=True, metadata={"description": "One student a line, or a table."})
-    name_columns = List(
-        Integer(strict=True, validate=Range(1, 1000)),
-        validate=Length(max=10),
-        metadata={"description": "The columns that make the name, in order, counted from 1."},
-    )
-    first_line = id_field(strict=True, metadata={"description": "That of the first student."})
-
-
-class StudentOut(Schema):
-    name = String()
-    details = String()
-    state = String()
-    account = String(allow_none=True)
-    link = String(allow_none=True, metadata={"description": "Null once it is used."})
-    id = Integer()
-    entry_id = Integer(allow_none=True)
-    deadline = DateTime(allow_none=True, metadata={"description": "Their own, if they have one."})
-
-
-class SkippedOut(Schema):
-    line = Integer()
-    text = String()
-    reason = String()
-
-
-class ClassList(Schema):
-    students = List(Nested(StudentOut))
-    removed = List(Nested(StudentOut))
-
-
-class AddedStudents(ClassList):
-    skipped = List(Nested(SkippedOut))
-
-
 @route(blueprint, "POST /tournaments", 403, token=True)
 @blueprint.input(TournamentIn)
 @blueprint.output(TournamentOut, 201)
 def create(json_data: dict[str, Any]) -> Any:
     """Create a tournament"""
-    try:
-        format = Format(*map(json_data.pop, ("format", "deals", "rounds", "extra_matches")))
-        rules = raurau.Rules(**json_data.pop("rules", {}))
-        clock = replace(raurau_sandbox.Clock(), **json_data.pop("clock", {}))
-    except ValueError as error:
-        raise Refused(f"This cannot be played: {error}.") from None
+    format, rules, clock = _take_terms(json_data)
     with transaction() as session:
         return organising.create_tournament(
             session, member(), format=format, rules=rules, clock=clock, **json_data
         )
+
+
+@route(blueprint, "POST /tournaments/plan", 403, token=True)
+@blueprint.input(PlanIn)
+@blueprint.output(PlanOut)
+def plan(json_data: dict[str, Any]) -> Any:
+    """How long a tournament can take, or what fits into a time. Nothing is stored"""
+    organising.require_organiser(member())
+    (format, _, clock), slots = _take_terms(json_data), match_slots(db())
+    if "within_seconds" in json_data:
+        return propose(format, json_data["entries"], slots, json_data["within_seconds"])
+    return Plan(format, clock, json_data["entries"], slots)
 
 
 @route(blueprint, f"POST {ONE}/acts", 403, 409, token=True)
@@ -129,61 +119,21 @@ def act(tournament_id: int, json_data: dict[str, Any]) -> Any:
     return tournament
 
 
-@route(blueprint, f"GET {ONE}/class-list", 403, token=True)
-@blueprint.output(ClassList)
-def students(tournament_id: int) -> Any:
-    """The class list, with each student's link and whether they have entered"""
-    return _class_list(tournament_id)
-
-
-@route(blueprint, f"GET {ONE}/class-list.csv", 403, token=True, file="text/csv")
-def students_csv(tournament_id: int) -> Response:
-    """The same, for a spreadsheet or a mail merge"""
-    return download(to_csv(_students(tournament_id)), f"class-list-{tournament_id}.csv", "text/csv")
-
-
-@route(blueprint, f"POST {ONE}/class-list", 403, 409, token=True)
-@blueprint.input(ClassListIn)
-@blueprint.output(AddedStudents)
-def add_students(tournament_id: int, json_data: dict[str, Any]) -> Any:
-    """Add students. Those who are on the list already keep their link
-
-    A list that can be read two ways is refused until `name_columns` or `first_line` settles it.
-    """
-    _own(tournament_id)
-    found = read_class_list(**json_data)
-    with transaction() as session:
-        _, skipped = invite(session, locked(session, tournament_id), found)
-    return {**_class_list(tournament_id), "skipped": skipped}
-
-
 @route(blueprint, f"GET {ONE}/entries", 403, 409, token=True, file="application/zip")
 @very_heavy
 def frozen_entries(tournament_id: int) -> Response:
     """The code of all entries, once the deadline has passed"""
-    return send_zip(exports.write_entries, _own(tournament_id), "entries")
+    return send_zip(exports.write_entries, own_tournament(tournament_id), "entries")
 
 
-def _own(tournament_id: int) -> Tournament:
+def _take_terms(sent: dict[str, Any]) -> tuple[Format, raurau.Rules, raurau_sandbox.Clock]:
+    try:
+        format = Format(*map(sent.pop, ("format", "deals", "rounds", "extra_matches")))
+        rules = raurau.Rules(**sent.pop("rules", {}))
+        return format, rules, replace(raurau_sandbox.Clock(), **sent.pop("clock", {}))
+    except ValueError as error:
+        raise Refused(f"This cannot be played: {error}.") from None
+
+
+def own_tournament(tournament_id: int) -> Tournament:
     return organising.require_running_it(fetch(db(), Tournament, tournament_id), member())
-
-
-def _class_list(tournament_id: int) -> dict[str, Any]:
-    return {"students": _students(tournament_id), "removed": _students(tournament_id, removed=True)}
-
-
-def _students(tournament_id: int, removed: bool = False) -> list[dict[str, Any]]:
-    return [
-        {
-            "name": each.invitation.name,
-            "details": each.invitation.details,
-            "state": each.state,
-            "account": each.invitation.user and each.invitation.user.name,
-            "link": each.secret
-            and absolute_url(url_for("tournaments_entering.invitation", secret=each.secret)),
-            "id": each.invitation.id,
-            "entry_id": each.entry and each.entry.id,
-            "deadline": each.invitation.until,
-        }
-        for each in class_list(db(), _own(tournament_id), removed)
-    ]

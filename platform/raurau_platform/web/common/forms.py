@@ -105,6 +105,13 @@ def _rank(label: str, default: str | None) -> SelectField:
     return SelectField(label, choices=choices, default=default, coerce=lambda rank: rank or "")
 
 
+def playable_rules(**chosen: Any) -> Rules:
+    try:
+        return Rules(**chosen)
+    except ValueError as error:
+        raise Refused(f"These rules cannot be played: {error}.") from None
+
+
 class RulesFields(wtforms.Form):
     """Use it as `rules = FormField(RulesFields)`, and draw it with `forms.fieldset(form.rules)`."""
 
@@ -117,10 +124,7 @@ class RulesFields(wtforms.Form):
 
     def to_rules(self, players: int) -> Rules:
         chosen: dict[str, Any] = {name: value or None for name, value in self.data.items()}
-        try:
-            return Rules(players=players, **chosen)
-        except ValueError as error:
-            raise Refused(f"These rules cannot be played: {error}.") from None
+        return playable_rules(players=players, **chosen)
 
 
 class ClockFields(wtforms.Form):

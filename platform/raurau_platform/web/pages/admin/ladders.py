@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 from wtforms import FormField, StringField
 from wtforms.validators import InputRequired
 
-from raurau_platform.ladders import manage, seasons
+from raurau_platform.ladders import manage
 from raurau_platform.web.common.context import db, settings
 from raurau_platform.web.common.forms import ClockFields, Form, RulesFields, whole_number
 from raurau_platform.web.pages.admin.common import admin_action, admin_blueprint
@@ -15,7 +15,10 @@ blueprint = admin_blueprint("admin_ladders")
 
 class TuningForm(Form):
     share = whole_number(
-        "Share of worker time", 1, 100, default=20, description="Weighed against the others'."
+        "Share of worker time",
+        *manage.SHARE_RANGE,
+        default=manage.USUAL_SHARE,
+        description="Weighed against the others'.",
     )
     clock = FormField(ClockFields, "Clock")
 
@@ -31,9 +34,9 @@ def ladders() -> ResponseReturnValue:
     form: Form = NewLadderForm()
     if form.validate_on_submit():
         with form.refusals():
-            name, rules = form.name.data.strip(), form.rules.to_rules(form.players.data)
-            with admin_action(f"Added the ladder {name}.") as session:
-                manage.add_ladder(session, name, rules, form.clock.to_clock(), form.share.data)
+            name, rules = form.name.data, form.rules.to_rules(form.players.data)
+            with admin_action() as admin:
+                admin.add_ladder(name, rules, form.clock.to_clock(), form.share.data)
             return redirect(url_for("admin_ladders.ladders"), 303)
     return form.page("admin/ladders.html", ladders=manage.all_ladders(db()))
 
@@ -44,23 +47,20 @@ def tune(name: str) -> ResponseReturnValue:
     form: Form = TuningForm(obj=ladder)
     if not form.validate_on_submit():
         return form.page("admin/ladder.html", ladder=ladder)
-    values = "; ".join(f"{field.label.text}: {field.data:g}" for field in (form.share, *form.clock))
-    with admin_action(f"Tuned the ladder {name}. {values}.") as session:
-        ladder = manage.ladder_named(session, name)  # its season may have ended meanwhile
-        manage.tune_ladder(ladder, form.share.data, form.clock.to_clock())
+    with admin_action() as admin:
+        admin.tune_ladder(name, form.share.data, form.clock.to_clock())
     return redirect(url_for("admin_ladders.ladders"), 303)
 
 
 @blueprint.post("/ladders/<name>/pause")
 def pause(name: str) -> ResponseReturnValue:
-    paused = bool(request.form.get("paused"))
-    with admin_action(f"{'Paused' if paused else 'Resumed'} the ladder {name}.") as session:
-        manage.pause_ladder(session, manage.ladder_named(session, name), paused)
+    with admin_action() as admin:
+        admin.pause_ladder(name, bool(request.form.get("paused")))
     return redirect(url_for("admin_ladders.ladders"), 303)
 
 
 @blueprint.post("/ladders/<name>/seasons/<int:number>/end")
 def end_season(name: str, number: int) -> ResponseReturnValue:
-    with admin_action(f"Ended season {number} of the ladder {name}.") as session:
-        seasons.end_season(session, name, number, settings())
+    with admin_action() as admin:
+        admin.end_season(name, number, settings())
     return redirect(url_for("admin_ladders.ladders"), 303)

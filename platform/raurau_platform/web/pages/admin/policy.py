@@ -4,8 +4,8 @@ from flask import redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from wtforms import RadioField, SelectChoice, StringField
 
-from raurau_platform.policy.arena import set_sign_up, the_arena
-from raurau_platform.policy.models import SIGN_UP_MODES
+from raurau_platform.policy.arena import the_arena
+from raurau_platform.policy.models import QUOTAS, SIGN_UP_MODES
 from raurau_platform.services.admin_log import admin_actions, with_names
 from raurau_platform.web.common.context import absolute_url, db
 from raurau_platform.web.common.forms import Form, page_cursor, page_number, whole_number
@@ -13,18 +13,18 @@ from raurau_platform.web.pages.admin.common import admin_action, admin_blueprint
 
 blueprint = admin_blueprint("admin")
 
-_MODES = dict(zip(SIGN_UP_MODES, ("Open to all", "By code", "Closed"), strict=True))
-
 
 class SignUpPolicyForm(Form):
-    sign_up = RadioField("Sign-up is", choices=[SelectChoice(*mode) for mode in _MODES.items()])
+    sign_up = RadioField(
+        "Sign-up is", choices=[SelectChoice(*mode) for mode in SIGN_UP_MODES.items()]
+    )
     sign_up_code = StringField("Code", description="Needed for sign-up by code. Case is ignored.")
 
 
 class QuotaForm(Form):
-    active_bots = whole_number("Active bots", 1, 1000)
-    code_mb = whole_number("Stored code in MB", 1, 100_000)
-    challenges_per_day = whole_number("Challenges a day", 0, 100_000)
+    active_bots = whole_number(*QUOTAS["active_bots"])
+    code_mb = whole_number(*QUOTAS["code_mb"])
+    challenges_per_day = whole_number(*QUOTAS["challenges_per_day"])
 
 
 @blueprint.get("")
@@ -36,10 +36,9 @@ def policy() -> str:
 def change_sign_up() -> ResponseReturnValue:
     form: Form = SignUpPolicyForm()
     if form.validate():
-        mode = form.sign_up.data
         with form.refusals():
-            with admin_action(f"Set sign-up to “{_MODES[mode]}”.") as session:
-                set_sign_up(session, mode, form.sign_up_code.data or "")
+            with admin_action() as admin:
+                admin.set_sign_up(form.sign_up.data, form.sign_up_code.data or "")
             return redirect(url_for("admin.policy"), 303)
     return _page(sign_up_form=form), form.status
 
@@ -49,9 +48,8 @@ def change_quotas() -> ResponseReturnValue:
     form: Form = QuotaForm()
     if not form.validate():
         return _page(quota_form=form), form.status
-    quotas = "; ".join(f"{field.label.text}: {field.data}" for field in form)
-    with admin_action(f"Set the quotas. {quotas}.") as session:
-        form.populate_obj(the_arena(session))
+    with admin_action() as admin:
+        admin.set_quotas(form.data)
     return redirect(url_for("admin.policy"), 303)
 
 

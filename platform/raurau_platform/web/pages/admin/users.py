@@ -8,20 +8,15 @@ from wtforms import SelectChoice, SelectField, StringField
 from wtforms.validators import InputRequired
 
 from raurau_platform.accounts import tokens
-from raurau_platform.accounts.links import LINK_DAYS, live_link, make_link, make_reset_link
+from raurau_platform.accounts.links import LINK_DAYS, live_link
 from raurau_platform.accounts.models import ROLES, User
-from raurau_platform.accounts.users import add_user, list_users, living_user
-from raurau_platform.bots.models import Bot
+from raurau_platform.accounts.users import list_users, living_user
 from raurau_platform.bots.queries import bots_of
 from raurau_platform.bots.uploads import stored_bytes
-from raurau_platform.services.admin_log import mention
-from raurau_platform.services.lifecycle import suspend_bot
-from raurau_platform.services.moderation import set_role, suspend_user
-from raurau_platform.storage.database import fetch
-from raurau_platform.web.common.context import absolute_url, db, member, transaction
+from raurau_platform.web.common.context import absolute_url, db, member
 from raurau_platform.web.common.forms import Form, page_number
 from raurau_platform.web.common.new_secrets import NewSecret, shown_secret
-from raurau_platform.web.pages.admin.common import admin_action, admin_blueprint, confirm_action
+from raurau_platform.web.pages.admin.common import admin_action, admin_blueprint
 
 blueprint = admin_blueprint("admin_users")
 
@@ -37,10 +32,8 @@ def users() -> ResponseReturnValue:
     if form.validate_on_submit():
         name, role, secret = form.name.data, form.role.data, NewSecret()
         with form.refusals():
-            with transaction() as session:
-                added = add_user(session, name, None, role)
-                make_link(session, added, secret.value)
-                confirm_action(session, f"Added the {role} {mention(added)}.")
+            with admin_action() as admin:
+                added, _ = admin.add_user(name, role, secret.value)
             return _with_link(added, secret)
     search = request.args.get("search", "")
     return form.page("admin/users.html", page=list_users(db(), page_number(), search))
@@ -53,9 +46,8 @@ def user(user_id: int) -> str:
 
 @blueprint.post("/users/<int:user_id>/role")
 def change_role(user_id: int) -> ResponseReturnValue:
-    found, role = living_user(db(), user_id), request.form.get("role", "")
-    with admin_action(f"Made {mention(found)} an {role}.") as session:
-        set_role(session, found, role)
+    with admin_action() as admin:
+        admin.set_role(living_user(db(), user_id), request.form.get("role", ""))
     return redirect(
         url_for("admin_users.user", user_id=user_id) if member().is_admin else url_for("bots.mine"),
         303,
@@ -64,38 +56,31 @@ def change_role(user_id: int) -> ResponseReturnValue:
 
 @blueprint.post("/users/<int:user_id>/suspension")
 def user_suspension(user_id: int) -> ResponseReturnValue:
-    found, suspended = living_user(db(), user_id), bool(request.form.get("suspended"))
-    with admin_action(f"{_verb(suspended)} the user {mention(found)}.") as session:
-        suspend_user(session, found, suspended)
+    with admin_action() as admin:
+        admin.suspend_user(living_user(db(), user_id), bool(request.form.get("suspended")))
     return redirect(url_for("admin_users.user", user_id=user_id), 303)
 
 
 @blueprint.post("/users/<int:user_id>/link")
 def password_link(user_id: int) -> ResponseReturnValue:
     found, secret = living_user(db(), user_id), NewSecret()
-    with admin_action(f"Issued a password link for {mention(found)}.") as session:
-        make_reset_link(session, found, secret.value)
+    with admin_action() as admin:
+        admin.issue_password_link(found, secret.value)
     return _with_link(found, secret)
 
 
 @blueprint.post("/users/<int:user_id>/tokens/<int:token_id>/revoke")
 def revoke_token(user_id: int, token_id: int) -> ResponseReturnValue:
-    found = living_user(db(), user_id)
-    with admin_action(f"Revoked an API token of {mention(found)}.") as session:
-        tokens.revoke_token(session, found, token_id)
+    with admin_action() as admin:
+        admin.revoke_token(living_user(db(), user_id), token_id)
     return redirect(url_for("admin_users.user", user_id=user_id), 303)
 
 
 @blueprint.post("/bots/<int:bot_id>/suspension")
 def bot_suspension(bot_id: int) -> ResponseReturnValue:
-    bot, suspended = fetch(db(), Bot, bot_id), bool(request.form.get("suspended"))
-    with admin_action(f"{_verb(suspended)} the bot {mention(bot)}.") as session:
-        suspend_bot(session, bot, suspended)
+    with admin_action() as admin:
+        admin.suspend_bot(bot_id, bool(request.form.get("suspended")))
     return redirect(url_for("bots.bot", bot_id=bot_id), 303)
-
-
-def _verb(suspended: bool) -> str:
-    return "Suspended" if suspended else "Lifted the suspension of"
 
 
 def _with_link(user: User, secret: NewSecret) -> ResponseReturnValue:

@@ -1,0 +1,1 @@
+"""The routes for admins. Each does what one of their pages does."""
