@@ -153,6 +153,7 @@ def routes(t):
 def admin_api_routes(t):
     user, bot, duel = f"/api/v1/users/{t.owner}", f"/api/v1/bots/{t.bot}", "/api/v1/ladders/duel"
     return [
+        ("GET /metrics", API_ADMINS),
         ("GET /api/v1/users", API_ADMINS),
         ("POST /api/v1/users", API_ADMINS_ADD, {"json": {"name": "newcomer"}}),
         (f"GET {user}", API_ADMINS),

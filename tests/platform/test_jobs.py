@@ -138,11 +138,11 @@ def test_outages_back_off_and_use_no_try_until_the_job_is_their_cause(arena, mon
     with arena.write() as session:
         job = session.scalar(select(Job))
         for _ in range(claims.MAX_OUTAGES):
-            claims.note_outage(session, job, "The engine is gone.")
+            claims.note_outage(session, job, "sandbox", "The engine is gone.")
             waits.append((job.run_after - moment).total_seconds())
         assert (job.tries, waits[:7]) == (0, [1, 2, 4, 8, 16, 30, 30])
         assert claims.claim(session, "match", 60) is None
-        claims.note_outage(session, job, "The engine is gone.")
+        claims.note_outage(session, job, "sandbox", "The engine is gone.")
         assert job.tries == 1
 
 

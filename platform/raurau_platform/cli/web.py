@@ -4,6 +4,7 @@ import click
 
 from raurau_platform.cli.hosting import DATABASE, SITE, announce, begin, with_settings
 from raurau_platform.core.settings import Settings
+from raurau_platform.web.common.request_times import shared_request_times
 from raurau_platform.web.server import listen, run_site
 from raurau_platform.worker.processes import site_roles, supervise
 
@@ -15,4 +16,5 @@ def web(settings: Settings) -> None:
     begin(settings)
     listener, settings = listen(settings)
     announce(settings)
-    supervise(site_roles(settings, partial(run_site, settings, listener)))
+    with shared_request_times() as times:
+        supervise(site_roles(settings, partial(run_site, settings, listener, times)))

@@ -70,3 +70,12 @@ class UsageMinute(Base):
     name: Mapped[str] = mapped_column(primary_key=True)
     minute: Mapped[datetime] = mapped_column(primary_key=True)
     value: Mapped[float]
+
+
+class OutageCount(Base):
+    """How often a job has been put back because `cause` was away, since the arena began."""
+
+    __tablename__ = "outage_counts"
+
+    cause: Mapped[str] = mapped_column(primary_key=True)
+    jobs: Mapped[int]

@@ -1,6 +1,7 @@
 """The Flask application."""
 
 from importlib import import_module
+from pathlib import Path
 from pkgutil import walk_packages
 
 from apiflask import APIFlask
@@ -21,11 +22,15 @@ from raurau_platform.web.common.errors import handle_errors
 from raurau_platform.web.common.filters import FILTERS
 from raurau_platform.web.common.limits import add_limits
 from raurau_platform.web.common.machine import cache_path
+from raurau_platform.web.common.request_times import RequestTimes
 from raurau_platform.web.common.security import secure
 from raurau_platform.web.pages import sign_in
 
 
-def create_app(settings: Settings, database: Database) -> APIFlask:
+def create_app(
+    settings: Settings, database: Database, times_folder: Path | None = None
+) -> APIFlask:
+    """`times_folder` is from `shared_request_times`, where the site has several processes."""
     # APIFlask's own docs page would load scripts from another host.
     app = APIFlask(__name__, "Rau Rau Arena", "1", spec_path="/api/v1/openapi.json", docs_path=None)
     app.extensions.update(settings=settings, database=database)
@@ -45,6 +50,7 @@ def create_app(settings: Settings, database: Database) -> APIFlask:
     add_limits(app, settings)
     handle_errors(app)
     add_caching(app)
+    RequestTimes(app, times_folder)
 
     add_api(app, csrf)
     _add_pages(app)

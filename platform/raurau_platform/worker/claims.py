@@ -11,6 +11,7 @@ from raurau_platform.queue.jobs import (
     put_back,
 )
 from raurau_platform.queue.models import Job
+from raurau_platform.queue.outages import Cause, count_outage
 from raurau_platform.services.lifecycle import record_verdict
 from raurau_platform.storage.columns import now
 from raurau_platform.tournaments.models import Similarity
@@ -46,13 +47,14 @@ def release(session: Session, job: Job, wait_seconds: float = 0) -> None:
         session.get_one(Match, job.match_id).status = "queued"
 
 
-def note_outage(session: Session, job: Job, reason: str) -> None:
+def note_outage(session: Session, job: Job, cause: Cause, reason: str) -> None:
     """Something that the job needs was away. That uses none of its tries."""
     job.outages += 1
     if job.outages > MAX_OUTAGES:
         note_failure(session, job, reason)
     else:
         release(session, job, min(2 ** (job.outages - 1), MAX_BACK_OFF))
+    count_outage(session, cause)
 
 
 def note_failure(session: Session, job: Job, reason: str) -> None:
@@ -78,4 +80,6 @@ def take_back_expired(session: Session) -> int:
     jobs = session.scalars(expired_jobs().with_for_update(skip_locked=True)).all()
     for job in jobs:
         note_failure(session, job, "Its worker died or stopped answering.")
+    if jobs:
+        count_outage(session, "worker", len(jobs))
     return len(jobs)

@@ -120,12 +120,12 @@ class Runner:
             sandbox = self._sandbox.for_house_bots()
             store = do_job(self._database, sandbox, job, self._require_lease)
         except UNAVAILABLE:
-            return lambda session, held: claims.note_outage(session, held, _UNREADABLE)
+            return lambda session, held: claims.note_outage(session, held, "database", _UNREADABLE)
         except Outage as error:
             cause = str(error)
             log.warning("%s is put back, through no fault of a bot: %s", _subject(job), cause)
             self._sandbox.give_up(cause)
-            return lambda session, held: claims.note_outage(session, held, cause)
+            return lambda session, held: claims.note_outage(session, held, "sandbox", cause)
 
         def finish(session: Session, held: Job) -> None:
             session.delete(held)

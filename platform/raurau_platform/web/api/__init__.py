@@ -19,6 +19,7 @@ from raurau_platform.web.api import (
 from raurau_platform.web.api.admin import ladders as admin_ladders
 from raurau_platform.web.api.admin import policy, users
 from raurau_platform.web.api.common import ERROR_SCHEMA
+from raurau_platform.web.api.metrics import metrics
 from raurau_platform.web.common.context import NotSignedIn, db
 
 _BLUEPRINTS: list[APIBlueprint] = [
@@ -43,12 +44,13 @@ def add_api(app: APIFlask, csrf: CSRFProtect) -> None:
     for blueprint in _BLUEPRINTS:
         csrf.exempt(blueprint)
         app.register_blueprint(blueprint, url_prefix="/api/v1")
+    app.add_url_rule("/metrics", view_func=app.doc(hide=True)(metrics))
     app.before_request(_identify)
 
 
 def _identify() -> None:
     """A page may read the API with its cookie. Only a token can change anything, so no CSRF."""
-    if not request.path.startswith("/api/"):
+    if not request.path.startswith(("/api/", "/metrics")):
         return
     sent = request.authorization
     if sent and sent.type == "bearer":

@@ -47,7 +47,9 @@ def too_many_tries() -> str:
 
 def _wants_json() -> bool:
     prefers = request.accept_mimetypes.best_match(["text/html", "application/json"])
-    return request.path.startswith(("/api/", "/healthz")) or prefers == "application/json"
+    return (
+        request.path.startswith(("/api/", "/healthz", "/metrics")) or prefers == "application/json"
+    )
 
 
 def _respond(status: int, message: str, headers: Any = ()) -> ResponseReturnValue:

@@ -4,6 +4,7 @@ import asyncio
 import socket
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import uvicorn
 
@@ -42,13 +43,13 @@ def listen(settings: Settings) -> tuple[socket.socket, Settings]:
     return listener, replace(settings, port=listener.getsockname()[1])
 
 
-def run_site(settings: Settings, listener: socket.socket) -> None:
+def run_site(settings: Settings, listener: socket.socket, times_folder: Path) -> None:
     """Serve until SystemExit. Several processes can share the listener."""
     allow_many_files()
     # After each system call, the loop and quick requests wait this long behind a slow one.
     sys.setswitchinterval(0.0005)
     database = Database(database_url(settings), lock_seconds=_LOCK_SECONDS)
-    app = create_app(settings, database)
+    app = create_app(settings, database, times_folder)
     with Arrivals(database) as arrivals:
         config = uvicorn.Config(
             Gateway(app, arrivals, settings),

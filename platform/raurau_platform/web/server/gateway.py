@@ -19,6 +19,7 @@ from werkzeug.wsgi import ClosingIterator
 
 from raurau_platform.core.settings import Settings
 from raurau_platform.web.common.arrival import ARRIVED_AT, RELEASE
+from raurau_platform.web.common.request_times import RECEIVED
 from raurau_platform.web.server.arrivals import Arrivals
 
 Environ = dict[str, Any]
@@ -42,6 +43,7 @@ class Gateway:
         with SpooledTemporaryFile(_PIECE) as body:
             if not await self._receive(receive, environ, body):
                 return
+            environ[RECEIVED] = time.monotonic()
             if scope["method"] not in ("GET", "HEAD"):
                 environ[ARRIVED_AT] = self._arrivals.stamp(body, connection.last_byte_at())
             loop, pool = asyncio.get_running_loop(), self._pools[self._kind(environ)]
