@@ -72,6 +72,8 @@ EXPORTS = [
     "Ada Okafor,a@x; b@x / Tom Berg,t@x; u@x",
     "Ada Okafor; 1,5 / Tom Berg; 2,5",
     "Schüler;Quiz 1 / Ada Okafor;7,5 / Tom Berg;-",
+    "First name,Name / Ada,Okafor / Tom,Berg",
+    "Last name,Student / Okafor,Ada Okafor / Berg,Tom Berg",
     "Elev / Ada Okafor / Tom Berg",
 ]
 
@@ -158,6 +160,11 @@ def test_a_name_that_is_also_a_heading_or_a_role_stays_a_name(family):
     assert names(read(f"Paul;{family} / Tom;Berg")) == [f"Paul {family}", "Tom Berg"]
     assert names(read(f"Paul\t{family}\tpaul.s")) == [f"Paul {family}"]
     assert names(read(f"{family}, Paul")) == [f"{family}, Paul"]
+
+
+@pytest.mark.parametrize("heading", ["First name", "Last name", "Student first name", "Vorname"])
+def test_a_list_with_one_part_of_the_name_gives_that_part(heading):
+    assert names(read(f"{heading},Email / Ada,a@x / Tom,t@x")) == ["Ada", "Tom"]
 
 
 def test_repeats_are_named_and_namesakes_are_kept():

@@ -54,7 +54,8 @@ FULL = Words(
     rf"({_STUDENT})( \d)?",
     rf"({_STUDENT}|full|display|sortable|complete)( s| full)? ?name|name \d",
     f"({_NAME}) (de l|del?|d[oa]|des|der|of) ({_STUDENT})s?",
-    f"({_ANY_NAME}) ((and|und|et|y|e|en|i) )?({_ANY_NAME})",
+    # "First name" is two such words as well, but names only a part.
+    f"(?!({_GIVEN}|{_FAMILY})$)({_ANY_NAME}) ((and|und|et|y|e|en|i) )?({_ANY_NAME})",
     f"({_NAME}) ({_ANY_NAME}) ({_ANY_NAME})",
     "vollstandiger name|anzeigename|nom complet|(nombre|nome) completo|volledige naam",
     "nominativo|фио|姓名|氏名|名前|이름|성명",
