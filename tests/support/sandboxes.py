@@ -1,6 +1,9 @@
 """Sandboxes, bundles and short matches for tests."""
 
 import io
+import os
+import subprocess
+import sys
 import uuid
 import zipfile
 from pathlib import Path
@@ -79,3 +82,14 @@ def running_bots(sandbox):
         label = {"label": f"raurau.arena={sandbox.options.arena}"}
         return [found["Id"] for found in sandbox.api.containers(all=True, filters=label)]
     return [p for p in psutil.process_iter(["cwd"]) if sandbox.prefix in (p.info["cwd"] or "")]
+
+
+def as_ordinary_user(program, *arguments, unshare_fails_with=0):
+    """What a Python program prints when its user is not root."""
+    launcher = [sys.executable, "-m", "support.ordinary_user", str(unshare_fails_with)]
+    command = [*launcher, "-c", program, *arguments]
+    done = subprocess.run(command, cwd=BAD_BOTS.parents[1], capture_output=True, text=True)
+    if done.returncode == os.EX_NOPERM:
+        missing("root cannot make a mount namespace here")
+    assert done.returncode == 0, done.stderr
+    return done.stdout

@@ -1,5 +1,6 @@
 """The `jail` sandbox: a child process under Landlock, seccomp and resource limits."""
 
+import ctypes
 import json
 import os
 import signal
@@ -60,6 +61,7 @@ def _check_landlock() -> None:
         raise SandboxUnavailable("The jail needs Linux. Install and start Docker instead.")
     import landlock
 
+    ctypes.set_errno(0)  # the library takes any that is left for its own
     try:
         landlock.landlock_abi_version()
     except (OSError, ValueError) as error:

@@ -72,6 +72,7 @@ def drop_capabilities() -> None:
 
 
 def restrict_files(readable: list[str], listable: list[str]) -> None:
+    ctypes.set_errno(0)  # the library takes any that is left, as from `unshare`, for its own
     rules = Ruleset()
     rules.allow(".", *readable, rules=FSAccess.READ_FILE)
     rules.allow(".", *listable, rules=FSAccess.READ_DIR)
