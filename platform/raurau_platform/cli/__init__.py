@@ -1,6 +1,7 @@
 """The `raurau` command. A subcommand's module is imported only when it runs, to start at once."""
 
 import os
+import sys
 from importlib import import_module
 
 import click
@@ -42,6 +43,7 @@ SECTIONS = {
         "worker": "Run only a worker.",
     },
 }
+_SERVERS = ("serve", "web", "scheduler", "worker")
 
 
 class LazyGroup(click.Group):
@@ -55,7 +57,12 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        if cmd_name in ("serve", "web", "scheduler", "worker"):
+        if sys.platform == "win32" and cmd_name in (*_SERVERS, "admin"):
+            raise click.ClickException(
+                f"`raurau {cmd_name}` needs Linux or macOS. On Windows, run it in WSL, or host "
+                "the arena with Docker Compose."
+            )
+        if cmd_name in _SERVERS:
             # Before NumPy loads. Its idle threads would spin on the other cores after each fit.
             os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)

@@ -10,8 +10,8 @@ import click
 from raurau import RANKS, Rules
 from raurau.rules import EFFECTS
 from raurau_platform.cli.authoring import AuthorCommand
+from raurau_platform.core.cores import all_cores
 from raurau_platform.workbench.matches import PlayOptions
-from raurau_platform.workbench.pool import all_cores
 from raurau_platform.workbench.terminal import one_line
 from raurau_sandbox import KINDS, BundleError, Clock, Outage, SandboxUnavailable
 

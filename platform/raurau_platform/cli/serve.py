@@ -22,7 +22,8 @@ from raurau_platform.worker.processes import run_scheduler, site_roles, slot_rol
 def serve(settings: Settings) -> None:
     """Run the whole arena on this machine: the site, the scheduler and the workers.
 
-    It needs no Docker and no Redis. Ctrl-C stops it, and the next start goes on from there.
+    It needs no Redis, and on Linux no Docker. Ctrl-C stops it, and the next start goes on from
+    there.
     """
     begin(settings)
     listener, settings = listen(settings)

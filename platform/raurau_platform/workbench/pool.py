@@ -32,12 +32,6 @@ _SPAWN = multiprocessing.get_context("spawn")
 _MOST_ON_WINDOWS = 60  # it cannot wait for more pipes at once
 
 
-def all_cores() -> int:
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
 @contextmanager
 def playing(
     sandbox: Sandbox, tasks: Iterable[Task], cores: int, on_game: OnGame

@@ -1,9 +1,8 @@
 """How many slots a machine can take."""
 
-import os
-
 import psutil
 
+from raurau_platform.core.cores import all_cores
 from raurau_platform.core.settings import Settings
 from raurau_sandbox import MB
 
@@ -22,12 +21,12 @@ _MOST_SITES = 4
 
 
 def slots_to_start(settings: Settings) -> int:
-    cores, memory_mb = len(os.sched_getaffinity(0)), psutil.virtual_memory().total // MB
+    cores, memory_mb = all_cores(), psutil.virtual_memory().total // MB
     return settings.slots or slots_that_fit(cores, memory_mb, settings.bot_memory_mb)
 
 
 def sites_to_start(settings: Settings) -> int:
-    return settings.web_processes or min(len(os.sched_getaffinity(0)), _MOST_SITES)
+    return settings.web_processes or min(all_cores(), _MOST_SITES)
 
 
 def slots_that_fit(cores: int, memory_mb: int, bot_memory_mb: int) -> int:
