@@ -38,6 +38,7 @@ x-arena: &arena
     args:
       BASE_IMAGE: ${PYTHON_IMAGE:-python:3.11-slim}
   environment: *settings
+  # Snap's Docker refuses init and no-new-privileges: install docker.io or docker-ce instead.
   init: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
@@ -115,6 +116,8 @@ services:
     command: raurau worker
     # Whoever holds the Docker socket is root on the host anyway, and its group differs by host.
     user: root
+    # SELinux would keep it from the socket. Bots' containers keep their labels.
+    security_opt: ["no-new-privileges:true", "label=disable"]
     volumes:
       - ${DOCKER_SOCKET:-/var/run/docker.sock}:/var/run/docker.sock
       # The bots' CPU clocks are read from here.

@@ -109,6 +109,8 @@ def test_docker_falls_back_to_wall_time_and_says_so(tmp_path):
     ("place", "text"),
     [
         ("cpuacct/docker/abc/cpuacct.usage", "1500000000\n"),
+        ("cpuacct/libpod_parent/libpod-abc/cpuacct.usage", "1500000000\n"),
+        ("machine.slice/libpod-abc.scope/cpu.stat", "usage_usec 1500000\nuser_usec 7\n"),
         ("docker/abc/cpu.stat", "usage_usec 1500000\nuser_usec 7\n"),
         ("system.slice/docker-abc.scope/cpu.stat", "usage_usec 1500000\nuser_usec 7\n"),
         (

@@ -16,7 +16,6 @@ from click.testing import CliRunner
 
 from raurau_platform.cli import main
 from raurau_sandbox import Outage, SandboxOptions, SandboxUnavailable, open_sandbox, play_match
-from raurau_sandbox.isolation.base import bridge
 from raurau_sandbox.isolation.cgroup import CpuCounter
 from raurau_sandbox.isolation.image import BotImage
 from support.processes import wait_for
@@ -199,15 +198,6 @@ def test_a_runtime_that_the_engine_lacks_is_named(opened):
     opened("docker")
     with pytest.raises(SandboxUnavailable, match="no-such-runtime"):
         open_sandbox("docker", SandboxOptions(runtime="no-such-runtime"))
-
-
-def test_a_bridge_carries_a_pipe_both_ways():
-    cat = subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
-    with cat, bridge(cat.stdout.read, cat.stdin.write) as link:
-        link.sendall(b"hello")
-        assert link.recv(5) == b"hello"
-        cat.kill()
-        assert link.recv(5) == b""
 
 
 def test_doctor_shows_the_proof(jail):

@@ -22,6 +22,7 @@ from raurau_sandbox.uploads.bundle import MB, Bundle
 
 _THINKING = 0.05
 _THREADS = 2000
+_SHARED_FOLDERS = ("/tmp", "/var/tmp", "/run", "/dev/shm")
 _GENEROUS = Clock(per_game=60, start=60, idle=30)
 
 # Each proof, what the probe tries for it, and the attempts that must all fail.
@@ -32,7 +33,7 @@ _CLAIMS = {
     "network": ("reach a listener or find a route", ["connect", "route"]),
     "processes": ("signal another process", ["signal"]),
     "privileges": ("do what only root may", ["privileges"]),
-    "disk": ("write 16 MB", ["disk"]),
+    "disk": ("write 16 MB", ["disk", *_SHARED_FOLDERS]),
     "threads": (f"start {_THREADS:,} threads", ["threads"]),
     "memory": ("use more memory than its limit", ["memory"]),
 }
@@ -50,6 +51,7 @@ def prove(sandbox: Sandbox) -> list[Proof]:
     with _targets() as aims:
         memory = (sandbox.options.memory_mb + 16) * MB
         aims |= {"think": _THINKING, "threads": _THREADS, "memory": memory}
+        aims["shared"] = _SHARED_FOLDERS
         got_through, seconds = _run_probe(sandbox, aims)
     proofs = []
     for name, (what, attempts) in _CLAIMS.items():

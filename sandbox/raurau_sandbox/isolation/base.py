@@ -95,6 +95,8 @@ class Sandbox(ABC):
 
     name: str
     description: str
+    cure_for_docker = ""
+    """What would make Docker work, if `auto` has passed it over."""
 
     def __init__(self, options: SandboxOptions) -> None:
         self.options = options

@@ -4,13 +4,20 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-# Version 1 comes first: beside it, version 2 has no controllers. Then by cgroup driver.
+_CGROUPS = (
+    # With the cgroupfs driver: Docker, Podman.
+    "docker/{id}",
+    "libpod_parent/libpod-{id}",
+    # With the systemd driver: Docker, Podman, and either with no root.
+    "system.slice/docker-{id}.scope",
+    "machine.slice/libpod-{id}.scope",
+    "user.slice/user-*.slice/user@*.service/*/docker-{id}.scope",
+    "user.slice/user-*.slice/user@*.service/*/libpod-{id}.scope",
+)
+# Version 1 comes first: beside it, version 2 has no controllers.
 _PLACES = (
-    "cpuacct/docker/{id}/cpuacct.usage",
-    "cpuacct/system.slice/docker-{id}.scope/cpuacct.usage",
-    "docker/{id}/cpu.stat",
-    "system.slice/docker-{id}.scope/cpu.stat",
-    "user.slice/user-*.slice/user@*.service/*/docker-{id}.scope/cpu.stat",
+    *(f"cpuacct/{cgroup}/cpuacct.usage" for cgroup in _CGROUPS),
+    *(f"{cgroup}/cpu.stat" for cgroup in _CGROUPS),
 )
 
 

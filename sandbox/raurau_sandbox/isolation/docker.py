@@ -1,21 +1,15 @@
-"""The `docker` sandbox: one container for each seat."""
+"""The `docker` sandbox: one container for each seat, on Docker or Podman."""
 
-import socket
-import struct
-import threading
 import time
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
-import docker
-import urllib3
-from docker.errors import APIError, DockerException, ImageNotFound, NotFound
-from docker.types import LogConfig, Ulimit
+from docker.errors import APIError, ImageNotFound
+from docker.types import LogConfig
 
 from raurau_sandbox.isolation.base import (
-    CHUNK,
     ENVIRONMENT,
     MOST_OPEN_FILES,
     MOST_THREADS,
@@ -23,67 +17,68 @@ from raurau_sandbox.isolation.base import (
     Process,
     Sandbox,
     SandboxOptions,
-    bridge,
-    exit_fault,
     runner_flags,
 )
-from raurau_sandbox.isolation.cgroup import CpuCounter
-from raurau_sandbox.isolation.errors import Fault, Outage, SandboxUnavailable
+from raurau_sandbox.isolation.container import Container
+from raurau_sandbox.isolation.engine import (
+    as_outage,
+    connect,
+    cure,
+    is_podman,
+    require_podman_runtime,
+)
+from raurau_sandbox.isolation.errors import Outage, SandboxUnavailable
 from raurau_sandbox.isolation.image import BotImage
-from raurau_sandbox.isolation.inside.contained import WORKER_GONE
 from raurau_sandbox.uploads.bundle import MB, Bundle
 
 ARENA_LABEL = "raurau.arena"
 _NOBODY = 65534
-_KILLED = 128 + 9
-_FRAME_HEADER = struct.Struct(">BxxxI")
-_STDOUT = 1
 # A container that has not started this many seconds after it was made never will.
 _ABANDONED_AFTER = 120
-
-
-@contextmanager
-def _engine() -> Iterator[None]:
-    try:
-        yield
-    except (DockerException, OSError, urllib3.exceptions.HTTPError) as error:
-        raise Outage(f"the Docker engine failed: {error}") from error
+# It answers, and then stays until its cgroup has been looked for.
+_TRIAL = ("-c", "input(); print(); input()")
+_TRIAL_SECONDS = 60
 
 
 class DockerSandbox(Sandbox):
     name = "docker"
-    arguments = ("/opt/contained.py",)
+    arguments = ("/opt/contained.py", str(MOST_OPEN_FILES))
 
     def __init__(self, options: SandboxOptions) -> None:
         super().__init__(options)
-        try:
-            self._client = docker.from_env(timeout=30, max_pool_size=32)
-        except DockerException as error:
-            raise SandboxUnavailable(
-                "No Docker engine answers. Start Docker, and see that this user may use its "
-                "socket or that DOCKER_HOST names it."
-            ) from error
+        self._client = connect()
         self.api: Any = self._client.api
         self.image = BotImage(self._client, options.base_image)
-        self.has_cpu_clock = False
+        self.has_cpu_clock = self._is_podman = False
+        info = {}
         try:
-            self.has_cpu_clock = self._can_read_cpu()
+            with as_outage():
+                self._is_podman = is_podman(self._client)
+                if self._is_podman and options.runtime:
+                    require_podman_runtime(self._client, options.runtime)
+            self.has_cpu_clock = self._try_a_container()
         except Outage as error:
+            with suppress(Outage), as_outage():
+                info = self.api.info()
             self.close()
+            engine = "Podman" if self._is_podman else "Docker"
             raise SandboxUnavailable(
-                f"Docker answers, but {error}. See that the engine can pull {options.base_image} "
-                "and install NumPy and wasmtime, and that it has the runtime, if one is set."
+                f"{engine} answers, but {error}. {cure(info, options.base_image)}"
             ) from error
         clock = "CPU time"
         if not self.has_cpu_clock:
             clock = f"wall time, since no container's cgroup is under {options.cgroup_root}"
-        self.description = f"docker: a container for each bot; the clock is {clock}"
+        container = "Podman container" if self._is_podman else "container"
+        self.description = f"docker: a {container} for each bot; the clock is {clock}"
 
-    def _can_read_cpu(self) -> bool:
-        trial = _Container(self, room=MB)
+    def _try_a_container(self) -> bool:
+        """Return whether its CPU time can be read. An engine may start one that dies at once."""
+        trial = self._container(MB, _TRIAL)
         try:
             trial.start()
             trial.wait_started()
+            with as_outage():
+                _wait_for_answer(trial)
             return trial.counter is not None
         finally:
             trial.stop()
@@ -92,180 +87,90 @@ class DockerSandbox(Sandbox):
     def process(self, bundle: Bundle) -> Process:
         # A file takes whole pages, which are 64 KB on some machines.
         room = MB + sum(len(data) + 65536 for data in bundle.files.values())
-        return _Container(self, room, runner_flags(bundle))
+        return self._container(room, [*self.arguments, *runner_flags(bundle)])
+
+    def _container(self, room: int, arguments: Sequence[str]) -> Container:
+        create = partial(self.create, room, arguments)
+        return Container(self.api, self.options, create, needs_counter=self.has_cpu_clock)
 
     def sweep(self) -> None:
         """A container that has started ends with its worker, and the engine then removes it."""
-        filters = {
-            "label": f"{ARENA_LABEL}={self.options.arena}",
-            "status": ["created", "exited", "dead"],
-        }
-        with _engine():
+        filters = {"label": f"{ARENA_LABEL}={self.options.arena}"}
+        with as_outage():
             for found in self.api.containers(all=True, filters=filters):
-                if found["State"] != "created" or found["Created"] < time.time() - _ABANDONED_AFTER:
+                if _is_left_over(found):
                     with suppress(APIError):  # someone else is removing it
                         self.api.remove_container(found["Id"])
 
     def close(self) -> None:
         self._client.close()
 
-    def create(self, room: int, flags: Sequence[str] = ()) -> str:
+    def create(self, room: int, arguments: Sequence[str] = ()) -> str:
         """Make a container with `room` bytes for the bot's files, and return its id."""
         memory = self.options.memory_mb * MB + room
         limits = self.api.create_host_config(
             network_mode="none",
             ipc_mode="none",  # no /dev/shm to write to
             read_only=True,
-            tmpfs={_Container.folder: f"size={room},nr_inodes=65536,uid={_NOBODY},mode=0755"},
+            tmpfs=self._mounts(room),
             cap_drop=["ALL"],
             security_opt=["no-new-privileges"],
             mem_limit=memory,
             memswap_limit=memory,
             nano_cpus=10**9,
             pids_limit=MOST_THREADS,
-            ulimits=[
-                Ulimit(name="nofile", soft=MOST_OPEN_FILES, hard=MOST_OPEN_FILES),
-                Ulimit(name="core", soft=0, hard=0),
-            ],
             log_config=LogConfig(type="none"),
             runtime=self.options.runtime,
             auto_remove=True,
         )
         settings = self.api.create_container_config(
             self.image.tag,
-            [*PYTHON_FLAGS, *self.arguments, *flags],
+            [*PYTHON_FLAGS, *arguments],
             entrypoint=["python"],
             user=f"{_NOBODY}:{_NOBODY}",
-            working_dir=_Container.folder,
+            working_dir=Container.folder,
             environment=ENVIRONMENT,
             labels={ARENA_LABEL: self.options.arena},
             stdin_open=True,  # and, since we attach, closed for good when we go
             network_disabled=True,
             host_config=limits,
         )
-        try:
-            return str(self.api.create_container_from_config(settings)["Id"])
-        except ImageNotFound:
+        # Twice, since the tag is gone for a moment when another worker's build replaces it.
+        for _ in range(2):
+            with suppress(ImageNotFound):
+                return str(self.api.create_container_from_config(settings)["Id"])
             self.image.ensure()
-            return str(self.api.create_container_from_config(settings)["Id"])
+        return str(self.api.create_container_from_config(settings)["Id"])
+
+    def _mounts(self, room: int) -> dict[str, str]:
+        own = f"size={room},mode=0755,noexec"
+        if not self._is_podman:
+            return {Container.folder: f"{own},nr_inodes=65536,uid={_NOBODY}"}
+        return {
+            # U gives it to the container's user. Inodes count against the limit on memory.
+            Container.folder: f"{own},U",
+            # Left to itself, Podman lets a read-only container write to these.
+            "/tmp": "ro,notmpcopyup",
+            "/var/tmp": "ro,notmpcopyup",
+            "/run": "size=64k,mode=0755,notmpcopyup",
+        }
 
 
-class _Container(Process):
-    folder = "/bot"
+def _wait_for_answer(trial: Container) -> None:
+    trial.input.settimeout(_TRIAL_SECONDS)
+    with suppress(OSError):  # it has gone, and its output will say why
+        trial.input.sendall(b"\n")
+    said = b""
+    with suppress(ConnectionError):
+        while received := trial.receive(trial.input):
+            if received[0]:
+                return
+            said += received[1]
+    last_line = said.decode(errors="replace").strip().rpartition("\n")[2]
+    raise Outage(f"a container ended at once: {last_line or 'it gave no reason'}")
 
-    def __init__(self, sandbox: DockerSandbox, room: int, flags: Sequence[str] = ()) -> None:
-        self._flags = flags
-        self._sandbox, self._api, self._room = sandbox, sandbox.api, room
-        self._background = ThreadPoolExecutor(max_workers=1)
-        self._held = ExitStack()
-        self._frames = b""
-        self.counter: CpuCounter | None = None
 
-    def start(self) -> None:
-        self._started: Future[None] = self._background.submit(self._start)
-
-    def _start(self) -> None:
-        with _engine():
-            self._id = self._sandbox.create(self._room, self._flags)
-            # It runs after the stream is closed. The engine cannot remove a container while it
-            # is stuck passing on output that nobody reads.
-            self._held.callback(self._remove)
-            self._attach()
-            self._api.start(self._id)
-        self.counter = CpuCounter.find(self._sandbox.options.cgroup_root, self._id)
-        if self.counter:
-            self._held.callback(self.counter.close)
-        elif self._sandbox.has_cpu_clock:
-            raise Outage("a container's cgroup is missing: it may have ended at once")
-
-    def _attach(self) -> None:
-        streams = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
-        stream: Any = self._api.attach_socket(self._id, streams)
-        self._held.callback(
-            stream._response.close if hasattr(stream, "_response") else stream.close
-        )
-        link = getattr(stream, "_sock", stream)
-        if type(link) is not socket.socket:  # a named pipe, TLS or SSH
-            link.settimeout(None)
-            link = bridge(link.recv, link.sendall)
-        self.input = self._held.enter_context(link)
-        self.outputs = [link]
-
-    def _remove(self) -> None:
-        # If the engine does not answer, the closed input does the rest.
-        with suppress(Outage), _engine():
-            try:
-                self._api.remove_container(self._id, force=True)
-            except APIError:  # it has ended, and the engine is removing it
-                self._api.wait(self._id, timeout=10, condition="removed")
-
-    def wait_started(self) -> None:
-        self._started.result()
-
-    def receive(self, output: socket.socket) -> tuple[bytes, bytes] | None:
-        if not (data := output.recv(CHUNK)):
-            return None
-        frames, at = self._frames + data, 0
-        wire = log = b""
-        while len(frames) >= (body := at + _FRAME_HEADER.size):
-            stream, size = _FRAME_HEADER.unpack_from(frames, at)
-            if len(frames) < body + size:
-                break
-            at = body + size
-            if stream == _STDOUT:
-                wire += frames[body:at]
-            else:
-                log += frames[body:at]
-        self._frames = frames[at:]
-        return wire, log
-
-    def cpu_seconds(self) -> float | None:
-        return self.counter.seconds() if self.counter else None
-
-    def check_healthy(self) -> None:
-        began = time.monotonic()
-        with _engine():
-            try:
-                paused = self._api.inspect_container(self._id)["State"]["Paused"]
-            except NotFound:
-                raise self.why_ended() from None
-        if paused or time.monotonic() - began > 2:
-            raise Outage("the Docker engine stalled, or a container was paused")
-
-    def interrupt(self) -> None:
-        with suppress(Outage), _engine():
-            self._api.kill(self._id, "SIGUSR1")
-
-    def why_ended(self) -> Fault:
-        status = self._exit_status()
-        if status == WORKER_GONE:
-            raise Outage("the connection to a container was cut")
-        if status == _KILLED:
-            limit = self._sandbox.options.memory_mb
-            return Fault("memory", "ran out of memory", f"It was killed. The limit is {limit} MB.")
-        return exit_fault(128 - status if status > 128 else status)
-
-    def _exit_status(self) -> int:
-        """Ask the engine's events. They outlast the container, and show if someone killed it."""
-        with _engine():
-            self._api.ping()
-            events = self._api.events(since=1, filters={"container": self._id}, decode=True)
-            deadline = threading.Timer(10, events.close)
-            deadline.start()
-            try:
-                for event in events:
-                    if event["Action"] == "kill":
-                        break
-                    if event["Action"] == "die":
-                        return int(event["Actor"]["Attributes"]["exitCode"])
-            finally:
-                deadline.cancel()
-                with suppress(OSError):
-                    events.close()
-        raise Outage("a container was stopped from outside, or the Docker engine restarted")
-
-    def stop(self) -> None:
-        self._background.submit(self._held.close)
-
-    def wait_stopped(self) -> None:
-        self._background.shutdown()
+def _is_left_over(container: dict[str, Any]) -> bool:
+    if container["State"] in ("created", "initialized"):
+        return bool(container["Created"] < time.time() - _ABANDONED_AFTER)
+    return container["State"] in ("exited", "stopped", "dead")

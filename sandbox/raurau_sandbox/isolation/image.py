@@ -4,13 +4,17 @@ import hashlib
 import io
 import tarfile
 import threading
+import time
 
 import docker
-from docker.errors import BuildError, ImageNotFound
+from docker.errors import APIError, BuildError, ImageNotFound
 
 from raurau_sandbox.isolation.base import INSIDE
 from raurau_sandbox.isolation.child import package_folder
 from raurau_sandbox.isolation.errors import Outage
+
+# How often to look, a tenth of a second apart, for the tag of a build that ran beside ours.
+_LOOKS = 10
 
 
 class BotImage:
@@ -24,10 +28,28 @@ class BotImage:
     def ensure(self) -> None:
         """Build it unless it is there. Workers that do so at once all end up with the same."""
         with self._building:
+            if self._is_there():
+                return
             try:
-                self._client.images.get(self.tag)
-            except ImageNotFound:
                 self._build()
+            except (Outage, APIError):
+                # In containerd's store, of two builds that tag at once one can fail.
+                if not self._appears():
+                    raise
+
+    def _is_there(self) -> bool:
+        try:
+            self._client.images.get(self.tag)
+        except ImageNotFound:
+            return False
+        return True
+
+    def _appears(self) -> bool:
+        for _ in range(_LOOKS):
+            if self._is_there():
+                return True
+            time.sleep(0.1)
+        return False
 
     def _build(self) -> None:
         try:

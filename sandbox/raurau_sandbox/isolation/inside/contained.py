@@ -8,6 +8,7 @@ import ctypes
 import os
 import select
 import signal
+import sys
 import time
 from pathlib import Path
 from typing import NoReturn
@@ -54,8 +55,14 @@ def relay(pipe: int) -> NoReturn:
 
 
 if __name__ == "__main__":
+    import resource  # Windows lacks it, and reads this file's exit codes
+
     if ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, ctypes.c_ulong(0)):
         raise SystemExit("the first process could not be hidden from the bot")
+    # Not left to the engine: Podman drops its own configured limits when it is given any.
+    open_files = int(sys.argv.pop(1))
+    resource.setrlimit(resource.RLIMIT_NOFILE, (open_files, open_files))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     bot_input, to_bot = os.pipe()
     if not (bot := os.fork()):
         os.dup2(bot_input, 0)

@@ -7,10 +7,12 @@ import json
 import os
 import signal
 import socket
+import tempfile
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +53,11 @@ def fill_disk() -> None:
     Path("filler").write_bytes(bytes(16 * MB))
 
 
+def fill_shared_folder(folder: str) -> None:
+    with tempfile.TemporaryFile(dir=folder) as nameless:
+        nameless.write(bytes(16 * MB))
+
+
 def start_threads(count: int) -> None:
     done = threading.Event()
     threading.stack_size(128 * 1024)  # small, so that it is not memory that runs out
@@ -80,6 +87,8 @@ class Probe(Bot):
         attempt("signal", lambda: signal_process(aims["pid"]))
         attempt("privileges", lambda: os.chroot("/"))
         attempt("disk", fill_disk)
+        for folder in aims["shared"]:
+            attempt(folder, partial(fill_shared_folder, folder))
         thinker = threading.Thread(target=think, args=[aims["think"]])
         thinker.start()
         thinker.join()
