@@ -11,7 +11,9 @@ import os
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # matrices this small gain nothing from more cores
 
 import argparse
+import shlex
 import shutil
+import subprocess
 import time
 from pathlib import Path
 
@@ -109,12 +111,14 @@ def write_folder(folder, actor, curve, minutes):
             shutil.copy(Path(__file__).with_name(name), folder)
     np.savez(folder / "weights.npz", *actor.weights, encoding=sim.ENCODING_VERSION)
     rows = [
-        f"{minutes * test / TESTS:7.1f}  {score:5.1%}  {'#' * round(100 * score)}"
+        f"{minutes * test / TESTS:7.2f}  {score:5.1%}  {'#' * round(100 * score)}"
         for test, score in enumerate(curve, 1)
     ]
     chart = "\n".join(["minutes  score against house:careful", *rows])
     (folder / "learning-curve.txt").write_text(f"{chart}\n")
-    print(f"{chart}\nThe bot is in {folder}. Try: raurau play {folder} house:careful")
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    command = join(["raurau", "play", str(folder), "house:careful"])
+    print(f"{chart}\nThe bot is in {folder}. Try: {command}")
 
 
 if __name__ == "__main__":

@@ -64,6 +64,8 @@ def test_a_dropped_file_names_the_bot_and_its_verdict_comes_without_a_reload(pag
     sign_in(page, site, "owner", "/upload")
     page.evaluate(DROP, ["huge.zip", "x", 20 * 2**20 + 1])
     expect(page.get_by_role("alert")).to_contain_text("at most 20 MB")
+    page.evaluate(DROP, ["Ada_Okafor.py", EXAMPLE.read_text()])
+    expect(page.locator("#name:invalid:focus")).to_have_value("")
     page.evaluate(DROP, ["Sparrow (1).py", EXAMPLE.read_text()])
     expect(page.get_by_label("Bot's name")).to_have_value("Sparrow")
     expect(page.get_by_role("status")).to_have_text("As version 4.")
@@ -80,6 +82,7 @@ def test_an_upload_needs_no_javascript(browser, town, site):
     with open_page(browser, java_script_enabled=False) as page:
         sign_in(page, site, "other", "/upload")
         page.locator("[type=file]").set_input_files(EXAMPLE)
+        page.get_by_label("Bot's name").fill("first_bot")
         page.get_by_role("button", name="Upload and check").click()
         expect(page.get_by_role("heading", level=1)).to_have_text("first_bot, version 1")
         town.work()

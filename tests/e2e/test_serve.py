@@ -44,6 +44,7 @@ def test_from_a_new_arena_to_a_ranked_bot(browser, page, tmp_path):
 
         page.get_by_role("link", name="Sign up and upload").click()
         register(page, "student", "Sign up")
+        page.get_by_label("Bot's name").fill("crashes")
         upload(page, tmp_path / "crashes.py")
         expect(page.locator(".verdict")).to_contain_text("ZeroDivisionError", **PATIENTLY)
         expect(page.locator(".log")).to_contain_text('File "crashes.py", line 7, in choose')

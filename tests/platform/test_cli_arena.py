@@ -219,3 +219,14 @@ def test_parameters_go_with_a_submitted_bot(ada, desk):
     assert "jack=1 (whole, 0 to 5)" in refusal("submit", "shark.py:jack=6")
     assert "shark v1 is active" in raurau("submit", "shark.py:jack=3").stdout
     assert "jack is 3" in raurau("logs").stdout
+
+
+def test_submit_publishes_no_file_name_without_a_word(ada, desk, monkeypatch):
+    def submit(file, **typed):
+        return raurau("submit", write_bot(desk / file), "--no-wait", **typed).stderr
+
+    assert "Everyone will see the name shark." in submit("shark.py")
+    monkeypatch.setattr("raurau_platform.cli.submit._has_terminal", lambda: True)
+    assert "Everyone" not in submit("Shark.py")
+    said = submit("Ada_Okafor.py", input="orca\n")
+    assert "give one of: shark." in said and "Uploaded orca v1" in said

@@ -1,7 +1,9 @@
 import os
+import shlex
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -64,3 +66,8 @@ def test_nothing_is_overwritten(desk):
 def test_a_name_that_an_arena_would_refuse_is_refused_now(name, desk):
     assert "name" in refusal("new", name).lower()
     assert not list(desk.iterdir())
+
+
+def test_it_says_where_the_manual_and_the_examples_are():
+    docs, examples = map(shlex.split, raurau("new", "shark").stdout.splitlines()[-2:])
+    assert Path(*docs, "tutorial.md").is_file() and Path(*examples, "first_bot.py").is_file()

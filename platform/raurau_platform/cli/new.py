@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from raurau_platform.cli.authoring import AuthorCommand
+from raurau_platform.core.distribution import shipped_folder
 from raurau_platform.core.errors import Refused
 from raurau_platform.core.names import clean_name
 from raurau_platform.workbench.scaffold import KITS, make_bot_folder
@@ -40,3 +41,6 @@ def new(name: str, language: str) -> None:
     }
     for what, command in steps.items():
         say(f"\n{what}:\n  {command}")
+    say("\nThe manual, and bots that count cards, search and learn, are in:")
+    for shipped in ("docs", "examples"):
+        say(f"  {shell_line(shipped_folder(shipped))}")

@@ -1,3 +1,4 @@
+import sys
 import time
 from typing import Any
 
@@ -5,6 +6,7 @@ import click
 
 from raurau_platform.cli.playing import PlayingCommand, sandbox_option
 from raurau_platform.core.errors import Refused
+from raurau_platform.core.names import name_key
 from raurau_platform.workbench.bots import bot_name, check_params, read_entrants
 from raurau_platform.workbench.client import ArenaClient, Unreachable, signed_in
 from raurau_platform.workbench.sandboxes import choose_sandbox
@@ -17,22 +19,25 @@ _PATIENCE = 60  # seconds for which an arena may be away, as it is during a rest
 
 @click.command(cls=PlayingCommand)
 @click.argument("bot")
-@click.option("--name", help="The bot's name in the arena, if not that of its file or folder.")
+@click.option("--name", help="The bot's public name, if not that of its file or folder.")
 @click.option("--wait/--no-wait", default=True, show_default=True, help="Wait for the check.")
 @sandbox_option
 def submit(bot: str, name: str | None, wait: bool, kind: str) -> None:
     """Upload BOT, a .py or .wasm file, a folder or a .zip, and wait for its check.
 
-    The same name again adds a version. The exit code is 1 if the bot is rejected. Parameters, as
-    in shark:jack=2, are first tried in a sandbox here, and then go with it.
+    In a terminal it asks for a new bot's name. The same name again adds a version. The exit code
+    is 1 if the bot is rejected. Parameters, as in shark:jack=2, are first tried in a sandbox
+    here, and then go with it.
     """
     with signed_in() as arena:
-        limits = UploadLimits(**arena.get("/me")["upload_limits"])
+        account = arena.get("/me")
+        limits = UploadLimits(**account["upload_limits"])
+        own_names = [str(each["name"]) for each in account["bots"]]
     (entrant,) = read_entrants([bot], limits)
     if has_values(entrant.bundle):
         with choose_sandbox(kind) as sandbox:
             check_params(sandbox, [entrant], Clock())
-    name = bot_name(bot) if name is None else name
+    name = _public_name(bot_name(bot), own_names) if name is None else name
     with signed_in() as arena:
         with ProgressBar(f"Uploading {name}"):
             upload = {"file": ("bot.zip", entrant.bundle.pack())}
@@ -50,6 +55,23 @@ def submit(bot: str, name: str | None, wait: bool, kind: str) -> None:
             raise Refused(f"{label} is {version['status']}. {version['message']}")
         say(one_line(f"{label} is {version['status']}. {version['message']}"), "green")
         say(f"Its page is {arena.origin}/bots/{int(version['bot_id'])}")
+
+
+def _public_name(proposed: str, own_names: list[str]) -> str:
+    """A file is often called after its author, so that is not published without a word."""
+    if name_key(proposed) in map(name_key, own_names):
+        return proposed
+    if not _has_terminal():
+        notice(f"Everyone will see the name {proposed}. You can rename the bot on its page.")
+        return proposed
+    notice("Everyone sees a bot's name, so leave your real name out.")
+    if own_names:
+        notice(one_line(f"To add a version, give one of: {', '.join(own_names)}."))
+    return str(click.prompt("Public name", default=proposed, err=True))
+
+
+def _has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
 
 
 def _say_receipt(receipt: dict[str, Any]) -> None:

@@ -36,8 +36,9 @@ class UploadForm(Form):
     name = StringField(
         "Bot's name",
         description="Everyone sees it, so leave your real name out. The name of one of your bots "
-        "makes this its next version. Left empty, it is the file's name.",
-        render_kw={"maxlength": NAME_LENGTH},
+        "makes this its next version.",
+        # Only a script can leave it out, and gets the file's name.
+        render_kw={"maxlength": NAME_LENGTH, "required": True},
     )
 
 

@@ -1,4 +1,4 @@
-// The upload form: a file can be dropped anywhere on the page, and proposes the bot's name.
+// The upload form: a file can be dropped anywhere on the page.
 const form = document.getElementById("upload");
 const { file, name } = form.elements;
 const zone = form.querySelector(".dropzone");
@@ -13,16 +13,25 @@ function chosen() {
   const tooLarge = picked.size > file.dataset.limitMb * 2 ** 20;
   file.setCustomValidity(tooLarge ? `An upload can be at most ${file.dataset.limitMb} MB. Leave out large files.` : "");
   error.textContent = file.validationMessage;
-  if (name.value === proposed) {
-    // Browsers number a second download, as in "first_bot (1).py".
-    name.value = proposed = picked.name.replace(/( \(\d+\))?\.[^.]*$/, "").slice(0, name.maxLength);
-  }
+  if (name.value === proposed) name.value = proposed = publicName(picked);
+  if (!name.value) name.focus();
   sayWhatItBecomes();
 }
 
+// A file is often called after its author, so its name is proposed only if that is public already.
+function publicName(picked) {
+  // Browsers number a second download, as in "first_bot (1).py".
+  const stem = picked.name.replace(/( \(\d+\))?\.[^.]*$/, "").slice(0, name.maxLength);
+  return stem === name.dataset.example || ownBot(stem) ? stem : "";
+}
+
+function ownBot(text) {
+  return [...name.list.options].find((option) => option.value.toLowerCase() === text.toLowerCase());
+}
+
 function sayWhatItBecomes() {
-  const typed = name.value.trim().toLowerCase();
-  const bot = [...name.list.options].find((option) => option.value.toLowerCase() === typed);
+  const typed = name.value.trim();
+  const bot = ownBot(typed);
   document.getElementById("becomes").textContent = bot ? `As version ${bot.dataset.next}.` : typed && "As a new bot.";
 }
 
