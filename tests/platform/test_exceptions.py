@@ -46,6 +46,27 @@ class Lesson(Cup):
             delete_account(session, session.get(User, user.id))
 
 
+def test_a_file_that_was_refused_in_time_shows_in_the_grades(arena):
+    cup = Lesson(arena)
+
+    def upload(user, source, address="/api/v1/bots"):
+        form = {"name": "mine", "file": (io.BytesIO(source), "bot.py")}
+        arena.client(user).post(address, data=form)
+        return cup.grades()["Li Wei"]
+
+    assert upload(cup.ada, b"def (") == "never entered"
+    assert cup.grades()["Ada Okafor"] == "entered"
+    for address in ("/api/v1/bots", "/upload", f"{cup.page}/upload"):
+        assert upload(cup.li, b"def (", address) == "failed its check"
+        assert "syntax error" in cup.grades("failure")["Li Wei"]
+        student = cup.student("Li Wei")
+        assert student["state"] == "no working bot"
+        assert "syntax error" in cup.client.get(f"{cup.page}/class-list/{student['id']}").text
+        assert upload(cup.li, EXAMPLE.read_bytes()) == "never entered"
+    cup.time_is_up()
+    assert upload(cup.li, b"def (") == "never entered"
+
+
 def test_one_student_gets_more_time_and_nobody_else(arena):
     cup = Lesson(arena, format="swiss")
     cup.time_is_up()
@@ -65,7 +86,7 @@ def test_one_student_gets_more_time_and_nobody_else(arena):
     assert cup.entry("ada")["version_id"] == late["ada"]
     assert cup.entry("tom")["version_id"] != late["tom"]
     assert "round robin" in cup.on("Li Wei", "extend", 409, deadline=TOMORROW)["message"]
-    assert "Ada Okafor</bdi></b>:" in cup.client.get(f"{cup.page}/manage").text
+    assert "Ada Okafor</bdi></b>: <bdi>" in cup.client.get(f"{cup.page}/manage").text
     public = cup.client.get(cup.page).text + cup.client.get(cup.api).text
     assert "own deadline" in public and "Okafor" not in public
 

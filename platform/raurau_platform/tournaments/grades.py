@@ -14,7 +14,7 @@ from raurau_platform.tournaments.entries import (
     version_to_mark,
 )
 from raurau_platform.tournaments.invitations import class_list
-from raurau_platform.tournaments.models import Entry, Tournament
+from raurau_platform.tournaments.models import Entry, Invitation, Tournament
 from raurau_platform.tournaments.queries import progress_of
 
 
@@ -43,8 +43,7 @@ def grades(session: Session, tournament: Tournament) -> list[dict[str, Any]]:
         if each.entry is None:
             user = each.invitation.user
             record = {"rank": None, "owner": user.name if user else ""}
-            why = "No bot was entered." if user else "The link was not used."
-            lines.append(_line(each.student, record, GradeStatus.ABSENT, why))
+            lines.append(_line(each.student, record, *_status_without_entry(each.invitation)))
     return lines
 
 
@@ -84,6 +83,13 @@ def status_of(entry: Entry) -> tuple[GradeStatus, str]:
         upload = version_to_mark(entry)
         return GradeStatus.FAILED, upload.message if upload else why
     return GradeStatus.WITHDRAWN, why
+
+
+def _status_without_entry(invitation: Invitation) -> tuple[GradeStatus, str]:
+    if invitation.refusal:
+        return GradeStatus.FAILED, f"The upload was refused: {invitation.refusal}"
+    why = "No bot was entered." if invitation.user else "The link was not used."
+    return GradeStatus.ABSENT, why
 
 
 def _line(

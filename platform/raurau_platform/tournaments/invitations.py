@@ -20,7 +20,7 @@ from raurau_platform.tournaments.class_lists.reading import (
     namesake_key,
 )
 from raurau_platform.tournaments.class_lists.rows import MAX_STUDENTS, too_many_students
-from raurau_platform.tournaments.entries import awaits_check, locked, obstacle
+from raurau_platform.tournaments.entries import awaits_check, is_open_to, locked, obstacle
 from raurau_platform.tournaments.models import Entry, Invitation, Tournament
 
 LISTED, NAMESAKE, NEW = "on the list already", "a namesake is on the list", "new"
@@ -44,6 +44,8 @@ class Invitee:
     def state(self) -> str:
         if self.invitation.user and self.invitation.user.deleted:
             return "account deleted"
+        if self.entry is None and self.invitation.refusal:
+            return "no working bot"
         if self.entry is None:
             return "not entered" if self.invitation.user else "link not used"
         if self.entry.out_in_round is not None:
@@ -103,7 +105,7 @@ def new_secret() -> str:
 
 def unlink(invitation: Invitation) -> None:
     """The old link stops working. An account or an entry that was made with it stays."""
-    invitation.user_id, invitation.secret = None, new_secret()
+    invitation.user_id, invitation.secret, invitation.refusal = None, new_secret(), None
 
 
 def invitation_of(session: Session, tournament: Tournament, user: User) -> Invitation | None:
@@ -115,6 +117,13 @@ def invitation_of(session: Session, tournament: Tournament, user: User) -> Invit
         session.flush()
         return None
     return found
+
+
+def note_upload(session: Session, user: User, arrived_at: datetime, refusal: str | None) -> None:
+    """So that the grades tell a student who tried in time from one who never did."""
+    for invitation in session.scalars(select(Invitation).filter_by(user_id=user.id)):
+        if is_open_to(invitation.tournament, user.id, arrived_at):
+            invitation.refusal = refusal
 
 
 def deadline_of(invitation: Invitation) -> datetime:

@@ -198,6 +198,8 @@ class Invitation(Base):
     # This student's own deadline.
     until: Mapped[datetime | None]
     removed: Mapped[bool] = mapped_column(default=False, server_default=false())
+    # Why their last upload before the deadline could not be a bot. Nothing else is left of it.
+    refusal: Mapped[str | None]
 
     tournament: Mapped[Tournament] = relationship()
     user: Mapped[User | None] = relationship(lazy="joined", foreign_keys=[user_id])

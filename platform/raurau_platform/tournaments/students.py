@@ -125,6 +125,8 @@ def note_deletion(session: Session, user: User) -> None:
         if student and (student.removed or not has_grades):
             student.name, student.details = f"deleted student {student.id}", ""
             student.until = student.until and min(student.until, now())
+        if student and student.refusal:  # it names their files
+            student.refusal = "Its owner deleted their account."
         if entry:
             drop_report(session, tournament.id)  # it quotes their code
         note = "The grade stands." if has_grades and entry and entry.number else ""
