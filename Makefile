@@ -9,7 +9,7 @@ COMPILE := $(BIN)/python -m compileall -q sdk sandbox platform
 PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 COMPOSE ?= $(shell docker compose version >/dev/null 2>&1 && echo docker compose || echo docker-compose)
 
-.PHONY: run test test-slow test-lowest lint core check-core install dev up down
+.PHONY: run test test-slow test-lowest test-windows lint core check-core install dev up down
 
 # Serve the whole arena. Options go in ARGS, as in: make run ARGS="--port 9000"
 run: install
@@ -30,6 +30,15 @@ test-lowest:
 	@mkdir -p $(VENV)/lowest
 	$(PYTHON) .ci/lowest.py > $(VENV)/lowest/constraints.txt
 	$(MAKE) test VENV=$(VENV)/lowest CONSTRAINTS="--constraint $(VENV)/lowest/constraints.txt"
+
+# The tests of what authors use. WINDOWS_PYTHON is a command for Windows' Python, such as
+# `wine python.exe`, in which this checkout is installed with its extra dev.
+WINDOWS_TESTS := tests/sdk $(wildcard tests/platform/test_cli_*.py) \
+  $(patsubst %,tests/platform/test_%.py,hand_ins review fetch similarity) \
+  $(patsubst %,tests/sandbox/test_%.py,uploads matches benching clocks)
+test-windows:
+	$(if $(WINDOWS_PYTHON),,$(error Name Windows' Python, as in: make test-windows WINDOWS_PYTHON=py))
+	$(WINDOWS_PYTHON) -m pytest -m "not slow" $(WINDOWS_TESTS) $(ARGS)
 
 lint: dev
 	$(BIN)/ruff check

@@ -1,13 +1,12 @@
 import json
 import math
 import random
-import shlex
 
 import pytest
 
 from raurau_platform.stats.scores import Score
 from raurau_platform.stats.sprt import Conclusion, judge
-from support.commands import raurau, raurau_process, write_bot
+from support.commands import raurau, raurau_process, words_of, write_bot
 
 pytestmark = pytest.mark.usefixtures("desk")
 
@@ -44,7 +43,7 @@ def test_a_broken_bot_loses_with_finite_figures_and_is_explained(desk):
     assert all(math.isfinite(data[key]) for key in ("elo", "low", "high"))
     assert "ZeroDivisionError" in result.stderr
     again = next(line for line in result.stderr.splitlines() if "raurau play" in line)
-    assert result.stderr.partition("\nForfeits")[0] in raurau(*shlex.split(again)[1:]).stderr
+    assert result.stderr.partition("\nForfeits")[0] in raurau(*words_of(again)[1:]).stderr
 
 
 def test_the_test_matches_a_worked_example():

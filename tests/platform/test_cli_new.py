@@ -1,5 +1,5 @@
 import os
-import shlex
+import re
 import shutil
 import subprocess
 import sys
@@ -11,7 +11,7 @@ from raurau import play
 from raurau.house import RandomBot
 from raurau_sandbox import read_bot
 from support.arena import ROOT
-from support.commands import raurau, refusal
+from support.commands import raurau, refusal, words_of
 
 pytestmark = pytest.mark.usefixtures("desk")
 
@@ -44,7 +44,8 @@ def test_folders_side_by_side_pass_their_own_tests_and_the_check(desk, in_a_chec
     if in_a_checkout:
         shutil.copy(ROOT / "pyproject.toml", desk)
     raurau("new", "shark")
-    assert "raurau play 'random bot' house:greedy" in raurau("new", "random bot").stdout
+    (line,) = re.findall(r"raurau play .*", raurau("new", "random bot").stdout)
+    assert words_of(line) == ["raurau", "play", "random bot", "house:greedy"]
     tested = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", "shark", "random bot"],
         capture_output=True,
@@ -69,5 +70,5 @@ def test_a_name_that_an_arena_would_refuse_is_refused_now(name, desk):
 
 
 def test_it_says_where_the_manual_and_the_examples_are():
-    docs, examples = map(shlex.split, raurau("new", "shark").stdout.splitlines()[-2:])
+    docs, examples = map(words_of, raurau("new", "shark").stdout.splitlines()[-2:])
     assert Path(*docs, "tutorial.md").is_file() and Path(*examples, "first_bot.py").is_file()

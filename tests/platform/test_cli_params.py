@@ -69,7 +69,7 @@ def test_each_seat_has_its_own_values():
         ("compare shark:jack=3.5 shark", "jack cannot be 3.5"),
         ("check shark:depth=1.5", "depth cannot be 1.5"),
         ("gauntlet shark shark shark:jack=nan", "jack cannot be 'nan'"),
-        ("review shark:jack", "jack cannot be ''"),
+        pytest.param("review shark:jack", "jack cannot be ''", marks=needs_wasmtime),
         ("tune shark --only jak", "no parameter 'jak'"),
     ],
 )

@@ -1,6 +1,5 @@
 import json
 import os
-import shlex
 import signal
 import subprocess
 import sys
@@ -14,9 +13,10 @@ from raurau_platform.cli import SECTIONS
 from raurau_platform.workbench import sandboxes
 from raurau_platform.workbench.matches import PlayOptions, play_locally
 from raurau_sandbox import Clock, SandboxUnavailable, open_sandbox, play_match
-from support.commands import raurau, raurau_process, refusal, write_bot
+from support.commands import raurau, raurau_process, refusal, words_of, write_bot
 from support.processes import RAURAU, is_running, wait_for
 from support.sandboxes import open_or_skip
+from support.systems import not_on_windows
 
 pytestmark = pytest.mark.usefixtures("desk")
 
@@ -71,7 +71,7 @@ def test_a_crash_shows_traceback_position_and_commands_that_reproduce_it(desk):
     assert "raurau/" not in first.stderr
     position = first.stderr[first.stderr.index("Its position") :].partition("\n\n")[0]
     assert "hand" in position
-    again, debug = (shlex.split(line)[1:] for line in first.stderr.strip().splitlines()[-2:])
+    again, debug = (words_of(line)[1:] for line in first.stderr.strip().splitlines()[-2:])
     assert int(debug[debug.index("--game") + 1]) > 2, "the crash must depend on earlier games"
 
     assert raurau(*again).stderr == first.stderr
@@ -121,7 +121,7 @@ def test_the_log_is_shown_on_request_as_plain_text(desk):
         ([*HOUSE, "--decks", "0"], 2, "decks"),
         ([*HOUSE, "--wish", "7"], 2, "both be on the rank 7"),
         ([*HOUSE, "--time-per-game", "nan"], 2, "0 or more"),
-        ([*HOUSE, "--games", "1000000", "--replay", "no/r.json"], 1, "no/r.json: No such file"),
+        ([*HOUSE, "--games", "1000000", "--replay", "no/r.json"], 1, f"no{os.sep}r.json: No such"),
         ([*HOUSE, "--games", "1000000", "--replay", "."], 1, "Is a directory"),
         ([*HOUSE, "--replay", "bot.py"], 1, "named like a bot"),
     ],
@@ -152,6 +152,7 @@ def test_check_gives_the_verdict_and_the_cause(desk):
     assert result.stderr.count("The bot crashed") == 1
 
 
+@not_on_windows("the test sends signals to a process group")
 @pytest.mark.parametrize("how", ["ctrl-c", "kill"])
 def test_nothing_is_left_running(desk, tmp_path, how):
     bot = write_bot(desk / "stuck.py", f"open(r'{desk}/thinking', 'w')", "while True: pass")

@@ -1,5 +1,6 @@
 """`raurau tournament` over a folder of hand-ins, and `raurau verify` on what it writes."""
 
+import html
 import json
 import shutil
 import zipfile
@@ -17,9 +18,11 @@ from support.commands import raurau, raurau_process, refusal, write_bot
 from support.fuzzing import damaged, seeded
 from support.processes import RAURAU, Service, wait_for
 from support.sandboxes import zipped
+from support.systems import WINDOWS
 
 OPTIONS = "--deals", 2, "--seed", "x", "--sandbox", "none", "--cores", 1
 REPLAY = "replays/1-1-3-0.json"
+ODD_NAME = "=Zoë & b" if WINDOWS else "=Zoë <b>"  # Windows allows no < in a name
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +31,7 @@ def results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("contest") / "class"
     for name in ("bob/src", "cyd_4711_assignsubmission_file_", "__MACOSX"):
         (folder / name).mkdir(parents=True)
-    shutil.copy(EXAMPLE, folder / "=Zoë <b>.py")
+    shutil.copy(EXAMPLE, folder / f"{ODD_NAME}.py")
     shutil.copy(EXAMPLE, folder / "bob/src/bot.py")
     for name in ("bob.zip", "cyd_4711_assignsubmission_file_/my bot.zip"):
         with zipfile.ZipFile(folder / name, "w") as archive:
@@ -46,11 +49,11 @@ def results(tmp_path_factory):
 def test_hand_ins_of_every_kind_give_standings_a_report_and_an_archive(results):
     standings = json.loads((results / "standings.json").read_bytes())["standings"]
     played = sorted(row["bot"] for row in standings if row["rank"])
-    assert played == ["=Zoë <b>", "bob", "bob.zip", "cyd_4711_assignsubmission_file_"]
+    assert played == [ODD_NAME, "bob", "bob.zip", "cyd_4711_assignsubmission_file_"]
     assert [row["bot"] for row in standings if "failure" in row] == ["crashes", "essay"]
-    assert "'=Zoë <b>" in (results / "standings.csv").read_text("utf-8-sig")
-    report = (results / "index.html").read_text()
-    assert "=Zoë &lt;b&gt;" in report and "my secret plan" in report
+    assert f"'{ODD_NAME}" in (results / "standings.csv").read_text("utf-8-sig")
+    report = (results / "index.html").read_text("utf-8")
+    assert html.escape(ODD_NAME) in report and "my secret plan" in report
     verdict = json.loads(raurau("verify", results / "archive.zip", "--json").stdout)
     assert (verdict["ok"], verdict["matches"], verdict["games"]) == (True, 4, 16)
 

@@ -11,6 +11,7 @@ from raurau_platform.workbench.logins import logins_file, save_login, token_for
 from support.commands import raurau, refusal, write_bot
 from support.disks import device, fill, pipe
 from support.processes import RAURAU
+from support.systems import not_on_windows
 
 PLAY = "play", "house:random", "house:greedy", "--games", 2
 FULL = "No space left on device"
@@ -114,6 +115,7 @@ def test_a_backup_can_be_piped_into_a_restore(arena, tmp_path):
     assert raurau("admin", "token", "ada", "--data", tmp_path / "new").stdout.strip()
 
 
+@not_on_windows("raurau admin does not run on Windows")
 @pytest.mark.parametrize("encoding", ["latin-1", "cp1252", "ascii"])
 def test_any_name_can_be_written_in_any_encoding(encoding, arena, desk):
     def run(*arguments, code=0):

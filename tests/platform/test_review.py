@@ -6,6 +6,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import pytest
 
@@ -18,6 +19,7 @@ from raurau_platform.review.findings import Place, Reviewer
 from raurau_platform.review.judgements import judge_game
 from raurau_platform.review.kinds import Kind, kind_of
 from support.commands import raurau, refusal
+from support.systems import needs_wasmtime
 
 # Seat 0 goes out by playing the 9 and laying the run.
 NEARLY_WON = {
@@ -35,6 +37,7 @@ def record_of(*moves, position=NEARLY_WON, places=(1, 2), **more):
     )
 
 
+@needs_wasmtime
 def test_a_missed_win_is_a_mistake_with_the_whole_better_turn():
     verdict = judge_game(record_of("draw"))[0]
     assert verdict.before == 1 and verdict.mistake.loss > 0.2
@@ -44,6 +47,7 @@ def test_a_missed_win_is_a_mistake_with_the_whole_better_turn():
         assert [v.mistake for v in judge_game(record_of(*moves))] == [None, None]
 
 
+@needs_wasmtime
 def test_hidden_cards_change_the_luck_and_never_the_verdict():
     position = NEARLY_WON | {"hands": [["4S", "5S"], ["2D", "8C", "QH"]]}
     lucky, unlucky = (
@@ -57,6 +61,7 @@ def test_hidden_cards_change_the_luck_and_never_the_verdict():
     assert lucky.after == 1 and lucky.luck > 0 > unlucky.luck
 
 
+@needs_wasmtime
 def test_calls_and_catches_are_judged_and_a_stand_ins_moves_are_not():
     moves = ("play 9C", "meld 5H 6H 7H", "ignore")
     verdicts = judge_game(record_of(*moves, missed_calls=(1,)))
@@ -95,6 +100,7 @@ class WastesJacks(ExpertBot):
         return jacks[0] if jacks else super().choose(view)
 
 
+@needs_wasmtime
 def test_a_planted_flaw_is_found():
     reviewer = Reviewer()
     for number, record in enumerate(play([WastesJacks(), CarefulBot()], 30, seed=1).games, 1):
@@ -105,6 +111,7 @@ def test_a_planted_flaw_is_found():
     assert costs == sorted(costs, reverse=True)
 
 
+@needs_wasmtime
 def test_each_line_of_the_chart_runs_from_the_deal_to_the_seats_score():
     record = play([GreedyBot() for _ in range(3)], 1, seed=2).games[0]
     for seat, place in zip(game_review(record)["seats"], record.places, strict=True):
@@ -113,6 +120,7 @@ def test_each_line_of_the_chart_runs_from_the_deal_to_the_seats_score():
         assert seat["chances"][-1] == [len(record.moves), {1: 100, 2: 50, 3: 0}[place]]
 
 
+@needs_wasmtime
 def test_the_command_reviews_a_bot_and_saves_tests_that_it_fails(desk, monkeypatch):
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     raurau("new", "shark")
@@ -126,6 +134,7 @@ def test_the_command_reviews_a_bot_and_saves_tests_that_it_fails(desk, monkeypat
     assert "is there already" in refusal("review", "shark", "--tests", "test_it.py")
 
 
+@needs_wasmtime
 def test_the_command_reads_files_and_folders(desk):
     replay = play([CarefulBot(), GreedyBot()], games=2, seed=1)
     (desk / "games").mkdir()
@@ -136,9 +145,10 @@ def test_the_command_reads_files_and_folders(desk):
     (bot,) = json.loads(raurau("review", "games/a.json", "--player", 2, "--json").stdout)["bots"]
     example = bot["findings"][0]["examples"][0]
     assert replay.games[example["game"] - 1].moves[example["move"] - 1] == example["recorded"]
-    assert Path(urlsplit(example["viewer"]).path).is_file()
+    assert Path(url2pathname(urlsplit(example["viewer"]).path)).is_file()
 
 
+@needs_wasmtime
 def test_what_cannot_be_reviewed_says_why(desk, monkeypatch):
     replay = play([CarefulBot(), GreedyBot()], games=1, seed=1)
     replay.save("good.json")

@@ -22,7 +22,10 @@ def bundle(source, **data):
 
 
 def test_a_disguised_copy_and_a_shared_file_stand_out_and_given_code_does_not():
-    given = [starter_files("Mine")["bot.py"], (ROOT / "examples/counting_bot.py").read_text()]
+    given = [
+        starter_files("Mine")["bot.py"],
+        (ROOT / "examples/counting_bot.py").read_text("utf-8"),
+    ]
     bots = {f"given {n}": bundle(given[n % 2].replace("move", f"m{n}")) for n in range(4)}
     bots |= dict.fromkeys(["net 1", "net 2"], read_bot(str(ROOT / "examples/neural_bot")))
     bots |= {"ada": bundle(ORIGINAL, w="1" * 500), "tom": bundle(DISGUISED, v="1" * 500)}
@@ -57,7 +60,7 @@ def test_the_command_writes_the_report(desk):
     for name, source in {"ada": ORIGINAL, "tom": DISGUISED, "li": WRAPS_THE_EXPERT}.items():
         (desk / f"class/{name}.py").write_text(source)
     raurau("tournament", "class", "--deals", 1, "--cores", 1, "--similarity")
-    page = (desk / "class-results/similarity.html").read_text()
+    page = (desk / "class-results/similarity.html").read_text("utf-8")
     words = re.sub("<.*?>", "", page)
     assert "li plays as house:expert in 100% of 500 choices" in words
     assert "ada chooses like tom in 100% of 500 choices" in words

@@ -53,7 +53,8 @@ def test_the_sdk_imports_only_the_standard_library():
     imported = set()
     package = Path(raurau.__file__).parent
     for path in {*package.glob("*.py"), *package.glob("house/*.py")} - {package / "wasm.py"}:
-        source = re.sub(r"(?m)^if TYPE_CHECKING:\n(    .*\n|\n)+", "if 0: pass\n", path.read_text())
+        text = path.read_text("utf-8")
+        source = re.sub(r"(?m)^if TYPE_CHECKING:\n(    .*\n|\n)+", "if 0: pass\n", text)
         for node in ast.walk(ast.parse(source)):
             if isinstance(node, ast.Import):
                 imported.update(alias.name for alias in node.names)

@@ -1,12 +1,14 @@
 """Runs the commands for authors, in this process where that will do, since it is much quicker."""
 
 import os
+import shlex
 import subprocess
 
 from click.testing import CliRunner
 
 from raurau_platform.cli import main
 from support.processes import RAURAU
+from support.systems import WINDOWS
 
 
 def raurau(*arguments, code=0, input=None, charset="utf-8"):
@@ -42,6 +44,11 @@ def raurau_process(*arguments, code=0, input="", **environment):
     )
     assert result.returncode == code, result.stdout + result.stderr
     return result
+
+
+def words_of(line):
+    """The words of a command or a path that was printed for this system's shell."""
+    return shlex.split(line.replace("\\", "\\\\") if WINDOWS else line)
 
 
 def write_bot(path, *lines):
