@@ -1,3 +1,4 @@
+import math
 import os
 from unittest.mock import patch
 
@@ -23,6 +24,12 @@ def own_environment():
     """Commands run in this process, and what one sets must not reach a later test's children."""
     with patch.dict(os.environ):
         yield
+
+
+@pytest.fixture(autouse=True)
+def no_progress_lines(monkeypatch):
+    """Or what a command says would depend on how crowded the machine is."""
+    monkeypatch.setattr("raurau_platform.workbench.terminal.LOGGED_EVERY", math.inf)
 
 
 @pytest.fixture(scope="session")

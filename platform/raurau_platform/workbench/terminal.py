@@ -4,6 +4,7 @@ Every text passes through `printable`, since names, logs and messages come from 
 servers. Colour is added afterwards, to whole lines.
 """
 
+import errno
 import json
 import os
 import shlex
@@ -19,6 +20,8 @@ import click
 
 from raurau_sandbox.referee.reports import printable
 
+LOGGED_EVERY = 10.0  # seconds between the lines of progress in a log file
+
 
 def one_line(text: object) -> str:
     return printable(" ".join(str(text).split()))
@@ -30,7 +33,16 @@ def say(
     text = printable(text)
     if (colour or bold) and not os.environ.get("NO_COLOR"):
         text = click.style(text, fg=colour, bold=bold or None)
-    click.echo(text, err=err)
+    _write_line(text, err)
+
+
+def _write_line(text: str, err: bool = False) -> None:
+    try:
+        click.echo(text, err=err)
+    except OSError as error:
+        if sys.platform == "win32" and error.errno == errno.EINVAL:  # its word for a closed pipe
+            raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from None
+        raise
 
 
 def notice(text: str = "", colour: str | None = None) -> None:
@@ -44,7 +56,7 @@ def say_log(log: str) -> None:
 
 
 def say_json(data: object) -> None:
-    click.echo(json.dumps(data, allow_nan=False))
+    _write_line(json.dumps(data, allow_nan=False))
 
 
 def say_table(
@@ -83,7 +95,7 @@ class ProgressBar:
         self.label = label
         self._total, self._done, self._drawn = total, 0, 0
         self._is_live = sys.stderr.isatty()
-        self._pause = 0.1 if self._is_live else 10.0
+        self._pause = 0.1 if self._is_live else LOGGED_EVERY
         self._began = time.monotonic()
         self._due = self._began + (0 if self._is_live else self._pause)
 
