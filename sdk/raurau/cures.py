@@ -8,7 +8,8 @@ import traceback
 from pathlib import Path, PureWindowsPath
 
 PYTHON = "{}.{}".format(*sys.version_info)
-NEWER_PYTHON = f"Bots run on Python {PYTHON} here. If yours is newer, do without its additions."
+IF_NEWER = "If yours is newer, do without its additions."
+_NEWER_PYTHON = f"Bots run on Python {PYTHON} here. {IF_NEWER}"
 _WRITING = (
     "A bot cannot write files. Use print() or self.note(), which reach its log, "
     "and keep what it learns in memory."
@@ -47,7 +48,7 @@ def cure_for(error: BaseException, root: Path) -> str:
     if isinstance(error, OSError):
         return _file_cure(error, root, frames[-1].f_code.co_names if frames else ())
     if _is_newer_python(error):
-        return NEWER_PYTHON
+        return _NEWER_PYTHON
     if isinstance(error, UnicodeDecodeError):
         return _ENCODING
     return _by_words(f"{type(error).__name__}: {error}")

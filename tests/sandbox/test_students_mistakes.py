@@ -1,6 +1,7 @@
 """A bot that works at home passes the check, or is told the arena's rule and the cure."""
 
 import re
+import sys
 
 import pytest
 
@@ -66,7 +67,7 @@ def test_an_ordinary_error_gets_no_rule(jail):
 
 def test_a_syntax_error_names_the_python(sandbox):
     assert re.fullmatch(r"3\.\d+", python_version(sandbox))
-    with pytest.raises(BundleError, match=r"Bots run on Python 3\.\d+ here"):
+    with pytest.raises(BundleError, match=r"read with Python {}\.{}\. ".format(*sys.version_info)):
         bundle_of({"bot.py": f"{MINE}match! x"})
 
 

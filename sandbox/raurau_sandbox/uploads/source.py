@@ -14,7 +14,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import accumulate, islice
 
-from raurau.cures import NEWER_PYTHON
+from raurau.cures import IF_NEWER, PYTHON
 from raurau_sandbox.uploads.archive import show
 from raurau_sandbox.uploads.errors import BundleError
 
@@ -130,7 +130,8 @@ def check_syntax(texts: Mapping[str, str]) -> None:
         return
     if found:
         name, line, problem = json.loads(found)
+        # Ours is not the Python of the bots if they run under Docker.
         raise BundleError(
             f"{show(name)} has a syntax error in line {line}: {problem[:200]}. "
-            f"Mend it, and try again. {NEWER_PYTHON}"
+            f"Mend it, and try again. It was read with Python {PYTHON}. {IF_NEWER}"
         )
