@@ -38,6 +38,7 @@ from raurau_platform.storage.columns import now
 from raurau_platform.tournaments.models import Entry
 from raurau_platform.tournaments.organising import create_tournament
 from raurau_platform.worker import handlers, processes
+from raurau_platform.worker.signals import exit_on_signals
 from raurau_sandbox import Clock
 
 sys.path.append(str(ROOT / "tests"))
@@ -51,7 +52,7 @@ def replaying_worker(settings, outcomes, seconds):
 
     handlers.play_match = replay
     Outcome.of = staticmethod(lambda outcome, took: replace(outcome, slot_seconds=took))
-    processes.exit_on_signals()
+    exit_on_signals()
     start_logging(False)
     for module in ("celery.apps.worker", "celery.worker.consumer", "kombu.transport.redis"):
         import_module(module)  # once, and not in every slot

@@ -49,9 +49,9 @@ class Cluster(ExitStack):
         self.pause(True)
         self.dawdler = arena.active_version(arena.user("dora"), "dawdler", DAWDLER)
 
-    def start(self, *command):
+    def start(self, *command, program=RAURAU):
         log = self._folder / f"{command[0]}-{len(self.services)}.log"
-        service = Service([*RAURAU, *command], log, env=self._environment)
+        service = Service([*program, *command], log, env=self._environment)
         self.services.append(service)
         return self.enter_context(service)
 

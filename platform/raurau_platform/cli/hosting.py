@@ -17,7 +17,7 @@ from raurau_platform.core.logs import start_logging
 from raurau_platform.core.settings import Settings
 from raurau_platform.services.setup import first_admin_link, open_arena
 from raurau_platform.storage.database import Database, explain
-from raurau_platform.worker.processes import exit_on_signals
+from raurau_platform.worker.signals import exit_on_signals
 
 Command = Callable[..., None]
 
@@ -100,8 +100,8 @@ def _check_public_url(context: click.Context, option: click.Parameter, url: str)
 
 def begin(settings: Settings) -> None:
     """What every server process does first. It leaves no connection open, so it can fork."""
-    exit_on_signals()
     start_logging(settings.verbose)
+    exit_on_signals()
     open_arena(settings).close()
 
 

@@ -3,11 +3,9 @@
 import logging
 import time
 import warnings
-from collections.abc import Callable
 
 from celery import Celery
 from celery.exceptions import SecurityWarning, WorkerTerminate
-from celery.signals import worker_ready
 from kombu.exceptions import OperationalError
 from sqlalchemy.orm import Session
 
@@ -15,6 +13,7 @@ from raurau_platform.queue import jobs
 from raurau_platform.queue.models import LANES
 from raurau_platform.queue.slots import live_slots
 from raurau_platform.worker.runner import Runner
+from raurau_platform.worker.signals import exit_on_signals
 
 log = logging.getLogger(__name__)
 
@@ -71,22 +70,23 @@ def _messages_wanted(session: Session, lane: str, wake_all: bool) -> int:
     return min(jobs.count_due(session, lane, slots), idle)
 
 
-def consume(redis_url: str, runner: Runner, on_ready: Callable[[], None]) -> None:
+def consume(redis_url: str, runner: Runner) -> None:
     """Be a Celery worker with one slot. It runs tasks in the main thread, where signals arrive."""
     celery = make_celery(redis_url)
 
     def work() -> None:
-        try:
-            while runner.run_one():
-                pass
-        except SystemExit:  # Celery would log it as a crash
-            raise WorkerTerminate(0) from None
+        while runner.run_one():
+            pass
 
+    class Worker(celery.Worker):  # type: ignore[misc, name-defined]
+        def install_platform_tweaks(self, worker: object) -> None:
+            """These are Celery's signal handlers, which would wait for the match to end."""
+
+    exit_on_signals(WorkerTerminate)  # Celery takes a plain SystemExit for a crash
     # Under Compose a worker is root for the Docker socket. Its one task takes no arguments.
     warnings.filterwarnings("ignore", category=SecurityWarning)
     celery.task(work, name=TASK)
-    worker_ready.connect(lambda **_: on_ready(), weak=False)
-    celery.Worker(
+    Worker(
         hostname=f"{runner.lane}@{runner.name}",
         queues=[runner.lane],
         pool="solo",

@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable, Mapping
 from functools import partial
 from multiprocessing.process import BaseProcess
-from typing import NoReturn
 
 from raurau_platform.core.settings import Settings
 from raurau_platform.storage.database import Database
@@ -43,8 +42,7 @@ def run_slot(settings: Settings, lane: str) -> None:
         if settings.redis_url:
             from raurau_platform.worker.celery import consume
 
-            # Celery's own handlers would wait for the match to end.
-            consume(settings.redis_url, runner, on_ready=exit_on_signals)
+            consume(settings.redis_url, runner)
             return
         while True:
             if not runner.run_one():
@@ -59,21 +57,6 @@ def slot_roles(settings: Settings) -> dict[str, Role]:
 
 def site_roles(settings: Settings, run_site: Role) -> dict[str, Role]:
     return {f"site-{n + 1}": run_site for n in range(sites_to_start(settings))}
-
-
-def exit_on_signals() -> None:
-    """Turn the first Ctrl-C, SIGTERM or hang-up into SystemExit, so that cleaning up runs whole."""
-    signals = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-
-    def leave(*_: object) -> NoReturn:
-        for number in signals:
-            signal.signal(number, signal.SIG_IGN)
-        raise SystemExit(0)
-
-    for number in signals:
-        # Under nohup a hang-up is meant to be ignored.
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, leave)
 
 
 def supervise(roles: Mapping[str, Role]) -> None:

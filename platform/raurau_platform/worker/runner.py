@@ -55,6 +55,7 @@ class Runner:
         self._sandbox = SlotSandbox(settings, label, announces=lane == "check")
         self._has_polled = False
         self._lease: str | None = None
+        self._last_claim: str | None = None
         self._lost_lease: str | None = None
         self._stopping = threading.Event()
         self._beating = threading.Lock()  # or an older beat could overwrite a newer one
@@ -76,7 +77,7 @@ class Runner:
         self._heartbeat.join(5)
         self._sandbox.close()
         with suppress(*UNAVAILABLE), self._database.write() as session:
-            if self._lease and (job := jobs.held_job(session, self._lease)):
+            if self._last_claim and (job := jobs.held_job(session, self._last_claim)):
                 claims.release(session, job)
             session.execute(delete(Slot).where(Slot.name == self.name))
         self._database.close()
@@ -98,7 +99,7 @@ class Runner:
             log.warning("Dropped %s: its lease ran out, and it is played again.", _subject(job))
         except Exception as error:
             self._fail(job.lease, _failure(job, error))
-        self._lease = None  # not on SystemExit, since `__exit__` puts the job back
+        self._lease = None  # not on SystemExit: it is renewed until `__exit__`
         return True
 
     def rest(self) -> None:
@@ -113,7 +114,10 @@ class Runner:
             if session.scalar(jobs.due_jobs(lane, trusted_only).limit(1)) is None:
                 return None
         with self._database.write() as session:
-            return claims.claim(session, lane, self._lease_seconds, trusted_only)
+            job = claims.claim(session, lane, self._lease_seconds, trusted_only)
+            # Before the commit, so that `__exit__` finds the job whenever a signal comes.
+            self._last_claim = job.lease if job else None
+            return job
 
     def _attempt(self, job: Job) -> Ending:
         try:
