@@ -60,7 +60,7 @@ def text_of_file(data: bytes) -> str:
         data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
     ).best()
     if found is None or data.startswith(_WORKBOOKS):
-        raise Refused("This file is not text. Save it as CSV, or open it and paste its cells.")
+        raise Refused("This file cannot be read. Save it as CSV UTF-8, or paste its cells.")
     return str(found)
 
 
