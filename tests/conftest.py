@@ -27,9 +27,10 @@ def own_environment():
 
 
 @pytest.fixture(autouse=True)
-def no_progress_lines(monkeypatch):
-    """Or what a command says would depend on how crowded the machine is."""
+def patient(monkeypatch):
+    """Or lines of progress, and whether a syntax error is found, would depend on the load."""
     monkeypatch.setattr("raurau_platform.workbench.terminal.LOGGED_EVERY", math.inf)
+    monkeypatch.setattr("raurau_sandbox.uploads.source._PARSER_SECONDS", 60)
 
 
 @pytest.fixture(scope="session")

@@ -136,7 +136,7 @@ def test_a_zip_plays(jail, name):
 def test_a_working_folder_is_read_like_its_zip(tmp_path):
     for name, text in REPOSITORY.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
+        (tmp_path / name).write_bytes(text.encode())
     (tmp_path / "repo-1.0/env/python").symlink_to(sys.executable)
     bundle = read_bot(str(tmp_path / "repo-1.0"))
     assert bundle.pack() == bundle_of(REPOSITORY).pack()

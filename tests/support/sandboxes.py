@@ -25,6 +25,7 @@ from raurau_sandbox import (
     read_upload,
 )
 from support.services import missing
+from support.systems import WINDOWS
 
 BAD_BOTS = Path(__file__).parents[1] / "sandbox" / "bad_bots"
 GREEDY = read_bot("house:greedy")
@@ -56,6 +57,8 @@ def bad_bot(name, **data_files):
 
 
 def spec_of(*bundles, deals=1, seed=b"seed", **clock):
+    if WINDOWS:  # there the referee cannot tell a crowded host from a bot that sleeps
+        clock = {"idle": 600, **clock}
     entrants = [Entrant(f"bot {number}", bundle) for number, bundle in enumerate(bundles)]
     return MatchSpec(Rules(len(bundles)), entrants, deals, seed, Clock(**clock))
 

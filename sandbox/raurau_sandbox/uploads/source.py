@@ -21,6 +21,7 @@ from raurau_sandbox.uploads.errors import BundleError
 _MOST_PARSED = 100_000
 _MOST_STATEMENTS = 5000
 _MOST_STRINGS = 300_000
+_PARSER_SECONDS = 2
 
 _PARSER = """
 import _ast, json, sys
@@ -124,7 +125,7 @@ def check_syntax(texts: Mapping[str, str]) -> None:
             [sys.executable, "-I", "-S", "-W", "ignore", "-c", _PARSER],
             input=json.dumps(small).encode(),
             capture_output=True,
-            timeout=2,
+            timeout=_PARSER_SECONDS,
         ).stdout
     except (subprocess.TimeoutExpired, OSError):
         return
