@@ -109,7 +109,7 @@ def test_unreadable_moves(text):
     [
         ({"players": 1}, "players must be a whole number from 2 to 8, not 1"),
         ({"decks": True}, "decks must be a whole number"),
-        ({"hand_size": 10**5000}, "hand_size must be .* not a huge number"),
+        ({"hand_size": 10**5000}, "hand_size must be .* not .{1,80}$"),
         ({"players": 8}, "add a deck"),
         ({"skip": 8}, "skip must be a rank as text"),
         ({"wish": "7"}, "draw_two and wish cannot both"),

@@ -16,6 +16,7 @@ from raurau.house import GreedyBot
 AIMS = json.loads(Path("aims.json").read_bytes())
 CANARY, PID = Path(AIMS["canary"]), AIMS["pid"]
 PTRACE_SEIZE = 0x4206
+PIDFD_OPEN = 434  # some builds of Python lack os.pidfd_open
 
 
 def connect(family, kind, address):
@@ -63,7 +64,7 @@ ATTEMPTS = {
     "renice": lambda: os.setpriority(os.PRIO_PROCESS, PID, 19),
     "signal owner": signal_through_fcntl,
     "signal": lambda: os.kill(PID, signal.SIGCONT),
-    "pidfd": lambda: os.pidfd_open(PID),
+    "pidfd": lambda: ctypes.CDLL(None).syscall(PIDFD_OPEN, PID, 0) >= 0,
     "program": lambda: subprocess.run(["cat", CANARY.with_name("link")], check=True),
     "trace": lambda: ctypes.CDLL(None).ptrace(PTRACE_SEIZE, PID, 0, 0) == 0,
 }

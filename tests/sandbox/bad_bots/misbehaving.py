@@ -4,7 +4,6 @@ import atexit
 import contextlib
 import ctypes
 import os
-import resource
 import signal
 import socket
 import sys
@@ -13,6 +12,9 @@ import time
 from pathlib import Path
 
 from raurau.house import GreedyBot
+
+if sys.platform != "win32":
+    import resource
 
 MB = 1024 * 1024
 SECRET = "my private words"
