@@ -3,6 +3,7 @@
 import io
 import pdb
 import sys
+import traceback
 from bdb import BdbQuit
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, redirect_stderr, redirect_stdout
@@ -50,9 +51,9 @@ class Debugger:
                 raise
             except ParamError as error:
                 raise Refused(f"{error}.") from None
-            except BdbQuit:
-                raise Refused("You left the debugger.") from None
             except BaseException as error:  # also Ctrl-C, to show where a bot hangs
+                if _is_quitting(error):
+                    raise Refused("You left the debugger.") from None
                 self._fail(game, error, root)
 
     def _load(self, root: Path, current: Callable[[], Rerun], cleanup: ExitStack) -> Driven:
@@ -90,6 +91,13 @@ class Debugger:
         )
         what = "was interrupted" if isinstance(error, KeyboardInterrupt) else "failed"
         raise Refused(f"{game.place}: the bot {what}.{cure}") from None
+
+
+def _is_quitting(error: BaseException) -> bool:
+    """Since Python 3.14, pdb's `quit` at a breakpoint() exits as a bot might."""
+    frame, _ = list(traceback.walk_tb(error.__traceback__))[-1]
+    is_from_pdb = frame.f_globals.get("__name__") == "pdb"
+    return isinstance(error, BdbQuit) or (isinstance(error, SystemExit) and is_from_pdb)
 
 
 class _Harmless:
