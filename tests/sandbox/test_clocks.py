@@ -22,6 +22,7 @@ from support.sandboxes import (
     running_bots,
     spec_of,
 )
+from support.systems import not_on_windows
 
 
 def test_a_busy_host_costs_no_game(sandbox):
@@ -119,6 +120,7 @@ def test_docker_falls_back_to_wall_time_and_says_so(tmp_path):
         ),
     ],
 )
+@not_on_windows("cgroups are Linux's")
 def test_each_layout_of_cgroups_is_read(tmp_path, place, text):
     (tmp_path / place).parent.mkdir(parents=True)
     (tmp_path / place).write_text(text)
