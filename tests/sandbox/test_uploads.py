@@ -31,6 +31,7 @@ from support.sandboxes import (
     spec_of,
     zipped,
 )
+from support.systems import not_on_windows
 
 MB = 1024 * 1024
 
@@ -133,10 +134,11 @@ def test_a_zip_plays(jail, name):
     assert_plays(jail, bundle_of(ZIPS[name]))
 
 
+@not_on_windows("making a link needs special rights there")
 def test_a_working_folder_is_read_like_its_zip(tmp_path):
     for name, text in REPOSITORY.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_bytes(text.encode())
+        (tmp_path / name).write_text(text)
     (tmp_path / "repo-1.0/env/python").symlink_to(sys.executable)
     bundle = read_bot(str(tmp_path / "repo-1.0"))
     assert bundle.pack() == bundle_of(REPOSITORY).pack()

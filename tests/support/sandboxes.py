@@ -57,8 +57,8 @@ def bad_bot(name, **data_files):
 
 
 def spec_of(*bundles, deals=1, seed=b"seed", **clock):
-    if WINDOWS:  # there the referee cannot tell a crowded host from a bot that sleeps
-        clock = {"idle": 600, **clock}
+    if WINDOWS:  # the referee cannot allow for a crowded host there, and Wine's calls are dear
+        clock = {"idle": 600, "per_game": 30, **clock}
     entrants = [Entrant(f"bot {number}", bundle) for number, bundle in enumerate(bundles)]
     return MatchSpec(Rules(len(bundles)), entrants, deals, seed, Clock(**clock))
 
