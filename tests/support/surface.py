@@ -1,8 +1,8 @@
 """What outside programs can rely on, as lines of text.
 
-At a release, add the new lines to the pinned ones, from the folder `tests`:
+Run as a program, it adds the new lines to the pinned ones, and takes none away:
 
-    python -m support.surface > platform/public-surface.txt
+    PYTHONPATH=tests .venv/bin/python -m support.surface
 """
 
 import inspect
@@ -10,12 +10,15 @@ import re
 import tempfile
 from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 
 import click
 
 import raurau_platform
 from raurau_platform.cli import main
 from support.arena import LocalArena
+
+PINNED_FILE = Path(__file__).parents[1] / "platform" / "public-surface.txt"
 
 # `None` stands for the module's `__all__`.
 MODULES = {
@@ -26,6 +29,12 @@ MODULES = {
     "raurau.seeds": ["derive", "make_key"],
     "raurau_sandbox": None,
 }
+# Classes that have no public name, by the call that returns one.
+RETURNED = {
+    "raurau.rl.env()": "raurau.rl.table:TableEnv",
+    "raurau.rl.gym_env()": "raurau.rl.seat:SeatEnv",
+    "raurau.sim.Batch.step()": "raurau.sim.batch:StepResult",
+}
 
 
 def python_names():
@@ -33,6 +42,8 @@ def python_names():
         module = import_module(module_name)
         for name in names or module.__all__:
             yield from _described(f"{module_name}.{name}", getattr(module, name))
+    for call, where in RETURNED.items():
+        yield from (f"name {call}.{name}" for name in _own_members(resolve_name(where)))
 
 
 def _described(path, thing):
@@ -116,6 +127,25 @@ def surface(app):
     return {*python_names(), *commands(), *variables(), *routes(app), *api_fields(app)}
 
 
+def pinned():
+    return set(PINNED_FILE.read_text("utf-8").splitlines())
+
+
+def newly_required(current):
+    """Parameters that a pinned name or command did not need before. No caller passes them."""
+    before = pinned()
+    owners = {
+        line.partition(" ")[2].replace(" ", ".")
+        for line in before
+        if line.startswith(("name ", "command "))
+    }
+    added = (line for line in current - before if line.startswith("required "))
+    return {line for line in added if line.split()[1] in owners}
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        print(*sorted(surface(LocalArena(Path(folder, "data")).app)), sep="\n")
+        found = surface(LocalArena(Path(folder, "data")).app)
+    new = found - pinned() - newly_required(found)
+    PINNED_FILE.write_bytes("".join(f"{line}\n" for line in sorted(pinned() | new)).encode())
+    print(*sorted(new), f"{len(new)} lines were added.", sep="\n")
