@@ -2,7 +2,9 @@
 
 import json
 import os
+import shutil
 import subprocess
+import tempfile
 
 import pytest
 
@@ -77,6 +79,18 @@ def test_a_tournament_goes_on_however_little_room_it_gets_at_a_time(small_disk, 
     raurau(*command, "roomy")
     assert (out / "standings.csv").read_bytes() == (desk / "roomy/standings.csv").read_bytes()
     raurau("verify", out / "archive.zip")
+
+
+@pytest.mark.parametrize("source", ["class", "class.zip"])
+def test_a_full_temporary_folder_is_no_students_fault(source, small_disk, desk, monkeypatch):
+    (desk / "class").mkdir()
+    for name in ("okaforada_31_501_bot.py", "okaforada_31_502_help.py", "bergtom_32_503_bot.py"):
+        write_bot(desk / "class" / name)
+    shutil.make_archive("class", "zip", "class")
+    fill(small_disk)
+    monkeypatch.setattr(tempfile, "tempdir", str(small_disk))
+    assert refusal("tournament", source, "--sandbox", "none") == f"Error: {small_disk}: {FULL}."
+    assert not (desk / "class-results").exists()
 
 
 def test_a_backup_names_its_own_disk_and_is_never_cut_short(arena, small_disk, tmp_path):

@@ -10,7 +10,13 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from raurau_platform.core.errors import Refused
-from raurau_platform.workbench.tournament.hand_ins.files import contents, files_in, is_code, is_zip
+from raurau_platform.workbench.tournament.hand_ins.files import (
+    contents,
+    files_in,
+    is_code,
+    is_zip,
+    raise_if_disk_full,
+)
 from raurau_platform.workbench.tournament.hand_ins.platforms import Piece
 from raurau_sandbox import Bundle, BundleError, UploadLimits, read_bot
 from raurau_sandbox.uploads.discovery import TEST_FILE
@@ -51,6 +57,7 @@ def assemble(pieces: list[Piece]) -> Assembled:
         note = f"the last of {len(attempts)} attempts" if len(attempts) > 1 else ""
         return Assembled(_read_together(files), note)
     except OSError as error:
+        raise_if_disk_full(error)
         return Assembled(BundleError(f"It cannot be read: {error.strerror}."))
 
 

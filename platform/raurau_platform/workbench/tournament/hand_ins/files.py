@@ -1,9 +1,12 @@
 """The folders and zips that hand-ins come in."""
 
+import errno
+import os
 import shutil
 import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
+from tempfile import gettempdir
 
 from raurau_platform.core.errors import Refused
 from raurau_sandbox import MB
@@ -59,8 +62,17 @@ def unpack(path: Path, folder: Path) -> None:
         name = show(Path(error.filename).name)
         raise Refused(f"{path.name} holds {name} twice. Unpack it, and keep one.") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OSError) as error:
+        raise_if_disk_full(error)
         cause = getattr(error, "strerror", None) or "it is no zip, or damaged, or encrypted"
         raise Refused(f"{path.name} cannot be unpacked: {cause}.") from None
+
+
+def raise_if_disk_full(error: Exception) -> None:
+    """Copies go to the temporary folder. If that is full, no student is to blame."""
+    for code in (errno.ENOSPC, errno.EDQUOT):
+        # `copytree` gives its errors only as text.
+        if isinstance(error, OSError) and f"[Errno {code}]" in str(error):
+            raise OSError(code, os.strerror(code), gettempdir()) from None
 
 
 def _open(path: Path) -> zipfile.ZipFile:
