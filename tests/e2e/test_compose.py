@@ -18,6 +18,13 @@ from support.services import missing
 
 pytestmark = pytest.mark.slow
 
+SCRAPE = """
+import requests, sys
+port, token = sys.argv[1:]
+headers = {"Authorization": f"Bearer {token}"}
+print(requests.get(f"http://127.0.0.1:{port}/metrics", headers=headers).text)
+"""
+
 
 def succeeds(*command):
     return shutil.which(command[0]) and not subprocess.run(command, capture_output=True).returncode
@@ -68,6 +75,13 @@ def test_a_user_signs_up_uploads_and_is_ranked(stack):
     journey = Path(__file__).with_name("compose_journey.py").read_text()
     arguments = ["python", "-", f"http://127.0.0.1:{stack.port}", EXAMPLE.read_text()]
     assert stack.run(*client, *arguments, input=journey) == "ranked\n"
+
+    admin = "exec", "-T", "web", "raurau", "admin"
+    stack.compose(*admin, "add-user", "root", "--role", "admin")
+    token = stack.compose(*admin, "token", "root").strip()
+    metrics = stack.run(*client, "python", "-c", SCRAPE, str(stack.port), token)
+    assert 'seconds_count{code="303",method="POST",route="/upload"} 1.0' in metrics
+    assert "raurau_scheduler_up 1.0" in metrics
 
     logs = stack.compose("logs", "worker", "scheduler", "web")
     assert "the clock is CPU time" in logs
