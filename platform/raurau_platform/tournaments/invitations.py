@@ -14,7 +14,7 @@ from raurau_platform.brackets.sheet import Student
 from raurau_platform.core.errors import Conflict, NotFound
 from raurau_platform.storage.columns import now
 from raurau_platform.tournaments.class_lists.reading import (
-    ClassList,
+    ParsedList,
     SkippedLine,
     is_same_student,
     namesake_key,
@@ -64,7 +64,9 @@ def class_list(session: Session, tournament: Tournament, removed: bool = False) 
     ]
 
 
-def compare_with_list(session: Session, tournament: Tournament, found: ClassList) -> dict[int, str]:
+def compare_with_list(
+    session: Session, tournament: Tournament, found: ParsedList
+) -> dict[int, str]:
     """For each line: `LISTED`, `NAMESAKE` or `NEW`."""
     namesakes = defaultdict(list)
     for each in class_list(session, tournament):
@@ -79,7 +81,10 @@ def compare_with_list(session: Session, tournament: Tournament, found: ClassList
 
 
 def invite(
-    session: Session, tournament: Tournament, found: ClassList, lines: Collection[int] | None = None
+    session: Session,
+    tournament: Tournament,
+    found: ParsedList,
+    lines: Collection[int] | None = None,
 ) -> tuple[int, list[SkippedLine]]:
     """Add the students on these lines, or all. Returns how many, and the lines left out."""
     if tournament.status == "cancelled":

@@ -34,7 +34,7 @@ class SkippedLine:
 
 
 @dataclass(frozen=True)
-class ClassList:
+class ParsedList:
     students: dict[int, Student]
     """By line."""
     skipped: list[SkippedLine]
@@ -44,7 +44,7 @@ class ClassList:
 
 def read_class_list(
     text: str, name_columns: Sequence[int] = (), first_line: int | None = None
-) -> ClassList:
+) -> ParsedList:
     """Raises `TwoReadings` unless the list, or the choice given, leaves no doubt."""
     reader = _Reader(read_table(text))
     reader.find_students(first_line, has_columns=bool(name_columns))
@@ -52,7 +52,7 @@ def read_class_list(
     students = reader.students()
     if len(students) > MAX_STUDENTS:
         raise too_many_students()
-    return ClassList(students, sorted(reader.skipped), [n + 1 for n in reader.columns])
+    return ParsedList(students, sorted(reader.skipped), [n + 1 for n in reader.columns])
 
 
 def namesake_key(student: Student) -> tuple[str, ...]:

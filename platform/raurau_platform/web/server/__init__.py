@@ -15,7 +15,7 @@ from raurau_platform.web.app import create_app
 from raurau_platform.web.server.arrivals import Arrivals
 from raurau_platform.web.server.connections import (
     IDLE_SECONDS,
-    Connection,
+    BrowserConnection,
     allow_many_files,
     drop_silent,
 )
@@ -53,7 +53,7 @@ def run_site(settings: Settings, listener: socket.socket, times_folder: Path) ->
     with Arrivals(database) as arrivals:
         config = uvicorn.Config(
             Gateway(app, arrivals, settings),
-            http=Connection,
+            http=BrowserConnection,
             ws="none",
             lifespan="off",
             log_config=None,

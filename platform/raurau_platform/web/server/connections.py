@@ -21,7 +21,7 @@ _MOST_FILES = 16_384
 _SINCE_LAST_DATA = struct.Struct("52xI")
 
 
-class Connection(H11Protocol):
+class BrowserConnection(H11Protocol):
     """A request finds its own in `scope["state"]["connection"]`."""
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
@@ -69,5 +69,5 @@ async def drop_silent(server: uvicorn.Server) -> None:
                 connection.drop()
 
 
-def _unserved(connections: set[Any]) -> list[Connection]:
+def _unserved(connections: set[Any]) -> list[BrowserConnection]:
     return [connection for connection in connections if not connection.is_served]

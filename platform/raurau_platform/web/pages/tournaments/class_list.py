@@ -12,7 +12,7 @@ from raurau_platform.services.tournaments import carry_out
 from raurau_platform.storage.columns import now
 from raurau_platform.tournaments import invitations, students
 from raurau_platform.tournaments.class_lists.layout import TwoReadings
-from raurau_platform.tournaments.class_lists.reading import ClassList, read_class_list
+from raurau_platform.tournaments.class_lists.reading import ParsedList, read_class_list
 from raurau_platform.tournaments.class_lists.rows import column_samples
 from raurau_platform.tournaments.entries import locked
 from raurau_platform.tournaments.grades import entry_labels
@@ -116,7 +116,7 @@ def _chosen_columns() -> list[int]:
     return request.form.getlist("column", type=int)
 
 
-def _read(form: ClassListForm) -> ClassList:
+def _read(form: ClassListForm) -> ParsedList:
     try:
         return read_class_list(form.text(), _chosen_columns(), form.first_line.data)
     except TwoReadings as doubt:
@@ -132,7 +132,7 @@ def _refused_page(tournament: Tournament, form: ClassListForm) -> ResponseReturn
 
 
 def _preview_page(
-    tournament: Tournament, form: ClassListForm, found: ClassList | None
+    tournament: Tournament, form: ClassListForm, found: ParsedList | None
 ) -> ResponseReturnValue:
     return form.page(
         "tournaments/preview.html",
