@@ -7,6 +7,7 @@ from raurau_sandbox.isolation.choice import KINDS, open_sandbox
 from raurau_sandbox.isolation.errors import Outage, SandboxUnavailable
 from raurau_sandbox.referee.block import play_block
 from raurau_sandbox.referee.clock import Clock
+from raurau_sandbox.referee.in_process import decision_in
 from raurau_sandbox.referee.match import MatchResult, merge_blocks, play_match
 from raurau_sandbox.referee.reports import BotReport, Remark
 from raurau_sandbox.referee.spec import Block, BlockResult, Entrant, MatchSpec, plan_blocks
@@ -36,6 +37,7 @@ __all__ = [
     "UploadLimits",
     "Verdict",
     "check_bundle",
+    "decision_in",
     "merge_blocks",
     "open_sandbox",
     "plan_blocks",

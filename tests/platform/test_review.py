@@ -19,6 +19,7 @@ from raurau_platform.review.findings import Place, Reviewer
 from raurau_platform.review.judgements import judge_game
 from raurau_platform.review.kinds import Kind, kind_of
 from support.commands import raurau, refusal
+from support.modules import module
 from support.systems import needs_wasmtime
 
 # Seat 0 goes out by playing the 9 and laying the run.
@@ -121,9 +122,14 @@ def test_each_line_of_the_chart_runs_from_the_deal_to_the_seats_score():
 
 
 @needs_wasmtime
-def test_the_command_reviews_a_bot_and_saves_tests_that_it_fails(desk, monkeypatch):
+@pytest.mark.parametrize("is_module", [False, True])
+def test_the_command_reviews_a_bot_and_saves_tests_that_it_fails(is_module, desk, monkeypatch):
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-    raurau("new", "shark")
+    if is_module:
+        (desk / "shark").mkdir()
+        (desk / "shark/bot.wasm").write_bytes(module())
+    else:
+        raurau("new", "shark")
     said = raurau("review", "shark", "--games", 4, "--seed", 1, "--tests", "test_it.py")
     assert "shark loses" in said.stdout and "points of winning chance a game" in said.stdout
     run = subprocess.run(
@@ -131,6 +137,7 @@ def test_the_command_reviews_a_bot_and_saves_tests_that_it_fails(desk, monkeypat
     )
     count = (desk / "test_it.py").read_text("utf-8").count("def test_")
     assert f"\n{count} failed in" in run.stdout.decode() and b"assert " in run.stdout
+    assert run.stdout.count(b": AssertionError: assert '") == count
     assert "is there already" in refusal("review", "shark", "--tests", "test_it.py")
 
 

@@ -17,25 +17,9 @@ A position holds no history, so a bot that counts cards knows less here than it 
 
 from pathlib import Path
 
-import pytest
-
-from raurau import Game, Move
-from raurau_sandbox import read_bot
+from raurau_sandbox import decision_in
 
 BOT = {bot}  # the bot's file or folder
-
-
-@pytest.fixture
-def bot():
-    with read_bot(str(BOT)).imported() as (bot_class, _):
-        yield bot_class()
-
-
-def view_of(position, bot):
-    game = Game.from_position(position)
-    view = game.view(game.to_move)
-    bot.on_game_start(view)
-    return view
 '''
 
 
@@ -104,16 +88,14 @@ def pytest_file(examples: Iterable[Example], bot: str = ".") -> str:
 
 def _test(example: Example, number: int) -> str:
     if not example.good_moves:
-        check = f"bot.should_call(view, Move.parse({example.recorded!r}))"
-    elif example.position["asking"] is not None:
-        check = "bot.should_catch(view)"
+        check = "decision.call"
     else:
-        check = f"str(Move.parse(str(bot.choose(view)))) in {example.good_moves!r}"
+        check = f"str(decision.move) in {example.good_moves!r}"
     position = "".join(f"        {key!r}: {value!r},\n" for key, value in example.position.items())
     return (
-        f"def test_{example.kind}_{number}(bot):\n"
+        f"def test_{example.kind}_{number}():\n"
         f"    # To {example.played} cost {example.loss} points. Better: {example.better}.\n"
         f"    position = {{\n{position}    }}\n"
-        f"    view = view_of(position, bot)\n"
+        f"    decision = decision_in(position, BOT)\n"
         f"    assert {check}\n"
     )

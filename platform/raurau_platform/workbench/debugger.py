@@ -6,21 +6,20 @@ import sys
 import traceback
 from bdb import BdbQuit
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn, TextIO, cast
 
-from raurau.driver import Driver
-from raurau.loader import load_class, own_traceback, seed_generators
+from raurau.loader import own_traceback
 from raurau.params import ParamError
 from raurau_platform.core.errors import Refused
 from raurau_platform.workbench.positions import describe_view
-from raurau_platform.workbench.reruns import Choice, Driven, Rerun
+from raurau_platform.workbench.reruns import Choice, Rerun
 from raurau_platform.workbench.terminal import ProgressBar, notice, one_line, say
-from raurau_sandbox import Bundle, SandboxOptions
+from raurau_sandbox import Bundle
+from raurau_sandbox.referee.in_process import Driven, driving
 from raurau_sandbox.referee.reports import printable
-from raurau_sandbox.referee.requests import module_settings
 
 
 @dataclass
@@ -57,15 +56,8 @@ class Debugger:
                 self._fail(game, error, root)
 
     def _load(self, root: Path, current: Callable[[], Rerun], cleanup: ExitStack) -> Driven:
-        seed = current().seed
-        if not self.bundle.is_module:
-            seed_generators(seed)
-            return Driver(load_class(root, self.bundle.entry)())
-        from raurau.wasi.driver import ModuleDriver  # a Python bot needs no wasmtime
-
-        settings = module_settings(self.bundle, SandboxOptions.memory_mb)
-        driver = ModuleDriver(root / self.bundle.entry.file, settings, seed, lambda: current().game)
-        return cleanup.enter_context(closing(driver))
+        driver = driving(self.bundle, root, current().seed, lambda: current().game)
+        return cleanup.enter_context(driver)
 
     def _show(self, game: Rerun, choice: Choice) -> None:
         self.decisions += 1

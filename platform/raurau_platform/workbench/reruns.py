@@ -1,11 +1,10 @@
 """Feeds a bot, in this process, the very views and seeds that a player had in recorded games."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Protocol
 
-from raurau import Event, Game, Move, Replay, View
+from raurau import Game, Move, Replay, View
 from raurau.driver import Decision
 from raurau.loader import seed_generators
 from raurau.seeds import bot_seed
@@ -13,6 +12,7 @@ from raurau_platform.core.errors import Refused
 from raurau_platform.workbench.positions import positions
 from raurau_platform.workbench.replays import game_numbered
 from raurau_sandbox.referee.benching import BENCHED, is_walkover
+from raurau_sandbox.referee.in_process import Driven
 from raurau_sandbox.referee.spec import DEALS_PER_BLOCK
 
 
@@ -56,14 +56,6 @@ def games_by_process(replay: Replay, player: int) -> list[list[int]]:
             games[block, faults[block]].append(number)
             faults[block] += player in causes
     return list(games.values())
-
-
-class Driven(Protocol):
-    """A Python bot's `Driver`, or a module's."""
-
-    def start(self, view: View, seed: int) -> None: ...
-    def decide(self, view: View) -> Decision: ...
-    def finish(self, seat: int, history: Sequence[Event], places: Sequence[int]) -> None: ...
 
 
 @dataclass(frozen=True)
