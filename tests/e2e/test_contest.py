@@ -205,3 +205,23 @@ def test_open_pages_stop_offering_what_is_over(arena, browser):
             expect(page.locator("h1")).to_contain_text("finished")
             expect(page.get_by_role("button", name=offer)).to_have_count(0)
         expect(manage.get_by_label("Add students")).to_have_value("Half a na")
+
+
+def test_narrow_standings_break_no_name_and_a_tie_keeps_to_its_column(arena, browser):
+    cups = [Cup(arena, house_bots=True, format="knockout")]
+    cups.append(Cup(arena, cups[0].organiser, house_bots=True))
+    (user,) = cups[0].fill("ada")
+    cups[1].enter(user, arena.active_version(user))
+    for cup in cups:
+        cup.act("start")
+    cups[0].play()
+    is_one_line = "e => e.offsetHeight < 1.9 * parseFloat(getComputedStyle(e).fontSize)"
+    with site_of(arena) as site, open_page(browser, viewport=PHONE) as page:
+        for width, path in (390, cups[0].page), (1024, f"{cups[1].page}/projector"):
+            page.set_viewport_size({"width": width, "height": 768})
+            page.goto(site + path)
+            assert page.locator(".standings .who", has_text="house:random").evaluate(is_one_line)
+        page.goto(f"{site}{cups[0].page}/table")
+        outcome = page.locator(".tie p").first
+        outcome.evaluate("e => e.append('Match · Extra 1 · Extra 2 tied, higher seed')")
+        assert outcome.bounding_box()["x"] >= page.locator(".tie").first.bounding_box()["x"]
