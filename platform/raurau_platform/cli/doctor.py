@@ -17,8 +17,8 @@ def doctor(settings: Settings) -> None:
     try:
         with open_sandbox(settings.sandbox, settings.sandbox_options) as sandbox:
             click.echo(f"Sandbox {sandbox.description}\n")
-            if sandbox._cure_for_docker:
-                click.echo(f"To use Docker instead: {sandbox._cure_for_docker}\n")
+            if sandbox.cure_for_docker:
+                click.echo(f"To use Docker instead: {sandbox.cure_for_docker}\n")
             proofs = prove(sandbox)
     except (SandboxUnavailable, Outage) as error:
         raise click.ClickException(str(error)) from None

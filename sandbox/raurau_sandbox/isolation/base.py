@@ -95,7 +95,7 @@ class Sandbox(ABC):
 
     name: str
     description: str
-    _cure_for_docker = ""
+    cure_for_docker = ""
     """What would make Docker work, if `auto` has passed it over."""
 
     def __init__(self, options: SandboxOptions) -> None:

@@ -38,6 +38,6 @@ def _open_best(options: SandboxOptions) -> Sandbox:
         jail = open_sandbox("jail", options)
     except SandboxUnavailable as no_jail:
         raise SandboxUnavailable(f"{no_docker} {no_jail}") from None
-    cause, _, jail._cure_for_docker = no_docker.rpartition(". ")
+    cause, _, jail.cure_for_docker = no_docker.rpartition(". ")
     jail.description += f" ({' '.join(cause.split())})"
     return jail
