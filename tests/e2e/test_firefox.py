@@ -34,6 +34,12 @@ def hand(firefox, seat):
     return sorted(card.get_attribute("data-card") or "?" for card in cards)
 
 
+def on_screen(firefox):
+    """All but the review's remark, which comes in its own time."""
+    parts = ".felt", ".table", ".caption", '[data-part="counter"]'
+    return [*(firefox.one(part).text for part in parts), hand(firefox, 0)]
+
+
 def press(firefox, key):
     ActionChains(firefox).send_keys(key).perform()
 
@@ -52,10 +58,9 @@ def test_the_viewer_steps_plays_and_links_to_a_seat(firefox, town, site):
 
     Select(firefox.one("#viewer-seat")).select_by_value("1")
     firefox.until(lambda: firefox.current_url.endswith("-seat-1"))
-    shown = firefox.one(".stage").text, hand(firefox, 0)
+    shown = on_screen(firefox)
     firefox.refresh()
-    firefox.one(".felt")
-    assert (firefox.one(".stage").text, hand(firefox, 0)) == shown and "?" in shown[1]
+    assert on_screen(firefox) == shown and "?" in shown[-1]
     press(firefox, Keys.END)
     firefox.wait_for_text("Places:", ".caption")
 

@@ -166,7 +166,7 @@ def test_a_button_that_destroys_asks_first(page, town, site):
     page.reload()
     page.once("dialog", lambda question: question.accept())
     delete.click()
-    expect(page.get_by_role("status")).to_have_text("The code of version 1 is deleted.")
+    expect(page.locator(".notice.good")).to_have_text("The code of version 1 is deleted.")
 
 
 def test_the_front_page_of_a_new_arena_comes_to_life(page, arena):

@@ -47,4 +47,4 @@ def test_the_readme_leads_from_a_first_bot_to_a_contest(desk):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     standings = (desk / "class-results" / "standings.csv").read_text("utf-8")
-    assert standings.count(",played,") == 3
+    assert standings.count(",played") == 3
