@@ -85,6 +85,7 @@ def source(tmp_path):
     return copy
 
 
+@pytest.mark.slow
 def test_a_git_url_installs_every_file(source, tmp_path):
     if not shutil.which("git"):
         missing("git is not installed")

@@ -41,6 +41,7 @@ def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
+@pytest.mark.slow
 def test_a_whole_game_on_a_phone(browser, arena, site):
     with open_page(browser, viewport=PHONE, reduced_motion="reduce") as page:
         page.clock.install()
@@ -63,6 +64,7 @@ def test_a_whole_game_on_a_phone(browser, arena, site):
         expect(page.locator(".near .card")).to_have_count(7)
 
 
+@pytest.mark.slow
 def test_refusals_melds_and_wishes(page, arena, site):
     sit_down(page, arena, site, position("4C 5C 6C JS 8S KD", "2S 3C 10C"))
     button(page, "8 of spades").click()

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from support.arena import CRASHING_BOT, EXAMPLE, PASSWORD
@@ -30,10 +31,12 @@ def read_a_game_without_scripts(browser, url):
         expect(page.locator(".text-log")).to_contain_text("student/first_bot v1 is dealt")
 
 
+@pytest.mark.slow
 def test_from_a_new_arena_to_a_ranked_bot(browser, page, tmp_path):
     open_or_skip("jail").close()
     (tmp_path / "crashes.py").write_text(CRASHING_BOT)
-    with serving(tmp_path / "data", "--sandbox", "jail") as server:
+    # The house bots rest after one match each, which leaves the slots to the upload.
+    with serving(tmp_path / "data", "--sandbox", "jail", "--rest-games", "1") as server:
         page.goto(server.wait_for_output(r"\S+/welcome/\S+")[0])
         register(page, "teacher", "Create the admin")
         page.get_by_role("link", name="Ladders").click()

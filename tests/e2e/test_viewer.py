@@ -51,6 +51,7 @@ def assert_shows(page, game):
     assert cards_at(page, "discard") == sorted(position["discard"][-3:])
 
 
+@pytest.mark.slow
 def test_every_control_leads_to_the_right_position(page, duel, tmp_path):
     games = [duel.games[0].start(), *(step.game for step in duel.games[0].steps())]
     open_export(page, duel, tmp_path, "#game-1-move-7")

@@ -135,6 +135,7 @@ def test_a_deleted_account_leaves_the_pages_of_others_whole(town):
         assert "deleted bot" in text and "sparrow" not in text
 
 
+@pytest.mark.slow
 def test_a_class_behind_one_address_trips_no_limit(town):
     def student(number):
         client, name = town.client(), f"student {number}"

@@ -36,6 +36,7 @@ def test_what_decided_a_deal(games, decided_by, winner):
 
 
 @pytest.mark.parametrize(("players", "deals"), [(2, 3), (4, 2), (8, 1)])
+@pytest.mark.slow
 def test_the_page_agrees_with_the_replay_and_links_every_game(town, players, deals):
     with town.write() as session:
         add_ladder(session, "odd", Rules(players, decks=2), Clock(), 1)

@@ -72,6 +72,7 @@ def test_hand_ins_may_be_modules(desk):
 @pytest.mark.parametrize(
     ("languages", "taken"), [("any", [1, 1]), ("with-source", [1, 0]), ("python", [0, 0])]
 )
+@pytest.mark.slow
 def test_an_organiser_chooses_the_languages(arena, languages, taken):
     cup, ada = Cup(arena, languages=languages), arena.user("ada")
     plays = arena.active_version(ada)

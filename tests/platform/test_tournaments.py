@@ -139,6 +139,7 @@ def test_schedulers_side_by_side_book_each_match_once_and_before_the_ladders(eit
     cup.act("resume", status=409)
 
 
+@pytest.mark.slow
 def test_pausing_failing_replaying_and_disqualifying(either_arena, tmp_path):
     arena, cup = either_arena, Cup(either_arena, format="swiss", rounds=2)
     cup.fill("ada", "bob", "cyd", "dan")

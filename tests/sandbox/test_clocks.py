@@ -25,6 +25,7 @@ from support.sandboxes import (
 from support.systems import not_on_windows
 
 
+@pytest.mark.slow
 def test_a_busy_host_costs_no_game(sandbox):
     """Four busy processes share the bots' core. The other cores are left to the other tests."""
     core = [min(os.sched_getaffinity(0))]

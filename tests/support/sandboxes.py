@@ -84,7 +84,14 @@ def running_bots(sandbox):
     if sandbox.name == "docker":
         label = {"label": f"raurau.arena={sandbox.options.arena}"}
         return [found["Id"] for found in sandbox.api.containers(all=True, filters=label)]
-    return [p for p in psutil.process_iter(["cwd"]) if sandbox.prefix in (p.info["cwd"] or "")]
+    return [process for process in psutil.process_iter() if sandbox.prefix in folder_of(process)]
+
+
+def folder_of(process):
+    try:
+        return process.cwd()
+    except (psutil.Error, FileNotFoundError):  # psutil 6 raises that for one that is just ending
+        return ""
 
 
 def as_ordinary_user(program, *arguments, unshare_fails_with=0):

@@ -37,6 +37,8 @@ def add_api(app: APIFlask, csrf: CSRFProtect) -> None:
         DESCRIPTION="Errors are JSON with a `message`. Make a token on your account page.",
         SECURITY_SCHEMES={"token": {"type": "http", "scheme": "bearer"}},
         AUTO_SERVERS=False,
+        # Blueprints share tags, and older releases of APIFlask would list each once for each.
+        TAGS=list(dict.fromkeys(blueprint.tag for blueprint in _BLUEPRINTS)),
         VALIDATION_ERROR_STATUS_CODE=400,
         VALIDATION_ERROR_SCHEMA=ERROR_SCHEMA,
         HTTP_ERROR_SCHEMA=ERROR_SCHEMA,
