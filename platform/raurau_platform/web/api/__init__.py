@@ -1,5 +1,7 @@
 """The JSON API under /api/v1."""
 
+from typing import Any
+
 from apiflask import APIBlueprint, APIFlask
 from flask import g, request
 from flask_wtf import CSRFProtect
@@ -37,8 +39,6 @@ def add_api(app: APIFlask, csrf: CSRFProtect) -> None:
         DESCRIPTION="Errors are JSON with a `message`. Make a token on your account page.",
         SECURITY_SCHEMES={"token": {"type": "http", "scheme": "bearer"}},
         AUTO_SERVERS=False,
-        # Blueprints share tags, and older releases of APIFlask would list each once for each.
-        TAGS=list(dict.fromkeys(blueprint.tag for blueprint in _BLUEPRINTS)),
         VALIDATION_ERROR_STATUS_CODE=400,
         VALIDATION_ERROR_SCHEMA=ERROR_SCHEMA,
         HTTP_ERROR_SCHEMA=ERROR_SCHEMA,
@@ -48,6 +48,12 @@ def add_api(app: APIFlask, csrf: CSRFProtect) -> None:
         app.register_blueprint(blueprint, url_prefix="/api/v1")
     app.add_url_rule("/metrics", view_func=app.doc(hide=True)(metrics))
     app.before_request(_identify)
+    app.spec_processor(_with_each_tag_once)
+
+
+def _with_each_tag_once(spec: Any) -> Any:
+    """Blueprints share tags. At our lowest versions each would list its own, which is invalid."""
+    return spec | {"tags": list({tag["name"]: tag for tag in spec["tags"]}.values())}
 
 
 def _identify() -> None:

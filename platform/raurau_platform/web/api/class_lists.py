@@ -85,7 +85,7 @@ def students(tournament_id: int) -> Any:
 
 @route(blueprint, f"GET {ONE}/class-list.csv", 403, token=True, file="text/csv")
 def students_csv(tournament_id: int) -> Response:
-    """The same, for a spreadsheet or a mail merge"""
+    """The class list as CSV, for a spreadsheet or a mail merge"""
     return download(to_csv(_students(tournament_id)), f"class-list-{tournament_id}.csv", "text/csv")
 
 

@@ -178,7 +178,7 @@ def standings_json(tournament_id: int) -> Response:
 
 @route(blueprint, f"GET {ONE}/standings.csv", file="text/csv")
 def standings_csv(tournament_id: int) -> Response:
-    """The same, for a spreadsheet"""
+    """The standings as CSV. The organiser's have a line for each student, with their real name"""
     return download(to_csv(_standings(tournament_id)), f"standings-{tournament_id}.csv", "text/csv")
 
 
@@ -191,7 +191,7 @@ def public_json(tournament_id: int) -> Response:
 
 @route(blueprint, f"GET {ONE}/public-standings.csv", file="text/csv")
 def public_csv(tournament_id: int) -> Response:
-    """The same, for a spreadsheet"""
+    """The standings as CSV, without real names, whoever asks"""
     records = _public_standings(fetch(db(), Tournament, tournament_id))
     return download(to_csv(records), f"public-standings-{tournament_id}.csv", "text/csv")
 
