@@ -9,7 +9,7 @@ COMPILE := $(BIN)/python -m compileall -q sdk sandbox platform
 PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 COMPOSE ?= $(shell docker compose version >/dev/null 2>&1 && echo docker compose || echo docker-compose)
 
-.PHONY: run test test-slow test-lowest test-windows lint core check-core install dev up down
+.PHONY: run test test-slow test-lowest test-windows lint core check-core install dev dev-lowest up down
 
 # Serve the whole arena. Options go in ARGS, as in: make run ARGS="--port 9000"
 run: install
@@ -26,10 +26,13 @@ test-slow: dev $(VENV)/installed-core
 	$(PYTEST) -m slow $(ARGS)
 
 # With the lowest version of each dependency that pyproject.toml allows.
-test-lowest:
+test-lowest: dev-lowest
+	$(MAKE) test VENV=$(VENV)/lowest
+
+dev-lowest:
 	@mkdir -p $(VENV)/lowest
 	$(PYTHON) .ci/lowest.py > $(VENV)/lowest/constraints.txt
-	$(MAKE) test VENV=$(VENV)/lowest CONSTRAINTS="--constraint $(VENV)/lowest/constraints.txt"
+	$(MAKE) dev VENV=$(VENV)/lowest CONSTRAINTS="--constraint $(VENV)/lowest/constraints.txt"
 
 # The tests of what authors use. WINDOWS_PYTHON is a command for Windows' Python, such as
 # `wine python.exe`, in which this checkout is installed with its extra dev.
