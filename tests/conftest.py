@@ -1,3 +1,4 @@
+import gc
 import math
 import os
 from unittest.mock import patch
@@ -8,6 +9,9 @@ from support.arena import LocalArena
 from support.disks import small_disk  # noqa: F401
 from support.site import shared_town, town  # noqa: F401
 from support.systems import HAS_WASMTIME, NO_WASMTIME
+
+# A worker holds every library and test at once, and at the usual 700 keeps walking through them.
+gc.set_threshold(50_000)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -96,6 +96,7 @@ def test_a_git_url_installs_every_file(source, tmp_path):
     installed.assert_holds(files_of_checkout(source))
 
 
+@pytest.mark.slow
 def test_the_wheel_that_a_checkout_serves_installs_every_file(tmp_path):
     (tmp_path / wheel_name()).write_bytes(build_wheel.__wrapped__())
     expected = files_of_checkout(ROOT)

@@ -254,6 +254,7 @@ def test_the_table_has_every_route(town, things):
     assert tried == served
 
 
+@pytest.mark.slow
 def test_who_may_do_what(town, things):
     name, start = town.app.config["SESSION_COOKIE_NAME"], town.snapshot()
     cookies = [client.get_cookie(name) for client in things.clients]

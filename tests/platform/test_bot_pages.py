@@ -167,6 +167,7 @@ def test_the_leaderboard_marks_searches_and_pages(town):
     assert "No such bot" in text_of(client.get("/ladders/duel?search=%25"))
 
 
+@pytest.mark.slow
 def test_opponents_are_paged_without_a_gap(town, monkeypatch):
     monkeypatch.setattr(leaderboard, "MAX_OPPONENTS", 2)
     newest = town.active_version(town.admin)

@@ -93,6 +93,7 @@ def test_the_order_of_results_does_not_matter():
 
 @pytest.mark.parametrize("same_all_deal", [False, True])
 @pytest.mark.parametrize("players", [2, 4])
+@pytest.mark.slow
 def test_intervals_cover_the_truth_though_games_are_not_independent(players, same_all_deal):
     elos = [1500, 1420, 1480, 1530, 1560, 1600]
     hits = []

@@ -68,6 +68,7 @@ def test_what_a_release_stored_opens_whole(either_arena, folder):
     assert (again.status, again.participants[0].forfeits) == ("finished", 0)
 
 
+@pytest.mark.slow
 def test_a_backup_goes_from_sqlite_to_postgres_and_back(arena, postgres, tmp_path):
     arena.play(arena.active_version(arena.user("Zoë 🃏")), "house:greedy")
     arena.upload(arena.user("waiting"))

@@ -99,6 +99,7 @@ def test_who_may_enter(arena):
     assert cup.act("reschedule", deadline=TOMORROW, starts_at=TOMORROW)["state"] == "open"
 
 
+@pytest.mark.slow
 def test_a_knockout_is_seeded_from_the_ladder(arena, tmp_path):
     cup = Cup(arena, format="knockout")
     _, weak, strong = cup.fill("unrated", "weak", "strong")
@@ -175,6 +176,7 @@ def test_pausing_failing_replaying_and_disqualifying(either_arena, tmp_path):
     assert verifies(cup, tmp_path)
 
 
+@pytest.mark.slow
 def test_nothing_gives_the_seed_or_a_key_away_before_the_end(arena):
     cup = Cup(arena, arena.user("root", "admin"), house_bots=True)
     seed = arena.get(Tournament, cup.id).secret_seed

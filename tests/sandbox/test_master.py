@@ -27,6 +27,7 @@ def test_the_released_lists_keep_their_four_and_the_weights_are_small():
     assert sum(map(len, master_files().values())) < 1_000_000
 
 
+@pytest.mark.slow
 def test_it_beats_the_expert():
     assert play([MasterBot(), ExpertBot()], games=40, seed=1).scores()[0] > 0.55
 
