@@ -11,6 +11,7 @@ from jinja2 import MemcachedBytecodeCache
 from werkzeug.security import generate_password_hash
 from werkzeug.serving import make_server
 
+from raurau.seeds import make_key
 from raurau_platform.accounts.sessions import add_session
 from raurau_platform.accounts.tokens import make_token
 from raurau_platform.accounts.users import add_user
@@ -133,7 +134,8 @@ class LocalArena:
                 for v in versions
             ]
             match = queue_match(session, "ladder", terms, rows, ladder_id=terms.id)
-            match.deals = deals
+            # Not a secret key, or a test of who won would fail on one run in many.
+            match.deals, match.key = deals, make_key(match.id)
             return match.id
 
     def play(self, *versions, **terms):
