@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 import requests
 from PIL import Image
@@ -93,25 +94,29 @@ def duels_played(url: str) -> int:
     return sum(rating["games"] for rating in version["ratings"] if rating["ladder"] == "duel")
 
 
-def save(page: Page, name: str) -> None:
+def save(page: Page, name: str, **options: Any) -> None:
     """With a palette, the file is much smaller."""
     path = ROOT / "docs" / "images" / name
     path.parent.mkdir(exist_ok=True)
-    picture = Image.open(BytesIO(page.screenshot())).convert("RGB")
+    picture = Image.open(BytesIO(page.screenshot(**options))).convert("RGB")
     picture.quantize(256, kmeans=2).save(path, optimize=True)
     print(f"Wrote {path.relative_to(ROOT)}, {path.stat().st_size // 1000} kB.")
 
 
 def photograph(url: str) -> None:
-    tables = requests.get(f"{url}/api/v1/matches?ladder=table&status=finished", timeout=60)
-    game = f"{url}/matches/{tables.json()['matches'][0]['id']}/games/1"
+    duels = requests.get(f"{url}/api/v1/matches?ladder=duel&status=finished", timeout=60)
+    game = f"{url}/matches/{duels.json()['matches'][0]['id']}/games/1"
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport=WINDOW, reduced_motion="reduce")
         page.goto(f"{url}/ladders/duel")
         save(page, "leaderboard.png")
-        page.goto(f"{game}#move-18", wait_until="networkidle")
-        save(page, "viewer.png")
+        page.goto(game)
+        page.locator(".review li:has(.mistake) button").first.click()
+        page.evaluate("scrollTo(0, 0)")
+        chart = page.locator(".plot").bounding_box()
+        clip = WINDOW | {"x": 0, "y": 0, "height": chart["y"] + chart["height"] + 12}
+        save(page, "viewer.png", clip=clip, full_page=True)
 
 
 def main() -> None:
