@@ -7,8 +7,9 @@ import pytest
 
 from support.arena import LocalArena
 from support.disks import small_disk  # noqa: F401
+from support.services import missing
 from support.site import shared_town, town  # noqa: F401
-from support.systems import HAS_WASMTIME, NO_WASMTIME
+from support.systems import HAS_WASMTIME, NO_WASMTIME, WINDOWS
 
 # A worker holds every library and test at once, and at the usual 700 keeps walking through them.
 gc.set_threshold(50_000)
@@ -54,7 +55,9 @@ def arena(tmp_path, fresh_data):
 
 @pytest.fixture(scope="session")
 def postgres():
-    from support.servers import Postgres  # it needs Unix
+    if WINDOWS:
+        missing("the tests' PostgreSQL needs Unix")
+    from support.servers import Postgres
 
     with Postgres.running() as server:
         yield server

@@ -22,6 +22,7 @@ from raurau_platform.matches.models import Match, Recording
 from raurau_platform.matches.recordings import load_replay, load_reports, prune_recordings
 from raurau_platform.services.backup import back_up, restore_backup
 from raurau_platform.services.models import metadata
+from raurau_platform.storage.database import Database
 from raurau_platform.storage.schema import migrate
 from support.arena import PASSWORD, LocalArena
 
@@ -153,3 +154,28 @@ def test_the_oldest_recordings_are_pruned_and_results_stay(either_arena):
         assert len(session.get(Match, oldest).places) == 1
         with pytest.raises(Gone, match="pruned"):
             load_replay(session, session.get(Match, oldest))
+
+
+@pytest.mark.parametrize("stop", [SystemExit, KeyboardInterrupt])
+def test_a_signal_in_mid_query_is_not_hidden_by_the_drivers_error(postgres, monkeypatch, stop):
+    database = Database.of(Settings(database_url=postgres.new_database()))
+    database.engine.connect().close()  # so that the pool pings it at its next use
+    cursor = database.engine.dialect.dbapi.Cursor
+    send = cursor._execute_send
+
+    def send_and_stop(*arguments, **options):
+        send(*arguments, **options)
+        raise stop
+
+    monkeypatch.setattr(cursor, "_execute_send", send_and_stop)
+    with pytest.raises(stop), database.write():
+        pass
+    database.close()
+
+
+def test_an_error_while_stopping_stays_an_error(arena):
+    try:
+        raise SystemExit
+    except SystemExit:
+        with pytest.raises(ZeroDivisionError), arena.read():
+            divmod(1, 0)

@@ -4,11 +4,12 @@ Functions that change something take a session and never commit. Their caller (a
 a command or a job) owns the transaction: `with writing(session):` or `with database.write():`.
 """
 
+import sys
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
@@ -32,6 +33,23 @@ Row = TypeVar("Row", bound=Base)
 UNAVAILABLE = (OperationalError, InterfaceError, InternalError)
 
 
+class _StoppableSession(Session):
+    """A signal in mid-query makes the driver's clean-up fail, and that error must not hide it."""
+
+    def __enter__(self) -> Self:
+        self._handling = sys.exception()  # a process that is stopping still uses its database
+        return self
+
+    def __exit__(self, kind: Any, error: Any, traceback: Any) -> None:
+        try:
+            super().__exit__(kind, error, traceback)
+        finally:
+            while error is not None and error is not self._handling:
+                if isinstance(error, SystemExit | KeyboardInterrupt):
+                    raise error
+                error = error.__context__
+
+
 class Database:
     def __init__(self, url: URL, lock_seconds: int = 30, journal: str = "WAL") -> None:
         """`lock_seconds` is how long a writer waits for SQLite's lock, and `journal` its mode."""
@@ -46,7 +64,7 @@ class Database:
 
     def read(self) -> Session:
         """A session, to use in a `with`."""
-        return Session(self.engine, expire_on_commit=False)
+        return _StoppableSession(self.engine, expire_on_commit=False)
 
     @contextmanager
     def write(self) -> Iterator[Session]:
