@@ -26,7 +26,8 @@ def ranked():
 
 submit("/sign-up", {"name": "ada", "password": "correct horse"})
 submit("/upload", {"name": "first"}, file=("first_bot.py", example))
-deadline = time.monotonic() + 150
+# House bots' matches are queued first, and on a busy machine each takes a minute.
+deadline = time.monotonic() + 600
 while not ranked():
     assert time.monotonic() < deadline, (api("/me"), api("/status"))
     time.sleep(0.5)

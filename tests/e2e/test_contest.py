@@ -60,7 +60,7 @@ def join_in_the_browser(page, link):
     page.get_by_role("button", name="Create my account").click()
     page.get_by_label("Upload your bot").set_input_files(EXAMPLE)
     page.get_by_role("button", name="Upload and enter").click()
-    expect(page.locator("#own-entry")).to_contain_text("will play", timeout=90_000)
+    expect(page.locator("#own-entry")).to_contain_text("will play", timeout=180_000)
     assert_fits_the_window(page)
     assert_accessible(page)
 
@@ -120,7 +120,7 @@ def test_sixteen_entries_from_the_form_to_a_verified_archive(arena, browser, tmp
         wait_for(lambda: kill_in_mid_match(arena, worker), "a match to be under way")
         cluster.start("worker")
 
-        expect(page.locator(".champion")).to_contain_text("wins", timeout=150_000)
+        expect(page.locator(".champion")).to_contain_text("wins", timeout=300_000)
         expect(page.locator(".embed .card").first).to_be_visible()
         assert_accessible(page)
         page.goto(f"{site}/tournaments/1")

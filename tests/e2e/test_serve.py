@@ -10,7 +10,7 @@ from support.browser import open_page
 from support.processes import is_running, serving, wait_for
 from support.sandboxes import open_or_skip
 
-PATIENTLY = {"timeout": 120_000}
+PATIENTLY = {"timeout": 240_000}
 
 
 def register(page, name, button):

@@ -13,7 +13,7 @@ import requests
 RAURAU = [sys.executable, "-m", "raurau_platform"]
 
 
-def wait_for(condition, what, seconds=90):
+def wait_for(condition, what, seconds=180):
     """The first true value that `condition` gives. The deadline only ends a test that is stuck."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
