@@ -20,8 +20,9 @@ test: dev
 	@$(COMPILE)
 	$(PYTEST) -m "not slow" $(ARGS)
 
-# Compose, installs, a whole contest, every page, and killing workers, Redis, PostgreSQL and Docker.
-test-slow: dev $(VENV)/installed-core
+# Compose, installs, a whole contest, every page, the benchmarks in small, and killing workers,
+# Redis, PostgreSQL and Docker.
+test-slow: dev $(VENV)/installed-core $(VENV)/installed-benchmarks
 	@$(COMPILE)
 	$(PYTEST) -m slow $(ARGS)
 
@@ -53,11 +54,11 @@ lint: dev
 SIM := sdk/raurau/sim
 MASTER := sandbox/raurau_sandbox/master
 BUILD_WASM := $(BIN)/python -m ziglang cc -target wasm32-freestanding -std=c11 -O3 -flto \
-  -Wall -Wextra -Werror -nostdlib -s -Wl,--no-entry
-BUILD_CORE := $(BUILD_WASM) -mcpu=mvp+bulk_memory+sign_ext -Wl,-z,stack-size=65536 \
+  -Wall -Wextra -Werror -nostdlib -s -Wl,--no-entry -ffp-contract=off \
+  -mcpu=mvp+bulk_memory+sign_ext+simd128+nontrapping_fptoint -Wl,-z,stack-size=131072
+BUILD_CORE := $(BUILD_WASM) -fno-vectorize -fno-slp-vectorize \
   $(SIM)/exports.c $(sort $(wildcard $(SIM)/core/*.c))
-BUILD_MASTER := $(BUILD_WASM) -mcpu=mvp+bulk_memory+sign_ext+simd128+nontrapping_fptoint \
-  -ffp-contract=off -Wl,-z,stack-size=131072 -I$(SIM)/core \
+BUILD_MASTER := $(BUILD_WASM) -I$(SIM)/core \
   $(sort $(wildcard $(MASTER)/core/*.c $(SIM)/core/*.c))
 
 core: $(VENV)/installed-core
@@ -93,9 +94,9 @@ $(VENV)/installed-dev: pyproject.toml | $(BIN)/pip
 	@$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[dev]" $(CONSTRAINTS)
 	@touch $@ $(VENV)/installed
 
-$(VENV)/installed-core: pyproject.toml | $(BIN)/pip
-	@echo "Installing the C compiler into $(VENV) ..."
-	@$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[core]"
+$(VENV)/installed-core $(VENV)/installed-benchmarks: $(VENV)/installed-%: pyproject.toml | $(BIN)/pip
+	@echo "Installing the extra $* into $(VENV) ..."
+	@$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[$*]"
 	@touch $@
 
 $(BIN)/pip:

@@ -4,6 +4,7 @@ x-settings: &settings
   RAURAU_DATABASE_URL: postgresql://raurau:${POSTGRES_PASSWORD:?run `make up`, which makes one}@postgres/raurau
   RAURAU_REDIS_URL: redis://redis
   RAURAU_HOST: 0.0.0.0
+  RAURAU_PUBLISHED_ON: ${RAURAU_HOST:-127.0.0.1}
   RAURAU_PORT: ${RAURAU_PORT:-8000}
   RAURAU_SANDBOX: docker
   RAURAU_CGROUP_ROOT: /host/cgroup
@@ -17,6 +18,7 @@ x-settings: &settings
   RAURAU_UNPACKED_MB:
   RAURAU_UPLOAD_FILES:
   RAURAU_SLOTS:
+  RAURAU_RUN_SLOTS:
   RAURAU_BOT_MEMORY_MB:
   RAURAU_BOT_IMAGE:
   RAURAU_DOCKER_RUNTIME:
@@ -70,8 +72,10 @@ services:
       POSTGRES_USER: raurau
       POSTGRES_DB: raurau
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD}
+      # A place of our own, since the image's default differs from postgres:18 on.
+      PGDATA: /var/lib/pgdata
     volumes:
-      - database:/var/lib/postgresql/data
+      - database:/var/lib/pgdata
     healthcheck:
       <<: *often
       # Over TCP, since the first start answers on its socket before it is ready.
@@ -122,9 +126,12 @@ services:
       - ${DOCKER_SOCKET:-/var/run/docker.sock}:/var/run/docker.sock
       # The bots' CPU clocks are read from here.
       - /sys/fs/cgroup:/host/cgroup:ro
+      # Locks, by which several workers share the slots that this machine has room for.
+      - slots:/tmp/raurau-slots-0
     healthcheck:
       <<: *touches-its-file
       start_period: 10m # the first start builds the bot image
 
 volumes:
   database:
+  slots:

@@ -5,28 +5,33 @@ import time
 from raurau import Move, View, sim
 from raurau.house import CarefulBot
 
-FIRST_ROUND = 64  # playouts of each move
+FEWEST_PLAYOUTS = 16  # of each move; fewer are worse than no search
+FIRST_ROUND = 64  # playouts of each move, if there is time for them
 MOST_PLAYOUTS = 4096  # of one move; this ends the search when there is no clock
-SLOW_PLAYOUT = 0.00001  # seconds for one, on a slow machine
-RESERVE = 0.08  # seconds that are never spent, for pauses that the bot cannot foresee
+SLOW_PLAYOUT = 0.00001  # seconds for one with one deck, on a slow machine
 
 
 class MonteCarloBot(CarefulBot):
-    def choose(self, view: View) -> Move:
-        # Spending a share of what is left can never use it up, however long the game goes on.
-        seconds = (view.time_left - RESERVE) / 5
-        # With several decks the playouts run in Python, and so few are worse than none.
-        if view.rules.decks > 1 or seconds < len(view.legal_moves) * FIRST_ROUND * SLOW_PLAYOUT:
-            return super().choose(view)
-        return self.search(view, seconds)
+    reserve = None  # seconds that are never spent, for pauses that the bot cannot foresee
 
-    def search(self, view: View, seconds: float) -> Move:
+    def choose(self, view: View) -> Move:
+        if self.reserve is None:
+            self.reserve = min(view.time_left / 3, 0.08)  # a share of whatever clock it has
+        # Spending a share of what is left can never use it up, however long the game goes on.
+        seconds = (view.time_left - self.reserve) / 5
+        one_of_each = len(view.legal_moves) * SLOW_PLAYOUT * view.rules.decks
+        first_round = int(min(seconds / one_of_each, FIRST_ROUND))
+        if first_round < FEWEST_PLAYOUTS:
+            return super().choose(view)
+        return self.search(view, seconds, first_round)
+
+    def search(self, view: View, seconds: float, first_round: int) -> Move:
         """Each round doubles the playouts, and drops the moves that are clearly behind."""
         # Wall time runs at least as fast as CPU time, so it is safe under either clock.
         began = time.perf_counter()
         totals, played = dict.fromkeys(view.legal_moves, 0.0), 0
         while len(totals) > 1 and played < MOST_PLAYOUTS:
-            n = played or FIRST_ROUND
+            n = played or first_round
             for move, score in sim.playouts(view, totals, n, seed=self.rng).items():
                 totals[move] += n * score
             played += n

@@ -5,8 +5,10 @@ from unittest.mock import patch
 
 import pytest
 
+from raurau_sandbox.checks.selftest import python_version
 from support.arena import LocalArena
 from support.disks import small_disk  # noqa: F401
+from support.made_up import made_up  # noqa: F401
 from support.services import missing
 from support.site import shared_town, town  # noqa: F401
 from support.systems import HAS_WASMTIME, NO_WASMTIME, WINDOWS
@@ -33,9 +35,22 @@ def own_environment():
 
 @pytest.fixture(autouse=True)
 def patient(monkeypatch):
-    """Or lines of progress, and whether a syntax error is found, would depend on the load."""
+    """Print no lines of progress, since their number would depend on the load."""
     monkeypatch.setattr("raurau_platform.workbench.terminal.LOGGED_EVERY", math.inf)
-    monkeypatch.setattr("raurau_sandbox.uploads.source._PARSER_SECONDS", 60)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_look_at_pythons_version():
+    """Each slot starts a sandbox to ask for it, and the tests open hundreds of slots."""
+    versions = {}
+
+    def remembered(sandbox):
+        if sandbox.name not in versions:
+            versions[sandbox.name] = python_version(sandbox)
+        return versions[sandbox.name]
+
+    with patch("raurau_platform.worker.sandbox.python_version", remembered):
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -63,9 +78,9 @@ def postgres():
         yield server
 
 
-@pytest.fixture(params=["sqlite", "postgres"])
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
 def either_arena(request, tmp_path):
-    """The same test on both databases."""
+    """The same test on both databases. PostgreSQL is left to the slow tests."""
     if request.param == "sqlite":
         yield request.getfixturevalue("arena")
         return

@@ -36,13 +36,13 @@ if TYPE_CHECKING:
         WentOut,
     )
     from raurau.game import Game
-    from raurau.local import play
     from raurau.melds import cards_that_fit, melds_in
     from raurau.moves import Catch, Draw, End, Ignore, LayOff, Meld, Move, Pass, Play, Take
     from raurau.params import Param
     from raurau.record import GameRecord
     from raurau.replay import Replay
     from raurau.rules import Rules
+    from raurau.runtime.local import play
     from raurau.view import View
 else:
     # A name's module is imported when the name is first used. Every sandbox would otherwise wait
@@ -54,7 +54,7 @@ else:
         "events": "Called Caught Drew Event Ignored LaidOff Melded MeldReturned MissedCall Passed "
         "Played Restocked Reversed Skipped Took WentOut",
         "game": "Game",
-        "local": "play",
+        "runtime.local": "play",
         "melds": "cards_that_fit melds_in",
         "moves": "Catch Draw End Ignore LayOff Meld Move Pass Play Take",
         "params": "Param",

@@ -147,7 +147,7 @@ def cards_in(mask: int) -> tuple[Card, ...]:
 
 @cache
 def _cards_of_quarter(mask: int) -> tuple[Card, ...]:
-    """There are too many hands to remember, but few enough ways to fill 13 of the bits."""
+    """The cards in 13 bits of a mask. Whole hands are too many to cache, but quarters are not."""
     if not mask:
         return ()
     highest = DECK[mask.bit_length() - 1]

@@ -3,146 +3,107 @@
 import errno
 import os
 import shutil
-import stat
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from io import BytesIO
-from os import PathLike
 from pathlib import Path
-from typing import BinaryIO
 
-Target = str | PathLike[str]
+Target = str | os.PathLike[str]
 
-# The drafts in a folder. Only a killed process leaves one, and its dot keeps it out of any bot.
+# The names of unfinished files. Only a killed process leaves one, and uploads skip hidden files.
 DRAFTS = ".raurau-*.part"
 
 
 def write_whole(path: Target, data: bytes, private: bool = False) -> None:
-    if _is_stream(path):
-        _pour(BytesIO(data), path)
-        return
-    with drafted(path, private) as draft:
+    with atomic_write(path, private) as draft:
         draft.write_bytes(data)
 
 
 @contextmanager
-def drafted(path: Target, private: bool = False) -> Iterator[Path]:
-    """An empty file to fill, which becomes `path` if the block ends well.
+def atomic_write(path: Target, private: bool = False) -> Iterator[Path]:
+    """Give an empty temporary file to fill, which replaces `path` if the block ends well.
 
-    A file keeps its owner, and its mode unless it is `private`. A link is followed. A device,
-    a pipe or this process's own output is written to, and never replaced.
+    The file keeps its owner, and its mode unless it is `private`. A link is followed. A device,
+    a pipe or this process's own output cannot be replaced, so the draft is copied into it.
     """
-    is_stream, target, old = _is_stream(path), Path(os.path.realpath(path)), _status(path)
-    if old:
-        require_writable(path)  # replacing would not ask
-    is_beside = not is_stream and (old is None or os.access(target.parent, os.W_OK))
-    draft = _draft_in(target.parent if is_beside else Path(tempfile.gettempdir()))
+    require_writable(path)
+    is_stream, target = _is_stream(path), Path(os.path.realpath(path))
+    folder = Path(tempfile.gettempdir()) if is_stream else target.parent
+    draft = folder / DRAFTS.replace("*", os.urandom(8).hex())
     try:
-        with _naming(path if is_beside else draft.parent, draft):
-            draft.touch(0o600 if private or old else 0o666, exist_ok=False)
-            yield draft
-        with _naming(path, draft, target):
-            if is_stream:
-                with draft.open("rb") as source:
-                    _pour(source, path)
-            elif not (is_beside and _replace(draft, target, old, private)):
-                _overwrite(draft, target, private)
+        draft.touch(0o600 if private or Path(path).exists() else 0o666, exist_ok=False)
+        yield draft
+        if is_stream:
+            output = standard_stream_of(
+                path
+            )  # opening it anew would empty a log that it appends to
+            with draft.open("rb") as source, open(output or path, "wb", closefd=not output) as sink:
+                shutil.copyfileobj(source, sink)
+        else:
+            _replace(target, draft, private)
+    except OSError as error:
+        if error.errno and error.filename in (None, str(draft), str(target)):
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+        raise
     finally:
         with suppress(OSError):
             draft.unlink()
 
 
 def require_writable(path: Target) -> None:
-    """Raise now what writing would. A pipe is not opened, since closing it would end its reader."""
-    if Path(path).is_dir():
+    """Raise the error that writing would, before any long work is done."""
+    if _is_stream(path):
+        return  # opening and closing a pipe would end its reader
+    if Path(path).is_dir():  # Windows would only say "Permission denied"
         raise OSError(errno.EISDIR, os.strerror(errno.EISDIR), os.fspath(path))
-    if _status(path) is None:
-        draft = _draft_in(Path(os.path.realpath(path)).parent)
-        with _naming(path, draft):
-            draft.touch(exist_ok=False)
-            draft.unlink()
-    elif not _is_stream(path):
-        os.close(os.open(path, os.O_WRONLY))
+    try:
+        with suppress(FileNotFoundError):
+            os.close(os.open(path, os.O_WRONLY))
+        tempfile.TemporaryFile(dir=Path(os.path.realpath(path)).parent).close()
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
 
 
-def output_behind(path: Target) -> int | None:
-    """1 or 2 if this is standard output or error, as /dev/stdout is."""
+def standard_stream_of(path: Target) -> int | None:
+    """Return 1 or 2 if the path is this process's standard output or error, as /dev/stdout is."""
     for descriptor in (1, 2):
         with suppress(OSError):
-            status = os.stat(descriptor)  # noqa: PTH116
+            status = os.fstat(descriptor)
             if status.st_ino and os.path.samestat(status, Path(path).stat()):
                 return descriptor
     return None
 
 
-def _status(path: Target) -> os.stat_result | None:
-    try:
-        return Path(path).stat()
-    except FileNotFoundError:
-        return None
-
-
-def _draft_in(folder: Path) -> Path:
-    return folder / DRAFTS.replace("*", os.urandom(8).hex())
-
-
 def _is_stream(path: Target) -> bool:
-    if (status := _status(path)) is None or stat.S_ISDIR(status.st_mode):
-        return False
-    if not stat.S_ISREG(status.st_mode) or output_behind(path):
-        return True
-    return not Path(os.path.realpath(path)).exists()  # /dev/fd/3 may lead to a deleted file
+    real = Path(os.path.realpath(path))
+    is_special = Path(path).exists() and not (real.is_file() or real.is_dir())
+    return is_special or bool(standard_stream_of(path))
 
 
-@contextmanager
-def _naming(shown: Target, *hidden: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if error.errno and (error.filename is None or str(error.filename) in map(str, hidden)):
-            raise OSError(error.errno, error.strerror, os.fspath(shown)) from None
-        raise
-
-
-def _pour(source: BinaryIO, path: Target) -> None:
-    output = output_behind(path)  # opening it again would empty a file that it is appended to
-    with _naming(path), open(output or path, "wb", closefd=not output) as stream:
-        shutil.copyfileobj(source, stream)
-
-
-def _replace(draft: Path, target: Path, old: os.stat_result | None, private: bool) -> bool:
-    """False if the file cannot give up its name: it is mounted, another's, or open on Windows."""
+def _replace(target: Path, draft: Path, private: bool) -> None:
     with draft.open("ab") as file:
         os.fsync(file.fileno())  # a network disk may say only now that it is full
-    if old:
-        with suppress(OSError, AttributeError):  # only root may, and Windows has no owners
-            os.chown(draft, old.st_uid, old.st_gid)
-        with suppress(OSError):  # FAT has no modes
-            draft.chmod(0o600 if private else stat.S_IMODE(old.st_mode))
+    with suppress(OSError, AttributeError):  # it may be new, only root may, and Windows cannot
+        os.chown(draft, target.stat().st_uid, target.stat().st_gid)
+    if not private:
+        with suppress(OSError):  # it may be new, and FAT has no modes
+            shutil.copymode(target, draft)
     try:
         draft.replace(target)
-    except OSError as error:
-        if old and error.errno in (errno.EBUSY, errno.EPERM, errno.EACCES):
-            return False
-        raise
-    return True
-
-
-def _overwrite(draft: Path, target: Path, private: bool) -> None:
-    """The file grows first, so a full disk shows before any of its bytes has changed."""
-    size = target.stat().st_size
-    if private:
-        target.chmod(0o600)
-    with draft.open("rb") as source:
-        try:
-            with target.open("ab") as file:
-                source.seek(size)
-                shutil.copyfileobj(source, file)
-        except BaseException:
-            os.truncate(target, size)
+    except OSError as error:  # a mounted file, or one that is open on Windows, keeps its name
+        if error.errno not in (errno.EBUSY, errno.EPERM, errno.EACCES) or private:
             raise
-        with target.open("r+b") as file:
-            source.seek(0)
-            shutil.copyfileobj(source, file)
-            file.truncate()
+        _overwrite(target, draft.read_bytes())
+
+
+def _overwrite(target: Path, data: bytes) -> None:
+    """Write in place. The file grows first, so that a full disk shows before a byte changes."""
+    size = target.stat().st_size
+    try:
+        with target.open("ab") as file:
+            file.write(data[size:])
+    except OSError:
+        os.truncate(target, size)
+        raise
+    with target.open("r+b") as file:
+        file.truncate(file.write(data))

@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import math
+import sys
 from functools import partial
 from typing import Any
 
-from raurau import turns
 from raurau.cards import cards_in
+from raurau.engine import masks, turns
+from raurau.engine.legal import legal_moves
+from raurau.engine.position import read_position, write_position
+from raurau.engine.refusals import why_illegal
+from raurau.engine.state import State, deal
 from raurau.errors import IllegalMove, quote
 from raurau.events import Event
-from raurau.legal import legal_moves
 from raurau.melds import SHAPES
 from raurau.moves import Move
-from raurau.position import read_position, write_position
-from raurau.refusals import why_illegal
 from raurau.rules import Rules
 from raurau.seeds import Seed, Shuffle, keyed_shuffle, make_key
-from raurau.state import State, deal
 from raurau.view import View
+
+# A stored bot may hold a pickled game, which names these two modules as format 2 called them.
+sys.modules.update({"raurau.masks": masks, "raurau.state": sys.modules[State.__module__]})
 
 
 class Game:
@@ -44,6 +48,20 @@ class Game:
     def position(self) -> dict[str, Any]:
         """The position as plain data, ready for `json.dump` or `from_position`."""
         return write_position(self._state)
+
+    def __repr__(self) -> str:
+        state = "over" if self.is_over else f"seat {self.to_move} to move"
+        return f"<Game of {self.rules.players} players after {self._state.turns} turns, {state}>"
+
+    def __str__(self) -> str:
+        from raurau.engine import display  # it imports this module
+
+        return display.as_text(display.game_rows(self))
+
+    def _repr_html_(self) -> str:
+        from raurau.engine import display
+
+        return display.as_html(display.game_rows(self))
 
     @property
     def rules(self) -> Rules:

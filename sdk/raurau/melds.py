@@ -61,6 +61,7 @@ def meldable(hand: int) -> int:
     # A rank is four bits wide, so a shift by four is a step along a run. Aces stand at both ends.
     line = hand | (hand & _ACES) << 52
     starts = line & line >> 4 & line >> 8
+    # `set_ranks` gets the clubs' bit of each rank that is held in three suits or more.
     both, either = hand & hand >> 1, hand | hand >> 1
     set_ranks = (both & either >> 2 | either & both >> 2) & _CLUBS
     if not (starts or set_ranks):

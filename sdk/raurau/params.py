@@ -1,8 +1,10 @@
 """A bot's parameters: numbers that a command line sets, and that `raurau tune` searches."""
 
+import json
 import math
 from collections.abc import Mapping
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Generic, TypeVar, cast
 
 from raurau.errors import quote
@@ -44,34 +46,61 @@ class Param(Generic[_Number]):
     def _typed(self, number: float) -> _Number:
         return cast(_Number, int(number) if self.is_whole else float(number))
 
-    def _allows(self, value: object) -> bool:
+    def set(self, value: object) -> None:
+        """Take a value that it allows."""
+        self.value = self._typed(cast(float, value))
+
+    def allows(self, value: object) -> bool:
         if not isinstance(value, int | float) or not self.low <= value <= self.high:
             return False
         return not self.is_whole or value == int(value)
 
 
 def params_of(bot_class: type) -> dict[str, Param[float]]:
-    """Its own and those that it inherits, in the order in which they were declared."""
+    """Collect a class's parameters, with inherited ones, in the order of their declaration."""
     members = {name: m for base in reversed(bot_class.__mro__) for name, m in vars(base).items()}
     return {name: member for name, member in members.items() if isinstance(member, Param)}
 
 
 def list_params(params: Mapping[str, Param[float]]) -> str:
     if not params:
-        return "It has no parameters. Declare one in its class, as in `jack = Param(2.0, 0, 10)`"
+        return (
+            "It has no parameters. Declare one in its class, as in `jack = Param(2.0, 0, 10)`, "
+            "or in a module as its kit shows"
+        )
     return "Its parameters are " + ", ".join(f"{name}={param}" for name, param in params.items())
 
 
-def set_params(bot_class: type, values: object) -> None:
+def report_params(params: Mapping[str, Param[float]]) -> dict[str, object]:
+    """The reply to the referee's request for a bot's parameters."""
+    return {"params": {name: [p.value, p.low, p.high] for name, p in params.items()}}
+
+
+def read_values(bot_file: Path) -> dict[str, object]:
+    """The values that are set for the bot in this file."""
+    if not (file := bot_file.with_name(PARAMS_FILE)).is_file():
+        return {}
+    try:
+        values = json.loads(file.read_bytes())
+    except ValueError as error:
+        raise ParamError(f"{PARAMS_FILE} is not JSON: {error}") from None
     if not isinstance(values, dict):
         raise ParamError(f'{PARAMS_FILE} must hold an object, such as {{"jack": 2}}')
-    params = params_of(bot_class)
+    return values
+
+
+def check_values(params: Mapping[str, Param[float]], values: Mapping[str, object]) -> None:
     for name, value in values.items():
         if name not in params:
             raise ParamError(f"The bot has no parameter {quote(name)}. {list_params(params)}")
-        if name in getattr(bot_class, "__dataclass_fields__", ()):
-            raise ParamError(f"The dataclass would put {name} back. Take its annotation away")
-        if not params[name]._allows(value):
+        if not params[name].allows(value):
             raise ParamError(f"{name} cannot be {quote(value)}. {list_params(params)}")
+
+
+def set_params(bot_class: type, values: Mapping[str, object]) -> None:
+    params = params_of(bot_class)
+    check_values(params, values)
+    for name in values.keys() & getattr(bot_class, "__dataclass_fields__", ()):
+        raise ParamError(f"The dataclass would put {name} back. Take its annotation away")
     for name, value in values.items():
-        params[name].value = params[name]._typed(value)
+        params[name].set(value)

@@ -7,18 +7,18 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from raurau.cards import Card, mask_of, parse_cards, write_cards
+from raurau.engine.state import deal
+from raurau.engine.turns import rank_order
 from raurau.events import Event, MissedCall
 from raurau.game import Game, game_of
 from raurau.moves import Move
 from raurau.rules import Rules
 from raurau.seeds import deal_key, keyed_shuffle, make_key
-from raurau.state import deal
-from raurau.turns import rank_order
 
 
 @dataclass(frozen=True)
 class Forfeit:
-    """A seat lost the game by a fault, after `move` moves. `cause` is a word, `reason` more."""
+    """A seat's loss by a fault, after `move` moves. `cause` is a keyword, and `reason` a text."""
 
     seat: int
     move: int
@@ -52,6 +52,12 @@ class GameRecord:
     notes: Mapping[int, str] = field(default_factory=dict)
     """Bots' notes by move number. An arena's replays have none, since notes are private."""
 
+    def _repr_html_(self) -> str:
+        from raurau.engine.display import record_as_html  # it imports this module
+
+        names = [f"player {player}" for player in self.seating]
+        return record_as_html(self, names, f"Deal {self.deal}")
+
     def start(self) -> Game:
         """The game as dealt. Like each game of `steps`, it can be played on with any legal move."""
         state = deal(self.rules, self._recorded_shuffle)
@@ -59,7 +65,7 @@ class GameRecord:
         return game_of(state)
 
     def steps(self) -> Iterator[Step]:
-        """Play the game again. A move, shuffle or result that cannot be raises `ValueError`."""
+        """Replay the game move by move. An impossible move, shuffle or result is a `ValueError`."""
         state = deal(self.rules, self._recorded_shuffle)
         game, events_before = game_of(state), 0
         for number, text in enumerate(self.moves):
@@ -81,7 +87,7 @@ class GameRecord:
         return [self.places[self.seating.index(player)] for player in range(len(self.seating))]
 
     def _any_shuffle(self, number: int, cards: Sequence[Card]) -> list[Card]:
-        """A game that has left the record needs shuffles of its own. They follow from the deal."""
+        """Use the recorded shuffle if it fits. A game that has left the record derives its own."""
         try:
             return self._recorded_shuffle(number, cards)
         except ValueError:

@@ -13,7 +13,7 @@ from raurau.errors import quote
 from raurau.files import write_whole
 from raurau.record import Forfeit, GameRecord
 from raurau.rules import Rules
-from raurau.validation import json_list, json_object, json_text, sound_text, whole_number
+from raurau.validation import json_list, json_object, json_text, replace_surrogates, whole_number
 
 FORMAT = "raurau-replay"
 VERSION = 1
@@ -30,13 +30,28 @@ class Player:
     key: bytes
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Replay:
     """The games of a match. `players` are in the order in which the bots were given."""
 
     rules: Rules
     players: tuple[Player, ...]
     games: tuple[GameRecord, ...]
+
+    def __repr__(self) -> str:
+        return f"<Replay of {self._summary()}>"
+
+    def _repr_html_(self) -> str:
+        from raurau.engine.display import record_as_html  # only a notebook needs it
+
+        title = f"{self._summary()}. This is .games[0]:"
+        return record_as_html(self.games[0], self.names(self.games[0]), title)
+
+    def _summary(self) -> str:
+        count = len(self.games)
+        scores = zip(self.players, self.scores() if count else (), strict=False)
+        players = ", ".join(f"{player.name} {score:.1%}" for player, score in scores)
+        return f"{count:,} game{'s' * (count != 1)}: {players}"
 
     def scores(self) -> list[float]:
         """Each player's mean share of opponents outplaced, a tie counting half."""
@@ -55,7 +70,9 @@ class Replay:
             "format": FORMAT,
             "version": VERSION,
             "rules": self.rules.to_dict(),
-            "players": [{"name": sound_text(p.name), "key": p.key.hex()} for p in self.players],
+            "players": [
+                {"name": replace_surrogates(p.name), "key": p.key.hex()} for p in self.players
+            ],
             "games": [_write_game(game) for game in self.games],
         }
         return json.dumps(data, separators=(",", ":")) + "\n"
@@ -87,8 +104,8 @@ class Replay:
 def _write_game(game: GameRecord) -> dict[str, object]:
     rare = {
         "missed_calls": game.missed_calls,
-        "forfeits": [asdict(f) | {"reason": sound_text(f.reason)} for f in game.forfeits],
-        "notes": [(move, sound_text(note)) for move, note in sorted(game.notes.items())],
+        "forfeits": [asdict(f) | {"reason": replace_surrogates(f.reason)} for f in game.forfeits],
+        "notes": [(move, replace_surrogates(note)) for move, note in sorted(game.notes.items())],
     }
     return {
         "deal": game.deal,
@@ -105,15 +122,19 @@ def _read_replay(data: dict[str, Any]) -> Replay:
     players = tuple(map(_read_player, json_list("players", data.get("players"))))
     if len(players) != rules.players:
         raise ValueError(f"the rules are for {rules.players} players, not {len(players)}")
-    games = []
-    for number, game in enumerate(json_list("games", data.get("games")), start=1):
-        try:
-            games.append(_read_game(json_object("a game", game, _GAME_KEYS), rules))
-        except ValueError as error:
-            raise ValueError(f"game {number}: {error}") from None
+    numbered = enumerate(json_list("games", data.get("games")), start=1)
+    games = [read_game(game, number, rules) for number, game in numbered]
     if not games:
         raise ValueError("this replay holds no game")
     return Replay(rules, players, tuple(games))
+
+
+def read_game(value: object, number: int, rules: Rules) -> GameRecord:
+    """Read one of a file's `games`. Its number is for the error message."""
+    try:
+        return _read_game(json_object("a game", value, _GAME_KEYS), rules)
+    except ValueError as error:
+        raise ValueError(f"game {number}: {error}") from None
 
 
 def _read_player(value: object) -> Player:

@@ -12,7 +12,7 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
 
 
 def json_object(name: str, value: object, keys: set[str]) -> dict[str, Any]:
-    """Refuse unknown keys, since a misspelt one would silently fall back to its default."""
+    """Require an object with only these keys, so that a misspelt key is not silently ignored."""
     if not isinstance(value, dict):
         raise ValueError(f"{name} must be an object, not {quote(value)}")
     for key in value:
@@ -30,13 +30,13 @@ def json_list(name: str, value: object) -> list[Any]:
 def json_text(name: str, value: object) -> str:
     if not isinstance(value, str):
         raise ValueError(f"{name} must be text, not {quote(value)}")
-    if value != sound_text(value):
+    if value != replace_surrogates(value):
         raise ValueError(f"{name} holds a lone surrogate, which is no character: {quote(value)}")
     return value
 
 
-def sound_text(text: str) -> str:
-    """Lone surrogates become `?`, since they cannot be printed or stored."""
+def replace_surrogates(text: str) -> str:
+    """Replace lone surrogates with `?`, since they cannot be printed or stored."""
     return text.encode(errors="replace").decode()
 
 

@@ -7,7 +7,7 @@ from typing import ClassVar, dataclass_transform
 
 @dataclass_transform(frozen_default=True)
 class Value:
-    """Subclasses are dataclasses that cannot be changed, and are equal when written alike.
+    """The base of moves and events: immutable dataclasses that are equal if their texts are.
 
     `@dataclass(frozen=True)` would compile six methods for each class at every start of a sandbox.
     Here only `__init__` is compiled.

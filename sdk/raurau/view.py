@@ -8,17 +8,17 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from raurau.cards import Card, cards_in
+from raurau.engine.knowledge import held_cards, unseen_cards
 from raurau.errors import quote
 from raurau.events import Event
-from raurau.knowledge import held_cards, unseen_cards
 from raurau.moves import Move
 from raurau.rules import Rules
 
 if TYPE_CHECKING:
     from numpy.random import Generator
 
+    from raurau.engine.sampling import Sampler
     from raurau.game import Game
-    from raurau.sampling import Sampler
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,6 +68,16 @@ class View:
     ended: str | None
     """Why the game is over: `out`, `stalemate` or `turn_limit`."""
 
+    def __str__(self) -> str:
+        from raurau.engine import display  # it imports this module
+
+        return display.as_text(display.view_rows(self))
+
+    def _repr_html_(self) -> str:
+        from raurau.engine import display
+
+        return display.as_html(display.view_rows(self))
+
     @property
     def top(self) -> Card | None:
         """The discard pile's top card. `None` after its only card was taken."""
@@ -104,6 +114,6 @@ class View:
 
     @cached_property
     def _sampler(self) -> Sampler:
-        from raurau.sampling import Sampler  # it imports Game, which imports this module
+        from raurau.engine.sampling import Sampler  # it imports Game, which imports this module
 
         return Sampler(self)

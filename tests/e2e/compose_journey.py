@@ -40,5 +40,5 @@ assert [player["forfeits"] for player in match["players"]] == [0, 0]
 log = site.get(f"{url}/matches/{match['id']}/games/1").text
 assert "ada/first v1" in log and " plays " in log and "Places: 1." in log
 slots = api("/status")["slots"]
-assert [slot["sandbox"] for slot in slots] == ["docker"] * 4, slots
+assert [slot["sandbox"] for slot in slots] == ["docker"] * 6, slots
 print("ranked")

@@ -13,8 +13,10 @@ import pytest
 
 from raurau_platform.core.settings import Settings
 from support.arena import EXAMPLE, ROOT
+from support.editor import InChromium, InFirefox, write_a_ranked_bot
 from support.processes import free_port
 from support.services import missing
+from support.tunnel import tunnel
 
 pytestmark = pytest.mark.slow
 
@@ -42,6 +44,7 @@ class Stack:
             "POSTGRES_PASSWORD": token_hex(16),
             "RAURAU_PORT": str(self.port),
             "RAURAU_SLOTS": "1",
+            "RAURAU_RUN_SLOTS": "1",
         }
 
     def run(self, *command, **options):
@@ -65,6 +68,28 @@ def stack():
     stack.compose("down", "--volumes", "--rmi", "local", "--timeout", "1")
 
 
+def soak_briefly(stack):
+    """The smoke run of benchmarks/load/soak.py, beside the engine like a host's own shell."""
+    socket = os.environ.get("DOCKER_SOCKET", "/var/run/docker.sock")
+    beside = ["docker", "run", "--rm", "--network=host", "--pid=host", "--user=0"]
+    beside += ["--cap-add=SYS_PTRACE", "--security-opt=apparmor=unconfined"]
+    beside += [f"--volume={ROOT}:/project:ro", f"--volume={socket}:/var/run/docker.sock"]
+    beside += [f"--env=RAURAU_PORT={stack.port}", f"--env=COMPOSE_PROJECT_NAME={stack.name}"]
+    script = ["python", "/project/tests/support/scaled_down.py", "/project/benchmarks/load/soak.py"]
+    small = ["SECONDS_PER_ROW=2", "GOOD_BOTS=0", "MISDEEDS=()", "1"]
+    assert "HTTP statuses: {200:" in stack.run(*beside, f"{stack.name}-web", *script, *small)
+
+
+@pytest.mark.timeout(900)
+def test_the_editor_leads_to_a_ranked_bot_in_both_browsers(stack, page, firefox):
+    stack.compose("up", "--build", "--detach", "--wait")
+    web = stack.compose("ps", "--quiet", "web").strip()
+    with tunnel(["docker", "exec", "--interactive", web, "python"], stack.port) as site:
+        write_a_ranked_bot(InChromium(page), site, "ada")
+        write_a_ranked_bot(InFirefox(firefox), site, "grace")
+    assert "Traceback" not in stack.compose("logs", "worker", "scheduler", "web")
+
+
 @pytest.mark.timeout(900)  # the first run builds two images
 def test_a_user_signs_up_uploads_and_is_ranked(stack):
     stack.compose("up", "--build", "--detach", "--wait", "--scale", "worker=2")
@@ -86,6 +111,8 @@ def test_a_user_signs_up_uploads_and_is_ranked(stack):
     logs = stack.compose("logs", "worker", "scheduler", "web")
     assert "the clock is CPU time" in logs
     assert "Traceback" not in logs
+
+    soak_briefly(stack)
 
     query = "SELECT label FROM arena"
     label = stack.compose("exec", "-T", "postgres", "psql", "-U", "raurau", "-Atc", query).strip()

@@ -45,7 +45,7 @@ def create_in_the_browser(page, site):
     page.get_by_label("Deals a match").fill("2")
     page.get_by_role("button", name="Create the tournament").click()
     expect(page.get_by_label("Entry deadline")).to_have_value("2200-03-01T18:00")
-    page.get_by_label("Add students").fill("\n".join(["Name", *STUDENTS]))
+    page.get_by_label("Add or update students").fill("\n".join(["Name", *STUDENTS]))
     page.get_by_role("button", name="Preview the list").click()
     assert_accessible(page)
     page.get_by_role("button", name="Make their links").click()
@@ -193,7 +193,7 @@ def test_open_pages_stop_offering_what_is_over(arena, browser):
         manage.get_by_label("Name").fill("teacher")
         manage.get_by_label("Password").fill(PASSWORD)
         manage.get_by_label("Password").press("Enter")
-        manage.get_by_label("Add students").fill("Half a na")
+        manage.get_by_label("Add or update students").fill("Half a na")
         entries = manage.context.new_page()
         entries.goto(site + cup.page)
         offers = {manage: "Start now", entries: "Upload and enter"}
@@ -204,7 +204,7 @@ def test_open_pages_stop_offering_what_is_over(arena, browser):
         for page, offer in offers.items():
             expect(page.locator("h1")).to_contain_text("finished")
             expect(page.get_by_role("button", name=offer)).to_have_count(0)
-        expect(manage.get_by_label("Add students")).to_have_value("Half a na")
+        expect(manage.get_by_label("Add or update students")).to_have_value("Half a na")
 
 
 def test_narrow_standings_break_no_name_and_a_tie_keeps_to_its_column(arena, browser):

@@ -16,7 +16,7 @@ import requests
 from raurau_platform.storage.columns import now
 from raurau_platform.tournaments.models import Tournament
 from support.arena import EXAMPLE, LocalArena
-from support.cluster import Cluster
+from support.cluster import Cluster, assert_all_end
 from support.contests import Cup
 from support.processes import RAURAU, serving, wait_for
 
@@ -117,3 +117,21 @@ def test_bodies_of_every_shape_reach_the_application(cluster):
         head = "POST /api/v1/tokens HTTP/1.1\r\nHost: a\r\nContent-Type: application/json\r\n"
         client.sendall(f"{head}Content-Length: {10**12}\r\n\r\n".encode())
         assert client.recv(100).startswith(b"HTTP/1.1 413")
+
+
+@pytest.mark.parametrize("how", ["terminate", "kill"])
+def test_a_restart_across_the_deadline_makes_nobody_late(cluster, how):
+    arena, cup = cluster.arena, Cup(cluster.arena)
+    headers = bearer(arena, cup.fill("ada", "bob")[0])
+    cluster.start("scheduler")
+    family = cluster.site.family()
+    for process in family:
+        getattr(process, how)()
+    assert_all_end(family)
+    cup.time_is_up()
+    time.sleep(2)
+    url = cluster.start("web").wait_for_output(r"is at (\S+)")[1]
+    sent = {"data": {"name": "bot"}, "files": {"file": ("bot.py", EXAMPLE.read_bytes())}}
+    receipt = requests.post(f"{url}/api/v1/bots", headers=headers, **sent).json()["receipt"]
+    assert [each["id"] for each in receipt["tournaments"]] == [cup.id]
+    assert [act["kind"] for act in cup.get()["acts"]] == ["downtime"]

@@ -2,7 +2,9 @@
 
 import os
 import signal
+import subprocess
 from contextlib import closing
+from functools import partial
 
 import docker
 import pytest
@@ -88,14 +90,16 @@ def test_a_full_disk_gives_a_clear_error_and_no_damage(small_disk, fresh_data, t
 
 @pytest.fixture
 def own_engine():
-    """An engine to restart, with a copy of the bot image from the usual one."""
+    """An engine to restart, with copies of the bot image and its base from the usual one."""
     try:
         with open_sandbox("docker") as sandbox, closing(docker.from_env()) as usual:
-            image = usual.images.get(BotImage(usual, sandbox.options.base_image).tag)
+            base = sandbox.options.base_image
+            images = base, BotImage(usual, base).tag
     except SandboxUnavailable as error:
         missing(str(error))
     with DockerEngine.running() as engine:
-        engine.client.images.load(image.save(named=True))
+        with subprocess.Popen(["docker", "save", *images], stdout=subprocess.PIPE) as saving:
+            engine.client.images.load(iter(partial(saving.stdout.read, 2**20), b""))
         yield engine
 
 

@@ -84,8 +84,8 @@ def click_twice(page, name):
 def test_signing_in_and_out_behind_tls(hosted):
     hosted.arena.user("tess")
     tess = Visitor(hosted, "tess")
-    (cookie,) = tess.cookies
-    assert cookie.secure and cookie.has_nonstandard_attr("HttpOnly") and tess.is_signed_in()
+    flags = [(cookie.secure, cookie.has_nonstandard_attr("HttpOnly")) for cookie in tess.cookies]
+    assert flags == [(True, True)] * 2 and tess.is_signed_in()
     assert tess.get("/account/").url == f"{hosted.url}/account"
     copy = tess.copy()
     assert copy.is_signed_in()

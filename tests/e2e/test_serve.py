@@ -45,7 +45,8 @@ def test_from_a_new_arena_to_a_ranked_bot(browser, page, tmp_path):
         page.locator(".menu summary").click()
         page.get_by_role("button", name="Sign out").click()
 
-        page.get_by_role("link", name="Sign up and upload").click()
+        expect(page.get_by_role("link", name="Write your first bot")).to_be_visible()
+        page.goto(f"{server.url}/sign-up?next=/upload")
         register(page, "student", "Sign up")
         page.get_by_label("Bot's name").fill("crashes")
         upload(page, tmp_path / "crashes.py")

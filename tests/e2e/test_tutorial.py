@@ -1,4 +1,7 @@
-"""Follows docs/tutorial.md against a real arena. What it shows must appear, but for the figures."""
+"""Follows the commands of docs/tutorial.md on a real arena. test_editor.py does the rest.
+
+What it shows must appear, but for the figures.
+"""
 
 import io
 import os

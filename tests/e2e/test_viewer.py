@@ -70,6 +70,7 @@ def test_every_control_leads_to_the_right_position(page, duel, tmp_path):
     assert_accessible(page)
 
 
+@pytest.mark.slow
 def test_a_meld_flies_back_into_the_stock_and_play_goes_on_to_the_end(browser, tmp_path):
     replay = play([CarefulBot() for _ in range(4)], games=2, seed=2)
     steps = list(replay.games[1].steps())
@@ -163,6 +164,7 @@ def test_no_shout_hides_a_card(page, players, tmp_path):
         assert not hidden
 
 
+@pytest.mark.slow
 def test_eight_seats_and_a_hand_of_fifty_fit_a_phone_in_the_dark(browser, tmp_path):
     bots = [Hoarder(), *(RandomBot() for _ in range(7))]
     replay = named(play(bots, games=1, seed=1, rules=Rules(players=8, decks=4)))

@@ -37,7 +37,7 @@ class Faults:
 
     def test_a_slot_is_killed_in_mid_match(self, cluster):
         match_id, slot = cluster.start_a_match()
-        bots = slot.children()
+        bots = slot.children(recursive=True)
         slot.kill()
         assert cluster.wait_until_finished(match_id).attempt == 2
         assert_all_end(bots)

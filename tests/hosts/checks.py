@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from raurau_sandbox import prove
+from raurau_sandbox import run_selftest
 from support.sandboxes import (
     GREEDY,
     bad_bot,
@@ -51,7 +51,7 @@ def play(sandbox, *bots, per_game):
 
 
 def test_every_limit_is_proved(sandbox):
-    assert [proof for proof in prove(sandbox) if not proof.holds] == []
+    assert [proof for proof in run_selftest(sandbox) if not proof.holds] == []
 
 
 def test_thinking_is_charged_in_any_thread_and_sleeping_is_not(sandbox):

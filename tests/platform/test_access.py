@@ -1,5 +1,7 @@
 """Every route, pages and API, as a stranger, another user, the owner and an admin."""
 
+from functools import partial
+from importlib import metadata
 from types import SimpleNamespace
 
 import pytest
@@ -11,6 +13,7 @@ from raurau_platform.core.distribution import wheel_name
 from raurau_platform.web.app import create_app
 from support.arena import PASSWORD
 from support.contests import FORM, TOMORROW, tournaments_in
+from support.runs import DRAFT_KEY, FILES, draft_body, play_run, save_draft
 from support.site import file_field
 
 # Statuses for: a stranger, another user, the owner, an admin. 302 is the way to the sign-in page.
@@ -20,11 +23,13 @@ STRANGERS = 200, 302, 302, 302
 MEMBERS = 302, 200, 200, 200
 MEMBERS_POST = 302, 303, 303, 303
 PRIVATE = 302, 403, 200, 200
+OWNER_ALONE = 302, 404, 200, 404
 OWNER_POSTS = 302, 403, 303, 403
 ADMINS = 302, 403, 403, 200
 ADMINS_POST = 302, 403, 403, 303
 API_PRIVATE = 401, 403, 200, 200
 API_OWNER = 401, 403, 200, 403
+API_OWNER_ALONE = 401, 404, 200, 404
 API_ADMINS = 401, 403, 403, 200
 API_ADMINS_ADD = 401, 403, 403, 201
 
@@ -65,13 +70,13 @@ def routes(t):
         (f"POST {t.link}", ANYONE_POSTS, {"password": PASSWORD}),
         ("GET /account", MEMBERS),
         ("POST /account/password", MEMBERS_POST, {"current": PASSWORD, "new": PASSWORD}),
-        ("POST /account/tokens", MEMBERS, {"label": "laptop"}),
+        ("POST /account/tokens", MEMBERS_POST, {"label": "laptop"}),
         (f"POST /account/tokens/{t.token}/revoke", (302, 404, 303, 404)),
         ("POST /account/delete", (302, 303, 303, 409), {"password": PASSWORD}),
         # Bots
         ("GET /me", MEMBERS),
         ("GET /upload", MEMBERS),
-        ("POST /upload", MEMBERS_POST, {"file": file_field}),
+        ("POST /upload", MEMBERS_POST, {"name": "new", "file": file_field}),
         (f"GET /bots/{t.bot}", PUBLIC),
         (f"GET /bots/{t.bot}/review", PRIVATE),
         (f"POST /bots/{t.bot}/retire", OWNER_POSTS),
@@ -103,14 +108,14 @@ def routes(t):
         (
             "POST /admin/quotas",
             ADMINS_POST,
-            {"active_bots": 1, "code_mb": 1, "challenges_per_day": 0},
+            {"active_bots": 1, "code_mb": 1, "challenges_per_day": 0, "run_minutes_per_hour": 0},
         ),
         ("GET /admin/users", ADMINS),
-        ("POST /admin/users", ADMINS, {"name": "newcomer", "role": "admin"}),
+        ("POST /admin/users", ADMINS_POST, {"name": "newcomer", "role": "admin"}),
         (f"GET /admin/users/{t.owner}", ADMINS),
         (f"POST /admin/users/{t.owner}/role", ADMINS_POST, {"role": "admin"}),
         (f"POST /admin/users/{t.owner}/suspension", ADMINS_POST, {"suspended": "y"}),
-        (f"POST /admin/users/{t.owner}/link", ADMINS),
+        (f"POST /admin/users/{t.owner}/link", ADMINS_POST),
         (f"POST /admin/users/{t.owner}/tokens/{t.token}/revoke", ADMINS_POST),
         (f"POST /admin/bots/{t.bot}/suspension", ADMINS_POST, {"suspended": "y"}),
         ("GET /admin/ladders", ADMINS),
@@ -145,8 +150,31 @@ def routes(t):
         (f"GET /api/v1/matches/{t.match}/replay", PUBLIC),
         (f"GET /api/v1/matches/{t.private_match}/logs", API_PRIVATE),
         ("POST /api/v1/challenges", (401, 403, 201, 403), {"json": challenge}),
+        *editor_routes(t),
         *admin_api_routes(t),
         *tournament_routes(t),
+    ]
+
+
+def editor_routes(t):
+    """The owner has a draft and a finished run. Not even an admin can see them."""
+    files = {"json": {"files": FILES, "name": "new"}}
+    return [
+        *((f"GET /write{tail}", PUBLIC) for tail in ("", "/context", "/sdk.json")),
+        (f"GET /write/monaco-{metadata.version('rocher')}/vs/loader.js", PUBLIC),
+        ("GET /write/files/starter", PUBLIC),
+        (f"GET /write/files/draft:{DRAFT_KEY}", (404, 404, 200, 404)),
+        (f"GET /write/files/version:{t.active}", (404, 404, 200, 404)),
+        ("POST /write/drafts", (302, 302, 200, 302), {"json": t.draft}),
+        (f"DELETE /write/drafts/{DRAFT_KEY}", OWNER_ALONE),
+        ("POST /write/syntax", PUBLIC, files),
+        ("POST /write/download", PUBLIC, files),
+        ("POST /write/submit", MEMBERS, files),
+        (f"GET /write/runs/{t.run}/games/1", OWNER_ALONE),
+        (f"GET /write/runs/{t.run}/review", OWNER_ALONE),
+        ("POST /api/v1/runs", (401, 201, 201, 201), {"json": {"files": FILES}}),
+        (f"GET /api/v1/runs/{t.run}", API_OWNER_ALONE),
+        (f"POST /api/v1/runs/{t.run}/stop", API_OWNER_ALONE),
     ]
 
 
@@ -180,6 +208,8 @@ def tournament_routes(t):
     """The owner organises both, and has entered. One is open, and the other is over."""
     cup, over, organises = t.open_cup, t.past_cup, (302, 403, 303, 303)
     times = {"deadline": TOMORROW, "starts_at": TOMORROW}
+    book = partial(file_field, b"Login,Bot\nowner,", "grades.csv")
+    gradebook = {"file": book, "column": "Bot", "points": 10}
     downloads = ["standings.json", "standings.csv", "pairings", "archive"]
     downloads += "public-standings.json", "public-standings.csv"
     return [
@@ -202,6 +232,10 @@ def tournament_routes(t):
         (f"GET {cup.page}/class-list/1", PRIVATE),
         (f"POST {cup.page}/class-list/1", organises, {"kind": "relink"}),
         (f"POST {cup.page}/class-list/1/remove", organises),
+        (f"GET {over.page}/gradebook", PRIVATE),
+        (f"POST {over.page}/gradebook", PRIVATE, gradebook),
+        (f"POST {over.api}/gradebook", API_PRIVATE, gradebook),
+        (f"POST {over.api}/gradebook/preview", API_PRIVATE, gradebook),
         (f"GET {over.page}/similarity", PRIVATE),
         (f"POST {over.page}/similarity", organises),
         ("GET /api/v1/tournaments", PUBLIC),
@@ -209,6 +243,9 @@ def tournament_routes(t):
         (f"GET {cup.api}", PUBLIC),
         *((f"GET {over.api}/{tail}", PUBLIC) for tail in downloads),
         (f"POST {cup.api}/entry", API_OWNER, {"json": {"bot_id": t.bot}}),
+        (f"GET {cup.api}/entry", (401, 200, 200, 200)),
+        (f"POST {cup.api}/upload", (401, 403, 201, 201), {"file": file_field}),
+        ("POST /api/v1/refused-uploads", (401, 200, 200, 200), {"json": {"reason": "No bot."}}),
         (f"DELETE {cup.api}/entry", (401, 409, 204, 409)),
         (f"POST {cup.api}/acts", API_PRIVATE, {"json": {"kind": "pause"}}),
         (f"GET {cup.api}/class-list", API_PRIVATE),
@@ -233,6 +270,10 @@ def things(town):
         link, token = f"/welcome/{make_link(session, owner)}", tokens_of(session, owner)[0].id
     more = {"practice": practice, "private_match": private_match, "link": link, "token": token}
     more |= tournaments_in(town)
+    clients[2].post(f"{more['past_cup'].page}/class-list/accounts", data={"account": "owner"})
+    save_draft(clients[2], town.owner)
+    more["draft"] = draft_body(town.owner)
+    more["run"] = play_run(town, clients[2], games=2)["id"]
     return SimpleNamespace(**{**vars(town), **more, "owner": owner.id, "clients": clients})
 
 
@@ -254,7 +295,6 @@ def test_the_table_has_every_route(town, things):
     assert tried == served
 
 
-@pytest.mark.slow
 def test_who_may_do_what(town, things):
     name, start = town.app.config["SESSION_COOKIE_NAME"], town.snapshot()
     cookies = [client.get_cookie(name) for client in things.clients]

@@ -10,7 +10,7 @@ from raurau_platform.accounts.models import User
 from raurau_platform.policy.arena import set_sign_up
 from raurau_platform.services.setup import first_admin_link
 from raurau_platform.web.app import create_app
-from raurau_platform.web.common import limits
+from raurau_platform.web.security import rate_limits as limits
 from support.arena import PASSWORD, LocalArena
 from support.site import file_field, text_of
 
@@ -115,7 +115,7 @@ def test_changing_the_password_needs_the_old_one_and_keeps_only_this_browser(tow
 
 def test_a_token_is_shown_once_and_works_until_it_is_revoked(town):
     client = town.client(town.owner)
-    made = client.post("/account/tokens", data={"label": "laptop"})
+    made = client.post("/account/tokens", data={"label": "laptop"}, follow_redirects=True)
     secret = re.search(r"raurau_[\w-]{40,}", made.text)[0]
     header = {"Authorization": f"Bearer {secret}"}
     assert town.client().get("/api/v1/me", headers=header).json["name"] == "owner"
@@ -145,7 +145,7 @@ def test_a_class_behind_one_address_trips_no_limit(town):
         yield sign_in(client, name, "mistyped")
         yield sign_in(client, name)
         for _ in range(2):
-            yield client.post("/upload", data={"file": file_field(b"", "empty.zip")})
+            yield client.post("/upload", data={"name": "new", "file": file_field(b"", "empty.zip")})
         yield client.post("/challenges", data={"bot_id": town.bot, "opponent_id": 1})
 
     statuses = {response.status_code for number in range(40) for response in student(number)}
@@ -168,7 +168,7 @@ def test_guessing_a_password_is_stopped_without_locking_anybody_else_out(town):
 @pytest.mark.parametrize(
     ("path", "form", "allowed"),
     [
-        ("/upload", {"file": lambda: file_field(b"", "empty.zip")}, 60),
+        ("/upload", {"name": "new", "file": lambda: file_field(b"", "empty.zip")}, 60),
         ("/challenges", {"bot_id": 1, "opponent_id": 2}, 30),
         ("/account/delete", {"password": "guess"}, 10),
     ],
@@ -199,6 +199,7 @@ def test_signing_in_over_plain_http_and_behind_a_tls_proxy(
     arena.user("owner")
     client = create_app(arena.settings, arena.database).test_client()
     request = {"base_url": "http://classroom:8000", "headers": headers}
+    client.environ_base["REMOTE_ADDR"] = "192.0.2.7"
     token = re.search(r'"csrf_token" value="(.+?)"', client.get("/sign-in", **request).text)[1]
     form = {"name": "owner", "password": PASSWORD, "csrf_token": token}
     response = client.post("/sign-in", data=form, **request)

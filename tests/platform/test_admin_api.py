@@ -12,7 +12,7 @@ from support.site import text_of
 CLOCK = {"per_game": 1.5, "per_decision": 0, "start": 9}
 TUNING = {"share": 10, **{f"clock-{name}": value for name, value in CLOCK.items()}}
 RULES = {"decks": 2, "hand_size": 8, "draw_two": "7", "wish": "Q", "reverse": None, "skip": None}
-QUOTAS = {"active_bots": 1, "code_mb": 2, "challenges_per_day": 0}
+QUOTAS = {"active_bots": 1, "code_mb": 2, "challenges_per_day": 0, "run_minutes_per_hour": 0}
 READ = {
     "admin.policy": "/policy",
     "admin.record": "/admin-actions",
@@ -146,7 +146,12 @@ def test_what_is_left_out_stays(admin):
     tuned = call(admin, "POST /ladders/duel/tune", {"clock": {"start": 3}}).json
     assert (tuned["share"], tuned["clock"]) == (7, CLOCK | {"start": 3})
     quotas = call(admin, "POST /policy/quotas", {"code_mb": 9}).json["quotas"]
-    assert quotas == {"active_bots": 3, "code_mb": 9, "challenges_per_day": 20}
+    assert quotas == {
+        "active_bots": 3,
+        "code_mb": 9,
+        "challenges_per_day": 20,
+        "run_minutes_per_hour": 30,
+    }
 
 
 def test_a_new_users_link_sets_the_password(town, admin):

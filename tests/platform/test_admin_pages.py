@@ -32,8 +32,9 @@ def record(town):
 
 
 def test_quotas_take_effect(town, admin):
-    admin.post("/admin/quotas", data={"active_bots": 1, "code_mb": 5, "challenges_per_day": 0})
-    refused = town.client(town.owner).post("/upload", data={"file": file_field()})
+    quotas = {"active_bots": 1, "code_mb": 5, "challenges_per_day": 0, "run_minutes_per_hour": 0}
+    admin.post("/admin/quotas", data=quotas)
+    refused = town.client(town.owner).post("/upload", data={"name": "new", "file": file_field()})
     assert refused.status_code == 409 and "You can have 1 active bot" in text_of(refused)
     assert "Active bots: 1; Stored code in MB: 5" in text_of(admin.get("/admin/record"))
 
@@ -75,8 +76,10 @@ def test_a_refused_change_says_why_and_is_not_recorded(town, admin, path, form, 
 
 
 def test_users_are_added_found_and_given_links_and_roles(town, admin):
-    added = admin.post("/admin/users", data={"name": "Teacher", "role": "organiser"})
-    reset = admin.post(f"/admin/users/{town.other.id}/link")
+    added = admin.post(
+        "/admin/users", data={"name": "Teacher", "role": "organiser"}, follow_redirects=True
+    )
+    reset = admin.post(f"/admin/users/{town.other.id}/link", follow_redirects=True)
     for page, name in ((added, "Teacher"), (reset, "other")):
         client, link = town.client(), re.search(r"/welcome/[\w-]+", page.text)[0]
         client.post(link, data={"password": PASSWORD})

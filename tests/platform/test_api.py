@@ -11,7 +11,7 @@ from schemathesis.specs.openapi import checks as openapi
 from raurau_platform.accounts.models import User
 from raurau_platform.core.distribution import shipped_folder
 from raurau_platform.tournaments.models import Tournament
-from raurau_platform.tournaments.similarity import ask_for_report
+from raurau_platform.tournaments.similarity import queue_report
 from raurau_platform.web.app import create_app
 from support.contests import tournaments_in
 from support.site import file_field
@@ -56,7 +56,7 @@ def test_answers_about_real_things_follow_the_document(town):
     known["tournament_id"] = tournaments_in(town)["past_cup"].id
     known |= {"user_id": town.owner.id, "token_id": 1, "number": 1}
     with town.write() as session:
-        ask_for_report(session, session.get(Tournament, known["tournament_id"]))
+        queue_report(session, session.get(Tournament, known["tournament_id"]))
     bodies = {
         "POST /api/v1/challenges": {"bot_id": town.bot, "opponent_id": town.rival_bot},
         "POST /api/v1/users": {"name": "newcomer"},
@@ -106,6 +106,11 @@ def test_random_requests_get_documented_answers(town):
 
             answers_as_documented()
             town.reset(start)  # it may have revoked a token, or suspended its user
+
+
+def test_an_id_past_the_largest_is_not_found_whatever_the_method(town):
+    client, path = town.client(town.admin), "/api/v1/tournaments/8236580572/class-list"
+    assert client.get(path).status_code == client.post(path, json={}).status_code == 404
 
 
 def test_a_bot_goes_from_upload_to_the_leaderboard(town):

@@ -15,7 +15,7 @@ from raurau_platform.bots.source_view import MOST_BYTES, MOST_LINES
 from raurau_platform.ladders import leaderboard
 from raurau_platform.ladders.manage import ladder_named
 from raurau_platform.ladders.models import Pair, Standing
-from raurau_platform.web.common.charts import Scale, rating_chart
+from raurau_platform.web.rendering.charts import Scale, rating_chart
 from raurau_platform.worker.runner import Runner
 from raurau_sandbox import MB
 from support.arena import CRASHING_BOT, EXAMPLE
@@ -30,9 +30,16 @@ def zipped(**files):
     return file_field(packed.getvalue(), "bot.zip")
 
 
-def test_an_upload_is_named_after_its_file_and_followed_to_its_rating(town):
+def test_an_upload_with_no_name_never_takes_its_files(town):
     client = town.client(town.other)
-    page = client.post("/upload", data={"file": file_field()}).location
+    refused = client.post("/upload", data={"file": file_field(name="Ada_Okafor.py")})
+    assert refused.status_code == 400 and "Give the bot a name" in text_of(refused)
+    assert "Okafor" not in client.get("/me").text
+
+
+def test_an_upload_is_followed_to_its_rating(town):
+    client = town.client(town.other)
+    page = client.post("/upload", data={"name": "first_bot", "file": file_field()}).location
     waiting = client.get(page)
     assert "first_bot, version 1" in text_of(waiting)
     assert "No worker is running" in text_of(waiting) and 'http-equiv="refresh"' in waiting.text
@@ -79,7 +86,7 @@ def test_huge_and_binary_files_are_shown_in_bounds(town):
         "windows.txt": "\ufeffcafé\r\nlatte\r\n",
     }
     client = town.client(town.other)
-    page = client.post("/upload", data={"file": zipped(**files)}).location
+    page = client.post("/upload", data={"name": "new", "file": zipped(**files)}).location
     town.work()
     shown = {name: client.get(page, query_string={"file": name}) for name in [*files, "nothing"]}
     assert shown["table.py"].text.count('class="line"') == MOST_LINES
@@ -160,7 +167,7 @@ def test_the_leaderboard_marks_searches_and_pages(town):
     add_field(town, 60)
     client = town.client(town.owner)
     first, second = (text_of(client.get(f"/ladders/duel?page={page}")) for page in (1, 2))
-    assert first.count("yours") == 1 and "sparrow v2 · owner yours provisional" in first
+    assert first.count("yours") == 1 and "sparrow v2 · owner yours placing" in first
     assert "Next" in first and "extra 60 59 v1 · admin resting" in second
     found = text_of(client.get("/ladders/duel?search=MAGP"))
     assert "magpie" in found and "sparrow" not in found
@@ -229,8 +236,10 @@ def test_a_renamed_bot_has_its_new_name_in_old_replays_too(arena):
     arena.active_version(ada, "Other")
     match = arena.play(version, "house:greedy", deals=1)
     bot = f"/bots/{client.get(f'/api/v1/versions/{version}').json['bot_id']}"
-    for name, status in [("other", 409), ("house:me", 400), (" ", 400), ("Shark", 303)]:
-        assert client.post(f"{bot}/rename", data={"name": name}).status_code == status
+    for name, why in [("other", "called other already"), ("house:me", "reserved"), (" ", "empty")]:
+        page = client.post(f"{bot}/rename", data={"name": name}, follow_redirects=True)
+        assert why in page.text and f'name="name" value="{name}"' in page.text
+    assert client.post(f"{bot}/rename", data={"name": "Shark"}).status_code == 303
     for path in (bot, "/ladders/duel", f"/matches/{match}", f"/api/v1/matches/{match}/replay"):
         text = arena.client().get(path).text
         assert "Shark" in text and "Okafor" not in text

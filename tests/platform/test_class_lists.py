@@ -2,18 +2,25 @@
 
 import csv
 import io
+import re
+import zipfile
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from raurau_platform.brackets.sheet import Student
+from raurau_platform.brackets.view import Student
 from raurau_platform.core.errors import Refused
 from raurau_platform.core.names import clean_name
-from raurau_platform.tournaments.class_lists.layout import TwoReadings
-from raurau_platform.tournaments.class_lists.reading import is_same_student, read_class_list
-from raurau_platform.tournaments.class_lists.rows import read_table, text_of_file
+from raurau_platform.grading.class_lists.layout import TwoReadings
+from raurau_platform.grading.class_lists.reading import read_class_list
+from raurau_platform.grading.class_lists.rows import read_table, text_of_file
+from raurau_platform.grading.class_lists.updating import Change, compare_lists
+from raurau_platform.grading.tables.opening import NeedsChoice
 from support.fuzzing import seeded
+from support.gradebooks import ods, xlsx
+from support.sandboxes import zipped
 
 BOTH = ["Ada Okafor", "Tom Berg"]
 EXPORTS = [
@@ -103,7 +110,7 @@ def test_lists_as_spreadsheets_and_windows_save_them(separator, encoding):
             saved = io.StringIO()
             writer = csv.writer(saved, delimiter=separator, quoting=quoting)
             writer.writerows([row[n] for n in range(7)] for row in rows)
-            found = read_class_list(text_of_file(saved.getvalue().encode(encoding)))
+            found = read_class_list(text_of_file(saved.getvalue().encode(encoding), "cp1252"))
             assert names(found) == ["Zoë Okafor", "Tom Berg"]
 
 
@@ -130,7 +137,8 @@ def test_lists_as_spreadsheets_and_windows_save_them(separator, encoding):
     ],
 )
 def test_plain_lists_keep_their_names_as_written(text, second):
-    assert list(read(text).students.values()) == [Student("Zoë Ünal"), second]
+    found = [Student(each.name, each.details) for each in read(text).students.values()]
+    assert found == [Student("Zoë Ünal"), second]
 
 
 @pytest.mark.parametrize(
@@ -172,19 +180,63 @@ def test_repeats_are_named_and_namesakes_are_kept():
     assert [student.details for student in found.students.values()] == ["1", "2"]
     assert [(s.line, s.reason) for s in found.skipped] == [(3, "a repeat of line 1")]
     one, other = read("Nr;Name;Vorname;Sex / 1;Li;Al;m / 2;Li;Al;m").students.values()
-    assert not is_same_student(one, other)
+    assert one != other
 
 
 def test_a_given_name_inside_a_family_name_is_still_a_given_name():
     assert names(read("Vorname;Name / Jo;Jones")) == ["Jo Jones"]
 
 
-def test_a_student_is_known_again_in_another_export():
-    assert is_same_student(Student("Okafor, Ada"), Student("ada okafor"))
-    assert is_same_student(Student("Okafor Ada", "a@x"), Student("Ada Okafor", "7, A@x, Red"))
-    assert not is_same_student(Student("Li Wei"), Student("Wei Li"))
-    before, after = (f"Student,ID,Section,Quiz / Al Li,7,Intro,{score}" for score in ("", "9.5"))
-    assert read(before).students == read(after).students
+def changes(before, after):
+    return list(compare_lists(read(after).students, read(before).students).values())
+
+
+CANVAS = "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7) / "
+ADA = '"Okafor, Ada",101,s1,aokafor,Lab A,'
+
+
+@pytest.mark.parametrize("heading", [CANVAS, ""])
+def test_a_newer_export_updates_the_student_with_that_id(heading):
+    (ada,) = read(heading + ADA).students.values()
+    assert ada == Student(ada.name, "101, s1, aokafor, Lab A", "101", "s1", "aokafor", "", "Lab A")
+    for mark in ("9", "9.50", "100"):
+        assert changes(heading + ADA, heading + ADA + mark)[0].change is Change.LISTED
+    (moved,) = changes(heading + ADA, heading + ADA.replace("Lab A", "Lab B"))
+    assert (moved.change, moved.student.group) == (Change.UPDATED, "Lab B")
+    (married,) = changes(heading + ADA, heading + ADA.replace("Okafor", "Berg"))
+    assert married.change is Change.UPDATED and "Berg" in married.student.name
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Name,Email,Quiz,Last downloaded from this course / Al Li,a@x,7,1772380800",
+        "Name;Email;Test 1;Stand / Al Li;a@x;7,5;01.03.2026 17:59",
+        "Al Li,a@x,80 %,2026-03-01,1772380800",
+    ],
+)
+def test_marks_and_times_are_no_details(text):
+    assert list(read(text).students.values()) == [Student("Al Li", "a@x", email="a@x")]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("Okafor, Ada", "ada okafor", ["listed"]),
+        ("Li Wei", "Wei Li", ["namesake"]),
+        ("Okafor Ada,a@x", "Name,ID,Email,Group / Ada Okafor,7,A@x,Red", ["updated"]),
+        ("Name,ID,Email / Al Li,7,a@x", "Name,Email / Al Li,a@x", ["listed"]),
+        ("Name,ID,Email / Al Li,7,a@x", "Name,ID,Email / Al Li,7,new@x", ["updated"]),
+        ("Name,ID / Al Li,1 / Al Li,2", "Name,ID / Al Li,2 / Al Li,3", ["listed", "namesake"]),
+        ("Name,ID / Ada Okafor,1", "Name,ID / Tom Berg,1", ["shares_id"]),
+        ("Name,ID,Email / Al Li,1,a@x", "Name,ID,Email / Bo Li,2,a@x", ["shares_id"]),
+        ("Name,Parent email / Al Li,a@x", "Name,Parent email / Bo Li,a@x", ["new"]),
+        ("Al Li,Lab 1", "Bo Li,Lab 1", ["new"]),
+        ("Name,ID,Email / Al Li,1, / Bo Li,,b@x", "Name,ID,Email / Al Li,1,b@x", ["ambiguous"]),
+    ],
+)
+def test_a_line_is_somebody_on_the_list_only_beyond_doubt(before, after, expected):
+    assert [each.change for each in changes(before, after)] == expected
 
 
 @pytest.mark.parametrize(
@@ -209,9 +261,61 @@ def test_a_bad_list_is_refused_with_the_cause(text, cause):
         read(text)
 
 
-def test_a_workbook_is_refused_with_the_cure():
-    with pytest.raises(Refused, match="Save it as CSV"):
-        text_of_file(b"PK\x03\x04xl/workbook.xml")
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("Łukasz Wałęsa", "cp1250"), ("Zoë Müller", "mac-roman"), ("Иван Петров", "cp1251")],
+)
+def test_an_encoding_is_chosen_and_never_guessed(name, encoding):
+    data = f"Prénom;Email\n{name};a@x".encode(encoding, errors="replace")
+    with pytest.raises(NeedsChoice) as doubt:
+        text_of_file(data)
+    options = {option.value: option.sample for option in doubt.value.options}
+    assert next(iter(options)) == "cp1252" and options[encoding] == name
+    assert names(read_class_list(text_of_file(data, encoding))) == [name]
+    with pytest.raises(NeedsChoice, match="not in punycode"):
+        text_of_file(data, "punycode")
+
+
+def test_workbooks_of_each_kind_are_read():
+    rows = [["Name", "ID"], ["Okafor, Zoë", 4711]]
+    old = Path(__file__).with_name("class-list.xls").read_bytes()
+    for data in (xlsx(Empty=[], Class=rows), ods(rows), old):
+        (student,) = read_class_list(text_of_file(data)).students.values()
+        assert student == Student("Okafor, Zoë", "4711", platform_id="4711")
+    two = xlsx(Notes=[["Bring cards"]], Class=rows)
+    with pytest.raises(NeedsChoice, match="Notes gives “Bring cards”"):
+        text_of_file(two)
+    assert "4711" in text_of_file(two, sheet="Class")
+
+
+def with_a_far_corner():
+    with zipfile.ZipFile(io.BytesIO(xlsx(Class=[["Name"], ["Al Li"]]))) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    return zipped(
+        {
+            n: re.sub(rb'r="A?2"', b'r="XFD1048576"', d) if "sheet1" in n else d
+            for n, d in files.items()
+        }
+    )
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: b"PK\x03\x04xl/workbook.xml", "damaged"),
+        (lambda: b"\xd0\xcf\x11\xe0" + bytes(600), "damaged"),
+        (with_a_far_corner, "too large"),
+        (lambda: bytes(5_000_000), "larger than 4 MB"),
+        (lambda: b"%PDF-1.7 \xe2", "cannot be read"),
+        (lambda: "Name\nAl Li".encode("utf-16-le"), "cannot be read"),
+        (lambda: b"<table>\n<tr><td>Zo\xeb</td></tr>\n</table>", "web page"),
+        (lambda: "<html><body><table border=1>".encode("utf-16"), "web page"),
+    ],
+    ids=range(8),
+)
+def test_a_file_that_is_no_table_is_refused_with_the_cure(make, cause):
+    with pytest.raises(Refused, match=f"{cause}.*(Save|save|Keep)"):
+        text_of_file(make())
 
 
 PASTED = [

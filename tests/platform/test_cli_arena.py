@@ -1,6 +1,7 @@
 """The commands that talk to an arena, against a real site."""
 
 import json
+import re
 import stat
 import threading
 from contextlib import contextmanager
@@ -100,7 +101,7 @@ def test_a_token_goes_only_to_its_own_arena(arena, ada, monkeypatch):
 
 def test_from_submitting_to_reading_a_match(arena, site, ada, desk, monkeypatch):
     bot = write_bot(desk / "chatty.py", *CHATTY)
-    assert "chatty v1 is active" in raurau("submit", bot).stdout
+    assert "chatty v1 is active" in raurau("submit", bot, "--name", "chatty").stdout
     assert "waits for its first match" in raurau("status").stdout
     assert r"plan \x1b[2J" in raurau("logs").stdout
 
@@ -130,14 +131,14 @@ def test_from_submitting_to_reading_a_match(arena, site, ada, desk, monkeypatch)
 
 def test_a_rejected_version_leaves_the_active_one(ada, desk):
     raurau("new", "shark")
-    raurau("submit", "shark")
+    raurau("submit", "shark", "--name", "shark")
     result = raurau("submit", write_bot(desk / "next.py", "1 / 0"), "--name", "shark", code=1)
     assert 'File "next.py", line 5' in result.stderr
     assert "shark v2 is rejected" in result.stderr
     rows = [line.split()[:3] for line in raurau("status").stdout.splitlines()[3:5]]
     assert rows == [["shark", "v2", "rejected"], ["shark", "v1", "active"]]
     assert "ZeroDivisionError" in raurau("logs").stdout
-    assert "reserved" in refusal("submit", "house:greedy")
+    assert "reserved" in refusal("submit", "shark", "--name", "house:greedy")
     assert "Uploaded shark v3" in raurau("submit", "shark", "--no-wait").stderr
 
 
@@ -149,7 +150,7 @@ def test_submit_goes_by_the_limits_of_the_arena(arena, desk):
     arena.settings = replace(arena.settings, upload_files=3000)
     with site_of(arena) as url:
         raurau("login", url, "--token", arena.token(arena.user("ada")))
-        assert "Uploaded hoarder v1" in raurau("submit", "hoarder", "--no-wait").stderr
+        assert "Uploaded" in raurau("submit", "hoarder", "--no-wait").stderr
 
 
 def test_submit_says_why_it_has_to_wait(arena, ada, desk, monkeypatch):
@@ -217,16 +218,32 @@ def test_parameters_go_with_a_submitted_bot(ada, desk):
         "    def __init__(self):\n        print('jack is', self.jack)\n"
     )
     assert "jack=1 (whole, 0 to 5)" in refusal("submit", "shark.py:jack=6")
-    assert "shark v1 is active" in raurau("submit", "shark.py:jack=3").stdout
+    assert "shark v1 is active" in raurau("submit", "shark.py:jack=3", "--name", "shark").stdout
     assert "jack is 3" in raurau("logs").stdout
 
 
-def test_submit_publishes_no_file_name_without_a_word(ada, desk, monkeypatch):
+def test_submit_never_publishes_a_files_name_by_default(ada, desk, monkeypatch):
     def submit(file, **typed):
-        return raurau("submit", write_bot(desk / file), "--no-wait", **typed).stderr
+        said = raurau("submit", write_bot(desk / file), "--no-wait", **typed).stderr
+        return re.search(r"Uploaded (.+ v\d)", said)[1]
 
-    assert "Everyone will see the name shark." in submit("shark.py")
+    assert [submit("Ada_Okafor.py") for _ in range(2)] == ["bot-908 v1", "bot-908 v2"]
     monkeypatch.setattr("raurau_platform.cli.submit._has_terminal", lambda: True)
-    assert "Everyone" not in submit("Shark.py")
-    said = submit("Ada_Okafor.py", input="orca\n")
-    assert "give one of: shark." in said and "Uploaded orca v1" in said
+    assert submit("okafor2.py", input="\n") == "bot-840 v1"
+    assert submit("okafor3.py", input="orca\n") == "orca v1"
+    assert submit("Orca.py") == "Orca v2"
+
+
+@pytest.mark.parametrize(
+    ("header", "told"), [("9.1.0", "9.1.0"), (None, "1.0.0"), ("9; rm -r ~", None)]
+)
+def test_an_author_is_told_how_to_get_the_arenas_release(header, told):
+    headers = {"Content-Type": "application/json"} | ({"Raurau-Version": header} if header else {})
+    with other_server(body=b'{"ladders": [], "name": "ada"}', **headers) as (url, _):
+        said = raurau("login", url, "--token", "x").stderr
+    commands = re.findall(r"pip install .*", said)
+    assert commands == ([f"pip install {url}/sdk/raurau-{told}-py3-none-any.whl"] if told else [])
+
+
+def test_nothing_is_said_of_releases_when_they_are_the_same(ada):
+    assert "pip install" not in raurau("status").stderr

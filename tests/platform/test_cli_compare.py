@@ -13,6 +13,7 @@ pytestmark = pytest.mark.usefixtures("desk")
 WON, SPLIT, LOST = (1, 1), (1, 0), (0, 0)
 
 
+@pytest.mark.slow
 def test_a_better_bot_is_found_on_any_number_of_cores():
     comparison = ("compare", "house:careful", "house:random", "--seed", 1, "--json")
     one, two = raurau(*comparison), raurau_process(*comparison, "--cores", 2)
@@ -39,7 +40,8 @@ def test_it_gives_up_undecided():
 def test_a_broken_bot_loses_with_finite_figures_and_is_explained(desk):
     result = raurau("compare", "house:greedy", write_bot(desk / "old.py", "1 / 0"), "--json")
     data = json.loads(result.stdout)
-    assert (data["verdict"], data["forfeits"]) == ("better", [0, 100])
+    assert (data["verdict"], data["forfeits"]) == ("better", [0, data["games"]])
+    assert 100 < data["games"] <= 500  # one round's breakdown could be luck
     assert all(math.isfinite(data[key]) for key in ("elo", "low", "high"))
     assert "ZeroDivisionError" in result.stderr
     again = next(line for line in result.stderr.splitlines() if "raurau play" in line)
@@ -62,6 +64,16 @@ def test_intervals_hold_however_much_the_games_of_a_deal_have_in_common(split):
     scores = [Score.of(rng.choices((WON, SPLIT, LOST), weights, k=50)) for _ in range(1000)]
     held = sum(low <= 0.5 <= high for low, high in map(Score.interval, scores))
     assert 920 <= held <= 985
+
+
+@pytest.mark.slow
+def test_an_opponent_that_breaks_down_once_is_one_event(desk):
+    broken = write_bot(desk / "broken.py", "1 / 0")
+    played = json.loads(raurau("play", "house:random", broken, "--json").stdout)["bots"][0]
+    assert (played["score"], played["low"] < 0.5) == (1, True)
+    gauntlet = "gauntlet", "house:greedy", "house:greedy", broken, "--games", 100, "--seed", 1
+    overall = json.loads(raurau(*gauntlet, "--json").stdout)["overall"]
+    assert overall["low"] < 0 < 100 < overall["elo"]
 
 
 def test_one_game_proves_nothing():

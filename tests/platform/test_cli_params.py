@@ -2,12 +2,13 @@
 
 import json
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
 from raurau import Param
 from raurau_platform.stats import spsa
-from raurau_platform.stats.elo import share_won
+from raurau_platform.stats.elo import expected_score
 from raurau_platform.workbench import tuning
 from raurau_platform.workbench.tuning import Budget, Space
 from raurau_platform.workbench.tuning_state import TuningState
@@ -79,12 +80,13 @@ def test_a_wrong_name_or_value_is_refused_with_the_list(command, cause):
 
 @needs_wasmtime
 def test_bots_without_parameters_say_so(desk):
-    from wasmtime import wat2wasm
+
+    from support.modules import module
 
     assert "no parameters" in refusal("tune", "house:greedy")
-    (desk / "m.wasm").write_bytes(wat2wasm(MODULE))
-    assert "WebAssembly bot has no parameters" in refusal("check", "m.wasm:jack=2")
-    assert "WebAssembly bot has no parameters" in refusal("tune", "m.wasm")
+    (desk / "m.wasm").write_bytes(module())
+    assert "no parameter 'jack'" in refusal("check", "m.wasm:jack=2")
+    assert "as its kit shows" in refusal("tune", "m.wasm")
 
 
 def test_a_dataclass_field_is_refused_since_its_value_would_be_lost(desk):
@@ -163,11 +165,56 @@ def test_spsa_climbs_a_noisy_hill():
     path = [[0.1] * 5]
     for number in range(budget.rounds):
         point, progress = path[-1], number / budget.rounds
-        pushes = [spsa.push(rng, [0] * 5, progress) for _ in range(budget.trials)]
+        pushes = [spsa.push(rng, point, [0] * 5, progress) for _ in range(budget.trials)]
         leads = [elo(spsa.moved(point, p)) - elo(spsa.moved(point, p, -1)) for p in pushes]
-        scores = [share_won(lead) + rng.gauss(0, 0.04) for lead in leads]
-        path.append(spsa.step(point, pushes, scores, progress))
+        scores = [expected_score(lead) + rng.gauss(0, 0.04) for lead in leads]
+        path.append(spsa.step(point, pushes, scores, [0] * 5, progress))
     assert elo(spsa.settled(path)) > 0.1 * elo(path[0])
+
+
+def search(params, elo, games, seed):
+    """The values that a tuner finds when a duel's score follows from `elo`, with its real noise."""
+
+    class Simulated(tuning.Tuner):
+        def _duels(self, pool, purpose, first_deal, pairs):
+            for pair in pairs:
+                assert len(params) > 1 or pair[0] != pair[1]
+                score = expected_score(elo(**pair[0]) - elo(**pair[1])) + rng.gauss(0, 0.04)
+                yield SimpleNamespace(replay=SimpleNamespace(scores=lambda score=score: [score]))
+
+    rng, state, budget = Random(seed), SimpleNamespace(path=[]), Budget.of(games)
+    tuner = Simulated(None, Space(params), SimpleNamespace(seed=seed), budget, state)
+    for _ in range(budget.rounds):
+        state.path.append(tuner._search_round(None))
+    return tuner.space.values(spsa.settled(state.path))
+
+
+@pytest.mark.parametrize("games", [200, 600, 2000])
+@pytest.mark.parametrize(("start", "best"), [(0, 1), (1, 0), (1, 1)])
+def test_a_small_budget_finds_a_switch_that_matters(games, start, best):
+    params = {"on": Param(start, 0, 1), "idle": Param(0.5, 0, 1)}
+    for seed in range(10):
+        assert search(params, lambda on, idle: 676 * (on == best), games, seed)["on"] == best
+
+
+def test_whole_numbers_climb_and_a_strong_switch_does_not_hide_the_others():
+    def elo(on, x):
+        return 676 * on - 400 * (x - 0.7) ** 2
+
+    for seed in range(5):
+        assert search({"n": Param(1, 1, 4)}, lambda n: 150 * n, 800, seed) == {"n": 4}
+        found = search({"on": Param(0, 0, 1), "x": Param(0.1, 0, 1)}, elo, 6000, seed)
+        assert elo(**found) > 676 - 30
+
+
+@pytest.mark.slow
+def test_tune_confirms_nothing_if_it_ends_where_it_began(desk):
+    source = SHARK.replace(
+        "return super", "return view.legal_moves[-1] if self.depth > 1 else super"
+    )
+    (desk / "d.py").write_text(source)
+    said = raurau("tune", "d.py", "--only", "depth", "--games", 200, "--sandbox", "none").stdout
+    assert said.startswith("100 games") and "ended on the old values" in said
 
 
 def test_trials_keep_to_ranges_and_to_the_games_allowed():

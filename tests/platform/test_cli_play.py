@@ -12,6 +12,7 @@ from raurau.house import CarefulBot, GreedyBot
 from raurau_platform.cli import SECTIONS
 from raurau_platform.workbench import sandboxes
 from raurau_platform.workbench.matches import PlayOptions, play_locally
+from raurau_platform.workbench.terminal import ProgressBar, say_table
 from raurau_sandbox import Clock, SandboxUnavailable, open_sandbox, play_match
 from support.commands import raurau, raurau_process, refusal, words_of, write_bot
 from support.processes import RAURAU, is_running, wait_for
@@ -85,7 +86,7 @@ def test_a_benched_bot_ends_the_playing_but_not_the_match(desk):
     terms = PlayOptions(Rules(), Clock(), "1")
     spec = terms.spec([write_bot(desk / "broken.py", "1 / 0"), HOUSE[1]], 400)
     with open_sandbox("none") as sandbox:
-        short = play_locally(sandbox, spec, 400, cores=1).replay
+        short = play_locally(sandbox, [spec], 400, cores=1)[0].replay
         assert short == play_match(sandbox, spec).replay
     assert len(short.games) == 400
     assert short.scores() == [0, 1]
@@ -153,7 +154,7 @@ def test_check_gives_the_verdict_and_the_cause(desk):
 
 
 @not_on_windows("the test sends signals to a process group")
-@pytest.mark.parametrize("how", ["ctrl-c", "kill"])
+@pytest.mark.parametrize("how", ["ctrl-c", "kill", "terminate"])
 def test_nothing_is_left_running(desk, tmp_path, how):
     bot = write_bot(desk / "stuck.py", f"open(r'{desk}/thinking', 'w')", "while True: pass")
     (desk / "queue.py").write_text("raise SystemExit('this must not hide the real module')")
@@ -173,13 +174,28 @@ def test_nothing_is_left_running(desk, tmp_path, how):
     if how == "kill":
         process.kill()
     else:
-        os.killpg(process.pid, signal.SIGINT)
+        os.killpg(process.pid, signal.SIGINT if how == "ctrl-c" else signal.SIGTERM)
     said = process.communicate()[1]
     assert len(family) >= 4, said
     assert "Traceback" not in said
     wait_for(lambda: not any(map(is_running, family)), "the referees and bots to end")
     assert not list(temporary.iterdir())
     assert not (desk / "r.json").exists()
+
+
+def test_tables_and_progress_show_names_as_plain_text(capsys, monkeypatch):
+    name = "[red]:smile:{x}\x1b[2J"
+    say_table(("bot", "n"), [(name, 1), ("日本", 100)], left={0})
+    assert capsys.readouterr().out.splitlines() == [
+        "bot                       n",
+        r"[red]:smile:{x}\x1b[2J    1",
+        "日本                    100",
+    ]
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    with ProgressBar(name, 2000) as progress:
+        progress.advance(1500)
+    assert r"[red]:smile:{x}\x1b[2J: 1,500 of 2,000" in capsys.readouterr().err
 
 
 def test_commands_load_nothing_heavy():
@@ -198,3 +214,48 @@ def test_a_script_started_after_a_match_on_two_cores_finds_its_own_modules(desk)
     (desk / "helper.py").write_text("print('found')")
     (desk / "script.py").write_text("import helper")
     assert subprocess.check_output([sys.executable, "script.py"], text=True) == "found\n"
+
+
+def test_play_says_how_long_the_games_were_and_how_they_ended(desk):
+    write_bot(desk / "b.py", "", "assert view.turns < 9 or view.seat")
+    terms = ("play", "b.py", "house:greedy", "--games", 4, "--seed", 1)
+    data = json.loads(raurau(*terms, "--json", "--replay", "r.json").stdout)
+    ends = [[*game.steps()][-1].game.view(0) for game in Replay.load("r.json").games]
+    assert data["turns"]["longest"] == max(view.turns for view in ends)
+    assert data["endings"] == {"out": 2, "turn_limit": 0, "stalemate": 0, "forfeit": 2}
+    assert "They ended: 2 by going out, 2 by forfeit." in raurau(*terms).stdout
+
+
+@not_on_windows("the test sends signals to a process group")
+@pytest.mark.parametrize(
+    ("command", "cores"),
+    [("play", 1), pytest.param("play", 2, marks=pytest.mark.slow), ("gauntlet", 1)],
+)
+def test_ctrl_c_reports_and_saves_the_finished_games(desk, command, cores):
+    (desk / "tires.py").write_text(f"""
+from raurau.house import GreedyBot
+
+class Tires(GreedyBot):
+    games = 0
+
+    def on_game_start(self, view):
+        self.games += 1
+        if self.games > 3:
+            open(r"{desk}/stuck-" + str(view.seat), "w").close()
+            while True: pass
+""")
+    more = ["--replay", "r.json"] if command == "play" else ["house:random"]
+    options = ["--cores", str(cores), "--sandbox", "none", "--time-per-game", "600", "--json"]
+    process = subprocess.Popen(
+        [*RAURAU, command, "tires.py", "house:greedy", *more, "--games", "400", *options],
+        stdout=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    wait_for(lambda: len([*desk.glob("stuck-*")]) == cores, "the bots")
+    os.killpg(process.pid, signal.SIGINT)
+    data = json.loads(process.communicate()[0])
+    assert (process.returncode, data["interrupted"], data["games"]) == (1, True, 3 * cores)
+    if command == "play":
+        games = Replay.load("r.json").games
+        assert len(games) == 3 * cores and not any(game.forfeits for game in games)

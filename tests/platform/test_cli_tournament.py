@@ -6,6 +6,7 @@ import shutil
 import zipfile
 from pathlib import Path
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -13,6 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from raurau_platform.cli import main
+from raurau_platform.grading import folder_tournament
 from support.arena import CRASHING_BOT, EXAMPLE
 from support.commands import raurau, raurau_process, refusal, write_bot
 from support.fuzzing import damaged, seeded
@@ -50,12 +52,24 @@ def test_hand_ins_of_every_kind_give_standings_a_report_and_an_archive(results):
     standings = json.loads((results / "standings.json").read_bytes())["standings"]
     played = sorted(row["bot"] for row in standings if row["rank"])
     assert played == [ODD_NAME, "bob", "bob.zip", "cyd_4711_assignsubmission_file_"]
-    assert [row["bot"] for row in standings if "failure" in row] == ["crashes", "essay"]
+    assert [row["bot"] for row in standings if row["failure"]] == ["crashes", "essay"]
     assert f"'{ODD_NAME}" in (results / "standings.csv").read_text("utf-8-sig")
     report = (results / "index.html").read_text("utf-8")
-    assert html.escape(ODD_NAME) in report and "my secret plan" in report
+    assert html.escape(ODD_NAME) in report and "my secret plan" not in report
+    assert "my secret plan" in (results / "failures.html").read_text("utf-8")
     verdict = json.loads(raurau("verify", results / "archive.zip", "--json").stdout)
     assert (verdict["ok"], verdict["matches"], verdict["games"]) == (True, 4, 16)
+
+
+def test_what_may_be_passed_on_has_no_names_and_no_code(results):
+    files = [path for path in (results / "public").rglob("*") if "assets" not in path.parts]
+    texts = [path.read_text("utf-8") for path in files if path.suffix in (".html", ".csv")]
+    assert (results / "archive.zip").read_bytes() == (results / "public/archive.zip").read_bytes()
+    with zipfile.ZipFile(results / "archive.zip") as archive:
+        texts += [json.dumps(json.loads(archive.read(name))) for name in archive.namelist()]
+    assert len(texts) == 2 + 4 + 5 and all("Bot " in text for text in texts)
+    for word in ("Zoë", "Zo\\u", "cyd_", "bob.zip", "crashes", "my secret plan"):
+        assert not any(word in text for text in texts)
 
 
 @pytest.mark.slow
@@ -81,6 +95,26 @@ def test_a_killed_run_resumes_to_the_same_result(tmp_path):
     assert resumed.splitlines()[:4] == afresh.splitlines()[:4]
     write_bot(folder / "b.py")
     assert "differs from this one in: b." in refusal(*command)
+
+
+@pytest.mark.slow
+def test_the_grades_give_forfeits_and_a_drawn_seed_does_not_give_names_away(desk):
+    (desk / "class").mkdir()
+    write_bot(desk / "class/tom.py")
+    # It passes its check, and crashes once that is stored.
+    has_passed = f"'played' in open({str(desk / 'class-results/run.json')!r}).read()"
+    write_bot(desk / "class/ada.py", f"assert not ({has_passed})")
+    run = raurau("tournament", "class", "--deals", 1, "--sandbox", "none", "--cores", 1, "--json")
+    tom, ada = json.loads(run.stdout)["standings"]
+    assert (tom["forfeits"], ada["forfeits"]) == (0, 2) and "It forfeited 2 games" in ada["failure"]
+    state = json.loads((desk / "class-results/run.json").read_bytes())
+    names, orders = list("abcdef"), set()
+    for code in "01":
+        state["bots"] = dict.fromkeys(names, code)
+        (desk / "run.json").write_text(json.dumps(state))
+        drawn = SimpleNamespace(seed=state["seed"], folder=desk)
+        orders.add(tuple(folder_tournament._before_the_lot(drawn, names)))
+    assert len(orders - {tuple(names)}) == 2
 
 
 def test_what_cannot_be_run_is_refused(desk):
@@ -152,7 +186,9 @@ TAMPERING = [
     (lambda m, g, f: m["standings"].pop(), "Standings, line 4"),
     (lambda m, g, f: f.update({REPLAY: b" " * 10**7}), "more than the 262,144 bytes"),
     (lambda m, g, f: f.update({"tournament.json": b"[" * 10**5}), "not a tournament's archive"),
-    (lambda m, g, f: m.update(version=3), "newer raurau"),
+    (lambda m, g, f: m.update(version=99), "newer raurau"),
+    (lambda m, g, f: m["matches"][0].update(forfeits=[0, 1]), "its forfeits are [0, 0], not"),
+    (lambda m, g, f: m["matches"][0].update(forfeits=[1]), "not a count for each entry"),
     (lambda m, g, f: m["schedule"].update(kind=[]), "the format is one of"),
     (lambda m, g, f: m["matches"][0].update(won=float("nan")), "games won"),
     (lambda m, g, f: m["matches"].append(m["matches"][0]), "lists a match twice"),

@@ -15,6 +15,8 @@ from support.commands import raurau
 from support.contests import TOMORROW, Cup
 from support.students import DISGUISED, ORIGINAL, WRAPS_THE_EXPERT
 
+pytestmark = pytest.mark.usefixtures("made_up")
+
 NAMES = "Ada Okafor", "Tom Berg", "Li Wei", "Pat Lee"
 
 
@@ -46,25 +48,25 @@ class Lesson(Cup):
             delete_account(session, session.get(User, user.id))
 
 
-def test_a_file_that_was_refused_in_time_shows_in_the_grades(arena):
+@pytest.mark.parametrize("address", ["/api/v1/bots", "/upload", "/tournaments/1/upload"])
+def test_a_listed_students_upload_counts_by_any_button_whatever_becomes_of_it(arena, address):
     cup = Lesson(arena)
 
-    def upload(user, source, address="/api/v1/bots"):
-        form = {"name": "mine", "file": (io.BytesIO(source), "bot.py")}
-        arena.client(user).post(address, data=form)
+    def upload(source, name="mine"):
+        form = {"name": name, "file": (io.BytesIO(source.encode()), "bot.py")}
+        arena.client(cup.li).post(address, data=form)
+        arena.work()
         return cup.grades()["Li Wei"]
 
-    assert upload(cup.ada, b"def (") == "never entered"
-    assert cup.grades()["Ada Okafor"] == "entered"
-    for address in ("/api/v1/bots", "/upload", f"{cup.page}/upload"):
-        assert upload(cup.li, b"def (", address) == "failed its check"
-        assert "syntax error" in cup.grades("failure")["Li Wei"]
-        student = cup.student("Li Wei")
-        assert student["state"] == "no working bot"
-        assert "syntax error" in cup.client.get(f"{cup.page}/class-list/{student['id']}").text
-        assert upload(cup.li, EXAMPLE.read_bytes()) == "never entered"
-    cup.time_is_up()
-    assert upload(cup.li, b"def (") == "never entered"
+    assert upload("def (") == "failed its check"
+    assert "syntax error" in cup.grades("failure")["Li Wei"]
+    assert upload(CRASHING_BOT) == "failed its check"
+    student = cup.student("Li Wei")
+    assert student["state"] == "no working bot"
+    page = cup.client.get(f"{cup.page}/class-list/{student['id']}").text
+    assert "syntax error" in page and "ZeroDivisionError" in page
+    assert upload(EXAMPLE.read_text(), "another name") == "entered"
+    assert upload("def (") == "entered" and cup.grades("bot")["Li Wei"] == "another name"
 
 
 def test_one_student_gets_more_time_and_nobody_else(arena):
@@ -115,7 +117,7 @@ def test_latecomers_join_a_finished_round_robin_and_no_result_changes(either_are
     arena.active_version(cup.li)
     assert cup.enter(cup.ada, arena.active_version(cup.ada)).status_code == 409
     cup.play()
-    assert cup.get()["state"] == "running" and "let in late" in arena.client().get(cup.page).text
+    assert cup.get()["state"] == "finished" and "let in late" in arena.client().get(cup.page).text
     for name in NAMES[2:]:
         cup.on(name, "extend")
     arena.work()
@@ -152,15 +154,17 @@ def test_ties_removals_and_deletions_keep_every_grade(arena):
 
     ada = cup.student("Ada Okafor")["id"]
     cup.client.post(f"{cup.page}/class-list/{ada}/remove")
-    assert "" in cup.grades() and "Tied to no name" in cup.client.get(f"{cup.page}/manage").text
+    assert (
+        "" in cup.grades() and "not on the class list" in cup.client.get(f"{cup.page}/manage").text
+    )
     cup.act("restore", student_id=ada)
     cup.delete(cup.ada)
     assert cup.grades("rank") == ranks and set(cup.grades().values()) == {"played"}
-    assert "deleted their account" in cup.client.get(f"{cup.page}/manage").text
+    assert "account deleted" in cup.client.get(f"{cup.page}/manage").text
     kinds = [act["kind"] for act in cup.get()["acts"]]
     assert kinds == ["tie", "start", "tie", "correct", "remove", "restore", "delete"]
     cup.on("Li Wei", "untie")
-    assert "lose its grade" in cup.on("Li Wei", "extend", 409, deadline=TOMORROW)["message"]
+    assert cup.grades()["Li Wei"] == "never entered"
 
     cup.act("disqualify", entry_id=cup.entry("tom")["id"], note="Copied.")
     assert (cup.grades()["Pat Leigh"], cup.grades("failure")["Tom Berg"]) == (
@@ -191,13 +195,15 @@ def test_the_api_names_skipped_lines_and_asks_where_a_list_has_two_readings(aren
     added = cup.client.post(f"{cup.api}/class-list", json={"text": "Name,Group\nTom Berg,Advanced"})
     assert [each["name"] for each in added.json["students"]] == ["Ada Okafor", "Tom Berg"]
     skipped = [(each["line"], each["reason"]) for each in added.json["skipped"]]
-    assert skipped == [(1, "a heading"), (2, "on the list already")]
+    assert skipped == [(1, "a heading")] and added.json["students"][1]["group"] == "Advanced"
+    again = cup.client.post(f"{cup.api}/class-list", json={"text": "Name,Group\nTom Berg,Advanced"})
+    assert again.json["skipped"][1]["reason"] == "on the list already"
 
 
 def test_the_preview_adds_nobody_and_then_only_those_who_are_ticked(arena):
     cup = Lesson(arena)
     text = "Klasse 10b\nName;Vorname\nOkafor;Ada\nÜnal;Zoë\nRuiz;Ana"
-    file = io.BytesIO(text.encode("cp1252")), "list.csv"
+    file = io.BytesIO(text.encode()), "list.csv"
     page = cup.client.post(f"{cup.page}/class-list/preview", data={"file": file}).text
     assert all(words in page for words in ("Zoë Ünal", "on the list already", "2 lines skipped"))
     assert len(cup.grades()) == 4

@@ -1,17 +1,24 @@
 """Hand-ins as learning platforms export them: one for each student, or a refusal."""
 
+import csv
+import os
+import tracemalloc
 import zipfile
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from raurau_platform.core.errors import Refused
-from raurau_platform.workbench.tournament.hand_ins.reading import read_hand_ins
+from raurau_platform.grading.hand_ins.reading import open_hand_ins
 from raurau_sandbox import Bundle, read_bot
 from raurau_sandbox.uploads.bot_class import class_name
+from raurau_sandbox.uploads.parser_process import outline
+from raurau_sandbox.uploads.source import Outline
 from support.commands import raurau
 from support.fuzzing import seeded
+from support.modules import module
 from support.sandboxes import zipped
 
 
@@ -38,6 +45,7 @@ MOODLE = {
     "Tom Berg_32_assignsubmission_file_/bot.py": TOM,
 }
 TEAMS = "Student Work/Submitted files"
+FIRST, SECOND = (f"Bot_ada_attempt_2026-03-0{day}-17-59-03_" for day in (1, 2))
 FROM_AN_ARENA = ["Li Wei - li - a", "Li Wei - wei - b", "Tom Berg - tom - c"]
 EXPORTS = {
     "Canvas": (CANVAS, {"okaforada": "Ada", "bergtom": "Tom"}),
@@ -134,6 +142,47 @@ EXPORTS = {
         },
         {"Okafor, Ada": "Ada", "Berg, Tom": "Tom"},
     ),
+    "Sakai in Spanish": (
+        {
+            "Okafor, Ada(ao)/Adjuntos del envio/bot.zip": ADA_ZIP,
+            "Berg, Tom(tb)/Adjuntos del envio/shark.py": TOM,
+            "Berg, Tom(tb)/Archivos adjuntos a los comentarios/bot.py": OLD,
+            "Wei, Li(lw)/Archivos adjuntos a los comentarios/bot.py": OLD,
+        },
+        {"Okafor, Ada": "Ada", "Berg, Tom": "Tom", "Wei, Li": None},
+    ),
+    "Sakai without folders": (
+        {
+            "Okafor, Ada(ao)_Submission attachment(s)_bot.zip": ADA_ZIP,
+            "Berg, Tom(tb)_Submission attachment(s)_my_shark.py": TOM,
+            "Berg, Tom(tb)_Feedback Attachment(s)_bot.py": OLD,
+            "Berg, Tom(tb)_comments.txt": "",
+        },
+        {"Okafor, Ada": "Ada", "Berg, Tom": "Tom"},
+    ),
+    "Canvas, graded anonymously": (
+        {
+            "anon_aB3xQ_5001_bot.py": ADA,
+            "anon_aB3xQ_5002_helpers-0f8fad5b-d9cb-469f-a165-70867728950e.py": HELPERS,
+            "LATE_anon_73456_5003_bot.py": TOM,
+        },
+        {"anon_aB3xQ": "Ada", "anon_73456": "Tom"},
+    ),
+    "ILIAS with several uploads": (
+        {
+            "Okafor_Ada_aokafor_611/bot.py": OLD,
+            "Okafor_Ada_aokafor_611/Late Submission - bot (2).py": ADA,
+            "Okafor_Ada_aokafor_611/Verspaetete Abgabe - helpers.py": HELPERS,
+            "Berg_Tom_tberg_612/bot.py": OLD,
+            "Berg_Tom_tberg_612/bot (2).py": OLD,
+            "Berg_Tom_tberg_612/bot (10).py": TOM,
+            "Wei_Li_lwei_613/bot.zip": zipped({"bot.py": OLD}),
+            "Wei_Li_lwei_613/bot (2).zip": ADA_ZIP,
+            "Lee_Pat_plee_614/Myohassa - bot.py": ADA,
+            "Lee_Pat_plee_614/Myohassa - helpers.py": HELPERS,
+        },
+        BOTH | {"Li Wei": "Ada", "Pat Lee": "Ada"},
+    ),
     "two sections": (
         {f"A/{name}": data for name, data in CANVAS.items()}
         | {f"B/{name}": data for name, data in MOODLE.items()},
@@ -153,15 +202,24 @@ def lay_out(folder, files):
     return folder
 
 
-def read(path):
-    return read_hand_ins(path, path / "results").by_name
+def read(path, platform=None):
+    """The hand-ins, with their bots taken into memory."""
+    with open_hand_ins(path, path / "results", platform) as found:
+        return {
+            name: replace(each, bot=Bundle(dict(each.bot.files), each.bot.entry))
+            if isinstance(each.bot, Bundle)
+            else each
+            for name, each in found.by_name.items()
+        }
 
 
 @pytest.fixture(autouse=True)
 def no_parser_process(monkeypatch):
-    """Each bot's syntax would be checked in a process of its own, which no test here needs."""
-    monkeypatch.setattr("raurau_sandbox.uploads.discovery.check_syntax", lambda texts: None)
-    monkeypatch.setattr("raurau_sandbox.uploads.bot_class.check_syntax", lambda texts: None)
+    """Parse in this process: one for each bot would take long, and no test here needs it."""
+    monkeypatch.setattr(
+        "raurau_sandbox.uploads.discovery.read_outlines",
+        lambda texts: {name: Outline(**outline(text)) for name, text in texts.items()},
+    )
 
 
 @pytest.mark.parametrize("form", ["folder", "wrapped", "zip", "zip in a folder"])
@@ -224,12 +282,107 @@ def test_namesakes_stay_apart_and_one_students_folder_is_no_class(tmp_path):
         ({f"{n}_a_attempt_2026-03-01-17-59-03_b.py": TOM for n in "XY"}, "different assignments"),
         ({"submission_metadata.yml": "[", "submission_1/a.py": TOM}, "is damaged"),
         ({f"A/{n}/Version 1/b.py": TOM for n in "XY"} | {"t.py": TOM}, "two assignments"),
+        ({"a/bot.py": OLD, "a/bot (2).py": TOM, "t.py": TOM}, "two versions of bot.py"),
+        ({"A_B_ab_1/bot.py": OLD, "A_B_ab_1/Myohassa - bot.py": TOM}, "two versions of bot.py"),
+        ({"a/1.zip": ADA_ZIP, "a/2.zip": zipped({"b.py": TOM + "("}), "t.py": TOM}, "2.zip one"),
+        ({"a/bot.py": OLD, "a/2.zip": zipped({"b.py": TOM + "("}), "t.py": TOM}, "2.zip one"),
+        ({FIRST + "bot.py": OLD, SECOND + "new.py": bot("New", "import bot")}, "the later new.py"),
+        ({f"A, B(c)/{name}": TOM for name in ("X/a.py", "Y/bot.py", "timestamp.txt")}, "feedback"),
     ],
-    ids=range(13),
+    ids=range(19),
 )
 def test_a_layout_with_two_readings_is_refused_with_the_cause(tmp_path, files, cause):
     with pytest.raises(Refused, match=cause):
         read(lay_out(tmp_path, files))
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("bot.rar", b"Rar!\x1a", "Only zip archives"),
+        ("final.tar.gz", b"\x1f\x8b", "Only zip archives"),
+        ("new.zip", zipped({"bot.py": TOM + "("}), "syntax error"),
+        ("new.zip", ADA_ZIP[:-30], "damaged"),
+        ("new.zip", zipped({"bot.ipynb": "{}"}), "no .py file"),
+        ("bot.ipynb", "{}", "notebook"),
+        ("bot.py.txt", TOM, "ends in .py"),
+        ("shark", TOM, "ends in .py"),
+        ("shark.py", "", "No bot class"),
+        ("bot.c", "int main() {}", "raurau build"),
+    ],
+    ids=range(10),
+)
+def test_a_last_attempt_that_cannot_be_read_never_lets_a_draft_play(tmp_path, name, data, cause):
+    (found,) = read(lay_out(tmp_path, {FIRST + "bot.py": OLD, SECOND + name: data})).values()
+    assert cause in str(found.bot) and not isinstance(found.bot, Bundle)
+
+
+def test_a_later_report_leaves_the_bot_and_a_later_bot_keeps_all_that_it_needs(tmp_path):
+    files = {FIRST + "bot.py": OLD, SECOND + "report.zip": zipped({"report.pdf": "%PDF"})}
+    (found,) = read(lay_out(tmp_path / "a", files)).values()
+    assert class_name(found.bot) == "Old" and found.note.startswith("attempt 1 of 2")
+    earlier = {"old.py": OLD, "helpers.py": "import deep", "deep.py": "open('w.txt')", "w.txt": ""}
+    files = {FIRST + name: text for name, text in earlier.items()} | {SECOND + "new.py": ADA}
+    (found,) = read(lay_out(tmp_path / "b", files)).values()
+    assert sorted(found.bot.files) == ["deep.py", "helpers.py", "new.py", "w.txt"]
+
+
+def test_of_a_zipped_file_and_a_loose_one_the_later_counts(tmp_path):
+    for n, (zip_at, file_at) in enumerate([(FIRST, SECOND), (SECOND, FIRST)]):
+        files = {zip_at + "bot.zip": ADA_ZIP, file_at + "helpers.py": "WEIGHT = 2"}
+        (found,) = read(lay_out(tmp_path / str(n), files)).values()
+        assert found.bot.files["helpers.py"].decode() == ["WEIGHT = 2", HELPERS][n]
+
+
+def test_files_get_back_the_names_that_the_code_uses(tmp_path):
+    code = bot("Ada", "FILES = 'w.v2.txt', 'top-1.npy', 'table', f'layer-{1}.npy'")
+    given = ["w-1.v2.txt", "top-1-3.npy", "table-2", "layer-1.npy", "layer-2-1.npy"]
+    files = {f"ada_1_5{n}_{name}": "" for n, name in enumerate(given)} | {"ada_1_60_bot-1.py": code}
+    (found,) = read(lay_out(tmp_path, files)).values()
+    names = ["bot.py", "layer-1.npy", "layer-2.npy", "table", "top-1.npy", "w.v2.txt"]
+    assert sorted(found.bot.files) == names
+
+
+def test_a_module_that_is_older_than_its_source_is_the_teachers_to_decide(tmp_path):
+    lay_out(tmp_path, {"ada/bot.wasm": module(), "ada/bot.c": "int a;", "tom.py": TOM})
+    os.utime(tmp_path / "ada/bot.wasm", (0, 0))
+    with pytest.raises(Refused, match=r"ada: 'bot\.wasm' is older than its source"):
+        read(tmp_path)
+
+
+def test_naming_the_platform_settles_a_doubt(tmp_path):
+    lay_out(tmp_path / "a", {"lab_2026_11_ada.py": OLD, "lab_2026_12_tom.py": TOM})
+    assert list(read(tmp_path / "a", "none")) == ["lab_2026_11_ada", "lab_2026_12_tom"]
+    lay_out(tmp_path / "b", {"Card Shark - Ada Okafor.py": OLD, "Old Fox - Tom Berg.py": TOM})
+    assert [each.names for each in read(tmp_path / "b", "google-forms").values()] == list(BOTH)
+    with pytest.raises(Refused, match="as moodle names"):
+        read(tmp_path / "b", "moodle")
+
+
+def test_too_many_students_are_refused_before_any_file_is_read(tmp_path, monkeypatch):
+    lay_out(tmp_path, {f"s{n}.py": TOM for n in range(600)})
+    monkeypatch.delattr("pathlib.Path.open")
+    with pytest.raises(Refused, match="at most 512 bots, and here are 600"):
+        read(tmp_path)
+
+
+def test_only_a_few_bots_are_in_memory_at_once(tmp_path):
+    size = 2_000_000
+    bots = [zipped({"bot.py": code, "weights": bytes(size)}) for code in (TOM, TOM + "(")]
+    lay_out(tmp_path, {f"s{n}.zip": bots[n % 2] for n in range(16)})
+    tracemalloc.start()
+    try:
+        with open_hand_ins(tmp_path, tmp_path / "results") as found:
+            assert found.by_name["s0"].bot.files["weights"] == bytes(size)
+            assert tracemalloc.get_traced_memory()[0] < size
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_name_that_no_disk_takes_costs_nobody_their_grade(tmp_path):
+    files = CANVAS | {f"weili_103_5010_{'é' * 300}.py": OLD, f"weili_103_5011_{'x' * 300}.pdf": ""}
+    found = read(lay_out(tmp_path, {"all.zip": zipped(files)}) / "all.zip")
+    assert [class_name(each.bot) for each in found.values()] == ["Tom", "Ada", "Old"]
 
 
 @pytest.mark.filterwarnings("ignore:Duplicate name")
@@ -254,9 +407,12 @@ def test_the_command_says_who_was_found_and_gives_each_student_a_line(desk):
     found = [line.split() for line in run.stderr.splitlines()]
     assert ["okaforada", "101", "Ada", "bot.py,", "helpers.py,", "report.pdf"] in found
     grades = (desk / "submissions-results/standings.csv").read_text("utf-8-sig").splitlines()
-    assert len(grades) == 1 + 4
-    for words in ('bergtom,"102, late",played', "104,failed its check", "103,never entered"):
-        assert any(words in line for line in grades)
+    assert {line["details"]: line["status"] for line in csv.DictReader(grades)} == {
+        "101": "played",
+        "102, late": "played",
+        "103": "never entered",
+        "104": "failed its check",
+    }
 
 
 PARTS = [

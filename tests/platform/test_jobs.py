@@ -167,14 +167,14 @@ def test_with_no_sandbox_house_bots_play_and_uploads_wait(tmp_path, fresh_data, 
 
 
 @pytest.mark.parametrize(
-    ("cores", "memory_mb", "slots"), [(2, 24_000, 2), (16, 8192, 3), (4, 1024, 1)]
+    ("cores", "memory_mb", "slots"), [(2, 24_000, 2), (16, 8192, 2), (4, 1024, 1)]
 )
 def test_slots_are_sized_by_memory_and_cores(cores, memory_mb, slots):
     assert slots_that_fit(cores, memory_mb, bot_memory_mb=512) == slots
 
 
 def test_a_slot_for_matches_helps_with_a_rush_of_checks(tmp_path, monkeypatch):
-    monkeypatch.setattr("raurau_platform.queue.jobs._RUSH_OF_CHECKS", 2)
+    monkeypatch.setattr("raurau_platform.queue.jobs._CHECKS_IN_A_RUSH", 2)
     arena = LocalArena(tmp_path)
     versions = [arena.upload(arena.user(name)) for name in ("ada", "bob")]
     with Runner(arena.settings, "match") as runner:

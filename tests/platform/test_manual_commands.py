@@ -1,18 +1,28 @@
-"""The commands that the README and the manual show are real."""
+"""The commands, routes and variables that the README and the manual show are real, and work."""
 
+import json
 import os
 import re
+import shutil
 import subprocess
 import sys
+from dataclasses import fields
 from pathlib import Path
 
 import click
 import pytest
 
 from raurau_platform.cli import main
-from support.arena import ROOT
+from raurau_platform.core.settings import Settings
+from support.arena import EXAMPLE, ROOT, site_of
+from support.commands import raurau_process
+from support.services import missing
 
 PAGES = [ROOT / "README.md", ROOT / "examples" / "README.md", *(ROOT / "docs").glob("*.md")]
+
+
+def manual(page):
+    return (ROOT / "docs" / page).read_text("utf-8")
 
 
 def options_by_command(group=main, name="raurau"):
@@ -30,6 +40,55 @@ def test_every_command_and_option_that_is_shown_exists():
     assert [command for command, _ in shown if command not in known] == []
     for command, rest in shown:
         assert set(re.findall(r"--[a-z-]+", rest)) <= known[command], command + rest
+
+
+def test_every_route_that_is_shown_is_served(town):
+    shown = re.findall(r"`(GET|POST|DELETE) (/[^` ]+)`", manual("api.md"))
+    served = town.client().get("/api/v1/openapi.json").json["paths"]
+    assert len(shown) > 50
+    assert [p for method, p in shown if method.lower() not in served.get(f"/api/v1{p}", ())] == []
+
+
+def test_every_variable_that_is_shown_is_read():
+    shown = {name for page in PAGES for name in re.findall(r"RAURAU_[A-Z_]+", manual(page))}
+    sources = [*(ROOT / "platform").rglob("*.py"), ROOT / "docker-compose.yml"]
+    text = "".join(path.read_text("utf-8") for path in sources)
+    settings = {f"RAURAU_{field.name.upper()}" for field in fields(Settings)}
+    assert len(shown) > 3 and [name for name in shown - settings if name not in text] == []
+
+
+def test_the_curl_lines_upload_a_bot_and_read_the_leaderboard(town, desk):
+    if not shutil.which("curl"):
+        missing("curl is not installed")
+    shutil.copy(EXAMPLE, desk)
+    script = re.search(r"```sh\nARENA=.*?\n(.*?)```", manual("api.md"), re.S)[1]
+    with site_of(town) as url:
+        variables = {"ARENA": url, "TOKEN": town.token(town.other)}
+        uploaded, version, board = (
+            json.loads(subprocess.check_output(line, shell=True, env=os.environ | variables))
+            for line in script.replace("curl", "curl --silent --fail").splitlines()
+        )
+    assert uploaded["version"]["status"] == "checking" and version["status"] == "active"
+    assert "sparrow" in json.dumps(board)
+
+
+@pytest.mark.slow
+def test_the_workbenchs_commands_run_and_give_the_json_that_is_described(desk):
+    page = manual("workbench.md")
+    described = dict(re.findall(r"(?m)^\| `(\w+)` \| (.*) \|$", page.partition("`--json` of")[2]))
+    shorter = {"compare": ["--max-games", 100], "tune": ["--games", 200]}
+    shorter |= {name: ["--games", 8] for name in ("play", "gauntlet", "review")}
+    shutil.copy(EXAMPLE, "old.py")
+    for line in re.findall(r"(?m)^\|.*\| `raurau (.*)` \|$", page.partition("\n## ")[0]):
+        name, *words = line.replace(" --web", "").split()
+        if name == "tune":
+            parameters = re.search(r"```python\n(.*?)```", page, re.S)[1]
+            imports = "from raurau import Param\nfrom raurau.house import GreedyBot as Bot\n"
+            Path("shark/bot.py").write_text(imports + parameters)
+        words += [*shorter.get(name, ()), *["--json"] * (name in described)]
+        printed = raurau_process(name, *words).stdout
+        keys = set(re.findall(r"`(\w+)`", described.get(name, "")))
+        assert [key for key in keys if f'"{key}"' not in printed] == [], line
 
 
 @pytest.mark.slow

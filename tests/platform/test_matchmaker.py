@@ -1,6 +1,7 @@
 import math
 import random
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -92,8 +93,28 @@ def test_opponents_that_need_games_themselves_are_preferred():
     assert met[2] > 3 * met[3] > 0
 
 
-def test_uploading_again_does_not_jump_the_fair_share():
-    assert leads([awake(1, 1, games=0), awake(2, 2), *HOUSE], usage={1: 60, 2: 10}) == {2}
+def test_an_upload_goes_first_for_one_match_and_then_waits_for_its_fair_share():
+    others, usage = [awake(2, 2), awake(101, None, games=0)], {1: 60, 2: 10}
+    assert leads([awake(1, 1, games=0), *others], usage) == {1}
+    assert leads([awake(1, 1, games=0, pending=1), *others], usage) == {101}
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_every_first_match_of_a_new_arena_has_the_anchor(players):
+    field = [awake(id, None, games=0) for id in range(5)]
+    field[2] = replace(field[2], is_anchor=True)
+    assert all(2 in lineup for lineup in lineups(field, players))
+
+
+def test_a_version_is_placed_against_opponents_of_other_strengths():
+    field = [resting(id, id, 1500 + id) for id in range(2, 20)] + [resting(30, 30, 1800)]
+    new = replace(awake(1, 1, games=100), field_error=70, placed=False, met=frozenset([2]))
+    assert opponents([new, *field])[30] > 800
+
+
+def test_an_opponent_that_forfeits_is_seldom_chosen():
+    met = opponents([awake(1, 1), resting(2, 2), replace(resting(3, 3), forfeit_rate=0.8)])
+    assert met[2] > 5 * met[3] > 0
 
 
 def test_a_user_alone_may_have_every_slot():
@@ -114,7 +135,7 @@ def test_a_slow_resting_bot_does_not_eat_slots_as_an_opponent():
 @pytest.mark.parametrize("players", [2, 4])
 def test_neither_many_bots_nor_slow_ones_win_a_user_more_slot_seconds(players):
     seat_seconds = dict.fromkeys(range(8), 2) | {0: 40}
-    bots = [awake(owner, owner) for owner in range(8)] + [awake(id, 1, games=0) for id in (8, 9)]
+    bots = [awake(owner, owner) for owner in range(8)] + [awake(id, 1, games=9) for id in (8, 9)]
     owners = {bot.id: bot.owner for bot in bots}
     usage, rng = Counter(), random.Random(0)
     for _ in range(2000):

@@ -4,16 +4,16 @@ import io
 import json
 import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from raurau_platform.workbench import building
-from raurau_platform.workbench.scaffold import kit_files
-from raurau_platform.workbench.similarity.code import alike_code, fingerprints_of
 from support.commands import raurau, refusal
 from support.contests import Cup
-from support.modules import module, module_bot
+from support.modules import module
 from support.sandboxes import zipped
 from support.services import missing
 from support.site import text_of
@@ -26,7 +26,7 @@ def test_from_an_upload_to_the_leaderboard_with_its_language_and_source(arena):
     files = {"shark/bot.wasm": FIRST_LEGAL, "shark/bot.rs": "fn <b>main() {}"}
     sent = {"shark.zip": zipped(files), "bare.wasm": FIRST_LEGAL}
     for name, data in sent.items():
-        client.post("/upload", data={"file": (io.BytesIO(data), name)})
+        client.post("/upload", data={"name": name, "file": (io.BytesIO(data), name)})
     arena.work()
     shark, bare = (bot["versions"][0] for bot in client.get("/api/v1/me").json["bots"])
     assert [(v["status"], v["language"]) for v in (shark, bare)] == [
@@ -88,18 +88,13 @@ def test_an_organiser_chooses_the_languages(arena, languages, taken):
             assert cup.enter(ada, sent.json["version"]["id"], pin=True).status_code == 409
 
 
-def test_a_kit_is_no_likeness():
-    bot = fingerprints_of(module_bot(files=kit_files("c") | kit_files("c++") | kit_files("rust")))
-    assert bot.tokens and alike_code({"ada": bot, "tom": bot}) == []
-
-
 def test_a_stale_or_missing_build_and_a_missing_toolchain_name_the_command(desk, monkeypatch):
     raurau("new", "shark", "--language", "c")
     raurau("new", "crab", "--language", "rust")
     assert "raurau build" in refusal("check", "shark")
     (desk / "shark/bot.wasm").write_bytes(FIRST_LEGAL)
     os.utime(desk / "shark/bot.wasm", (0, 0))
-    assert "Compile it: raurau build shark" in raurau("check", "shark").stderr
+    assert "Here: raurau build shark" in refusal("check", "shark")
     monkeypatch.setattr(building, "find_spec", lambda name: None)
     monkeypatch.setattr("shutil.which", lambda name: None)
     assert "-m pip install ziglang" in refusal("build", "shark")
@@ -178,6 +173,77 @@ def test_the_search_in_the_c_kits_header_beats_greedy(desk):
     build("shark")
     result = played("shark", "house:greedy", "--games", 200, "--time-per-game", 5)
     assert result["forfeits"] == 0 and result["low"] > 0.5
+    crowd = played("shark", *["house:random"] * 7, "--decks", 2, "--games", 8)
+    assert crowd["forfeits"] == 0 and crowd["score"] > 0.6
     (desk / "shark/bot.c").write_text("int broken(")
     assert "does not compile" in refusal("build", "shark")
-    assert raurau("check", "shark").exit_code == 0
+    assert "older than its source 'bot.c'" in refusal("check", "shark")
+    assert raurau("check", "shark/bot.wasm").exit_code == 0
+
+
+# Each kit's file, where a parameter is declared, and where both are printed.
+PARAMS = {
+    "c": (
+        ('bot.h"', 'bot.h"\n#include <stdio.h>\nPARAM(jack, 2, 0, 10);'),
+        ("static int worth", "WHOLE_PARAM(depth, 2, 1, 4);\nstatic int worth"),
+        ("const Move *best", 'printf("has %g %d", jack, depth); const Move *best'),
+    ),
+    "c++": (
+        (": Bot {", ': Bot { double jack = param("jack", 2, 0, 10);'),
+        (": Bot {", ': Bot { int depth = whole_param("depth", 2, 1, 4);'),
+        ("return std::ranges", 'printf("has %g %d", jack, depth); return std::ranges'),
+    ),
+    "rust": (
+        ("kit::run(", 'let jack = kit::param("jack", 2.0, 0.0, 10.0); kit::run('),
+        ("kit::run(", 'println!("has {jack} {}", kit::param("depth", 2, 1, 4)); kit::run('),
+    ),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(900)
+@pytest.mark.parametrize("language", PARAMS)
+def test_a_kit_takes_parameters_and_can_be_tuned(desk, language):
+    raurau("new", "shark", "--language", language)
+    file = desk / "shark" / PROBES[language][0]
+    for old, new in PARAMS[language]:
+        file.write_text(file.read_text().replace(old, new))
+    build("shark")
+    for bot, says in (("shark", "has 2 2"), ("shark:jack=0.25,depth=4", "has 0.25 4")):
+        assert says in raurau("play", bot, "house:greedy", "--games", 1, "--log").stdout
+    assert "depth=2 (whole, 1 to 4)" in refusal("check", "shark:depth=1.5")
+    tuned = json.loads(raurau("tune", "shark", "--games", 200, "--json").stdout)
+    assert tuned["start"] == {"jack": 2.0, "depth": 2}
+
+
+def declaring(line, late=False):
+    """A module that writes this line, and prints the answer that it reads."""
+    ask = """(call $say (i32.const 1))
+      (call $write (i32.const 2) (i32.const 4096) (call $read (i32.const 0) (i32.const 4096)))"""
+    text = json.dumps(line) + "\n"
+    return module(ask, text) if late else module(text=text, first=ask)
+
+
+def test_a_module_declares_parameters_and_is_told_their_values(desk):
+    jack = {"param": "jack", "default": 2.0, "low": 0, "high": 10}
+    (desk / "m.wasm").write_bytes(declaring(jack))
+    said = raurau("play", "m.wasm:jack=5", "house:greedy", "--games", 1, "--log").stdout
+    assert '{"do":"param","value":5.0}' in said
+    assert "jack cannot be 11. Its parameters are jack=2.0" in refusal("check", "m.wasm:jack=11")
+    for code, says in [
+        (declaring(jack | {"low": 3}), "jack is wrong"),
+        (declaring(jack | {"param": "a,b"}), "only letters, digits and _"),
+        (declaring(jack, late=True), "before the first message"),
+    ]:
+        (desk / "m.wasm").write_bytes(code)
+        assert says in refusal("check", "m.wasm")
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(900)
+def test_the_manuals_native_trainer_builds_and_runs(desk):
+    page = (Path(__file__).parents[2] / "docs/any-language.md").read_text("utf-8")
+    source, commands = re.search(r"(?s)```c\n(.*?)```\s+```sh\n(.*?)```", page).groups()
+    (desk / "train.c").write_text(source)
+    commands = commands.replace("python ", f"{sys.executable} ")
+    assert "scores 0.5" in subprocess.check_output(["sh", "-ec", commands], text=True)

@@ -11,7 +11,7 @@ from raurau_platform.accounts.models import AdminAction, Submission, Token, User
 from raurau_platform.bots.models import Version
 from raurau_platform.tournaments.models import Tournament
 from raurau_platform.web.app import create_app
-from raurau_platform.web.common import new_secrets
+from raurau_platform.web.security import new_secrets
 from support.arena import PASSWORD
 from support.contests import FORM
 from support.site import file_field, hidden_fields, text_of
@@ -54,7 +54,7 @@ def test_clicks_that_reach_several_processes_at_once_sign_up_once(either_arena):
         ("/tournaments/new", FORM, Tournament),
         ("/admin/users", {"name": "ada", "role": "author"}, User),
         ("/account/tokens", {"label": "laptop"}, Token),
-        ("/upload", {"file": file_field}, Version),
+        ("/upload", {"name": "new", "file": file_field}, Version),
     ],
 )
 def test_a_second_click_gets_the_first_answer(town, path, fields, table, answer_arrived):
@@ -94,7 +94,12 @@ def test_another_file_is_no_repeat_and_a_refused_form_may_try_again(town):
     form, before = hidden_fields(client.get("/upload")), count(town, Version)
     code = file_field()[0].read()
     for data, status in ((b"", 400), (b"", 400), (code, 303), (code + b"\n", 303)):
-        assert client.post("/upload", data={**form, "file": file_field(data)}).status_code == status
+        assert (
+            client.post(
+                "/upload", data={**form, "name": "new", "file": file_field(data)}
+            ).status_code
+            == status
+        )
     assert count(town, Version) == before + 2
 
 

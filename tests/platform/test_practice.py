@@ -6,6 +6,7 @@ import random
 import pytest
 
 from raurau import Bot, Game, IllegalMove, Move, Rules
+from raurau.engine.narration import describe
 from raurau.events import Caught, Played, Skipped, WentOut
 from raurau_platform.practice import coach
 from raurau_platform.practice.opponents import LEVELS, Level
@@ -113,7 +114,7 @@ def test_an_illegal_move_keeps_the_chance_to_catch():
     table = after_a_missed_call()
     with pytest.raises(IllegalMove):
         play(table, "play 5C")
-    assert table.is_asked
+    assert table.can_catch
 
 
 @pytest.mark.parametrize(("call", "caught"), [(True, False), (False, True)])
@@ -127,7 +128,7 @@ def test_the_easy_bot_sometimes_forgets_to_call():
     for seed in range(12):
         table = PracticeTable(position("4C 5C", "8H 2C", turn=1), bytes([seed]) * 16, 0, "easy")
         table.let_bots_play()
-        forgot.add(table.is_asked)
+        forgot.add(table.can_catch)
     assert forgot == {True, False}
 
 
@@ -141,7 +142,7 @@ def test_the_easy_bot_sometimes_forgets_to_call():
 def test_a_refusal_is_explained_with_suit_signs(move, reason):
     with pytest.raises(IllegalMove) as refusal:
         play(sit("4H 5C", "2S 3C"), move)
-    assert coach.explain(refusal.value) == reason
+    assert coach.as_sentence(refusal.value) == reason
 
 
 @pytest.mark.parametrize(
@@ -173,4 +174,4 @@ def test_the_tip_fits_the_position(hand, table, tip):
     ],
 )
 def test_the_visitor_is_spoken_to(event, sentence):
-    assert coach.tell(event, [coach.YOU, "Greedy"]) == sentence
+    assert describe(event, ["Ada", "Greedy"], you=0) == sentence

@@ -11,7 +11,7 @@ from raurau import Rules
 from raurau_platform.bots.models import Version
 from raurau_platform.ladders.manage import add_ladder, ladder_named, pause_ladder
 from raurau_platform.ladders.participation import quarantines_of
-from raurau_platform.ladders.queueing import _choose
+from raurau_platform.ladders.queueing import _choose, _Room
 from raurau_platform.matches.models import Match
 from raurau_platform.policy.arena import the_arena
 from raurau_platform.queue.models import UsageMinute
@@ -34,8 +34,8 @@ def chosen_on(arena, version):
     """The ladders on which the matchmaker gives it matches, while nobody is over their share."""
     with arena.write() as session:
         session.query(UsageMinute).delete()
-        lineups = _choose(session, 30, False, Random(1))
-        return {ladder.name for ladder, ids in lineups if version in ids}
+        lineups = _choose(session, _Room(30, 30, False), Random(1))
+        return {ladder.name for ladder, ids, _ in lineups if version in ids}
 
 
 def listed(town, ladder="duel"):

@@ -7,8 +7,9 @@ import choix
 import numpy as np
 import pytest
 
-from raurau_platform.stats import bradley_terry
-from raurau_platform.stats.rating import MAX_ERROR, PairTotal, fit, is_provisional, tally
+from raurau_platform.stats import covariance
+from raurau_platform.stats.pairs import PairTotal, tally
+from raurau_platform.stats.rating import MAX_ERROR, fit, is_provisional
 
 ELO = 400 / math.log(10)
 WON, LOST = [1, 2], [2, 1]
@@ -44,7 +45,7 @@ def test_tally_gives_the_points_to_the_lower_id_and_halves_ties():
     totals = tally([9, 4], [[WON, WON], [WON, LOST], [[1, 1], LOST]])
     # Version 4 scores 0, 1 and 1.5 in the three deals.
     assert totals.keys() == {(4, 9)}
-    assert astuple(totals[4, 9]) == pytest.approx((6, 2.5, 3 * np.var([0, 1, 1.5]) + 2 / 4))
+    assert astuple(totals[4, 9])[:3] == pytest.approx((6, 2.5, 3 * np.var([0, 1, 1.5]) + 2 / 4))
 
 
 def test_tally_counts_each_seat_of_a_house_bot_but_not_against_itself():
@@ -124,13 +125,13 @@ def test_matches_of_one_deal_give_the_same_interval_as_one_long_match():
     assert half_width(short) == pytest.approx(half_width(long), rel=0.01)
 
 
-def test_versions_without_a_path_to_the_anchor_could_be_anywhere():
+def test_versions_without_a_path_to_the_anchor_are_compared_only_among_themselves():
     totals = {(1, 2): independent(5000, 0.3), (3, 4): independent(5000, 0.6)}
     ratings = fit(totals | {(1, 5): PairTotal(0, 0, 0)}, 1, range(1, 7))
     for version in 3, 4, 5, 6:
         rating = ratings[version]
         assert half_width(rating) == pytest.approx(MAX_ERROR)
-        assert (rating.best_rank, rating.worst_rank) == (1, 6)
+        assert (rating.best_rank, rating.worst_rank) == {3: (1, 5), 4: (2, 6)}.get(version, (1, 6))
         assert is_provisional(rating.field_error)
     assert ratings[3].elo - 1500 == pytest.approx(1500 - ratings[4].elo)
     assert ratings[3].elo > ratings[4].elo
@@ -142,7 +143,7 @@ def test_versions_without_a_path_to_the_anchor_could_be_anywhere():
 def test_a_nearly_empty_ladder_is_rated(totals, active):
     ratings = fit(totals, 1, active)
     assert ratings.keys() == {1, *active}.union(*totals)
-    assert np.isfinite([astuple(rating) for rating in ratings.values()]).all()
+    assert np.isfinite([astuple(rating)[:4] for rating in ratings.values()]).all()
 
 
 def test_ranks_come_from_differences_and_not_from_overlapping_intervals():
@@ -185,8 +186,8 @@ def test_grouping_retired_versions_hardly_changes_the_intervals(monkeypatch):
         for earlier in rng.sample(range(max(version - 40, 0), version), min(version, 20))
     }
     exact = fit(totals, 0, range(370, 400))
-    monkeypatch.setattr(bradley_terry, "SINGLE_NODES", 40)
-    monkeypatch.setattr(bradley_terry, "GROUPS", 50)
+    monkeypatch.setattr(covariance, "SINGLE_NODES", 40)
+    monkeypatch.setattr(covariance, "GROUPS", 50)
     grouped = fit(totals, 0, range(370, 400))
     assert grouped != exact
     for version, rating in exact.items():

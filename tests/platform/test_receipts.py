@@ -5,12 +5,14 @@ from hashlib import sha256
 
 import pytest
 
-from raurau_platform.queue import intakes
+from raurau_platform.queue import web_processes
 from raurau_platform.storage.columns import now
-from raurau_platform.web.common.arrival import ARRIVED_AT
+from raurau_platform.web.handling.arrival import ARRIVED_AT
 from support.arena import EXAMPLE
 from support.contests import Cup
 from support.site import file_field, text_of
+
+pytestmark = pytest.mark.usefixtures("made_up")
 
 
 @pytest.fixture
@@ -78,13 +80,13 @@ def test_of_two_uploads_the_later_to_arrive_plays(town, cup):
 def test_the_start_waits_until_every_site_has_cleared_the_deadline_or_is_dead(town, cup):
     with town.write() as session:
         for name in ("slow", "dead"):
-            intakes.report(session, name, now())
+            web_processes.report(session, name, now())
     cup.time_is_up()
     for _ in range(town.settings.lease_seconds + 1):
         cup.advance()
         assert cup.get()["state"] == "closed"
         with town.write() as session:
-            intakes.report(session, "slow", now())
-        town.run_duty(town.scheduler.forget_dead_sites)
+            web_processes.report(session, "slow", now())
+        town.run_duty(town.scheduler.remove_dead_web_processes)
     cup.advance()
     assert cup.get()["state"] == "running"

@@ -23,7 +23,7 @@ from support.site import text_of
 
 SAMPLES = Path(__file__).with_name("released") / "format-2"
 # A restored arena has none of the old one's processes.
-OF_PROCESSES = {"slots", "intakes"}
+OF_PROCESSES = {"slots"}
 
 
 @pytest.fixture

@@ -164,5 +164,5 @@ def test_what_cannot_be_reviewed_says_why(desk, monkeypatch):
     assert "one deck" in refusal("review", "house:greedy", "--decks", 2)
     assert "No such file" in refusal("review", "missing.json")
     monkeypatch.setitem(sys.modules, "wasmtime", None)
-    monkeypatch.delitem(sys.modules, "raurau.wasm", raising=False)
+    monkeypatch.delitem(sys.modules, "raurau.runtime.wasm", raising=False)
     assert "needs the package wasmtime" in refusal("review", "good.json")

@@ -8,13 +8,15 @@ from raurau_platform.bots.models import Version
 from raurau_platform.matches.recordings import prune_recordings
 from raurau_platform.practice.models import PracticeGame
 from raurau_platform.practice.table import PracticeTable
+from raurau_sandbox import HOUSE_BOTS
 from support.arena import LocalArena, site_of
 from support.commands import raurau, refusal
 
 
 def test_an_arena_gains_the_master_at_its_next_start(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("raurau_platform.bots.house.why_master_cannot_run", lambda: "No wasmtime.")
+        unavailable = HOUSE_BOTS["house:master"]._replace(why_unavailable=lambda: "No wasmtime.")
+        patch.setitem(HOUSE_BOTS, "house:master", unavailable)
         before = LocalArena(tmp_path)
     assert before.client().get("/api/v1/bots/5").status_code == 404
     before.database.close()

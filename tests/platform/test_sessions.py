@@ -62,10 +62,10 @@ def test_lifting_a_suspension_signs_no_browser_in_and_revives_no_link(town):
     assert signed_in(owner)
 
 
-@pytest.mark.parametrize(("box", "kept"), [({"revoke_tokens": "y"}, False), ({}, True)])
-def test_a_change_of_password_voids_links_and_offers_to_revoke_tokens(town, box, kept):
+@pytest.mark.parametrize(("box", "kept"), [({"keep_tokens": "y"}, True), ({}, False)])
+def test_a_change_of_password_voids_links_and_revokes_tokens_unless_asked(town, box, kept):
     client, link = town.client(town.owner), link_for(town, town.owner)
-    assert re.search(r'checked id="revoke_tokens"', client.get("/account").text)
+    assert "checked" not in re.search(r'<input[^>]*"keep_tokens"', client.get("/account").text)[0]
     client.post("/account/password", data={"current": PASSWORD, "new": NEW, **box})
     assert token_works(client) == kept and signed_in(client)
     assert town.client().get(link).status_code == 404
@@ -73,7 +73,9 @@ def test_a_change_of_password_voids_links_and_offers_to_revoke_tokens(town, box,
 
 def test_a_reset_revokes_tokens_and_those_made_before_its_link_is_used(town):
     owner, earlier = town.client(town.owner), link_for(town, town.owner)
-    issued = town.client(town.admin).post(f"/admin/users/{town.owner.id}/link")
+    issued = town.client(town.admin).post(
+        f"/admin/users/{town.owner.id}/link", follow_redirects=True
+    )
     assert not token_works(owner) and owner.get(earlier).status_code == 404
     meanwhile = town.client(town.owner)
     town.client().post(re.search(r"/welcome/[\w-]+", issued.text)[0], data={"password": NEW})

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -13,9 +14,12 @@ from raurau_platform.bots.models import Bot
 from raurau_platform.brackets.archive import Archive
 from raurau_platform.matches.models import Match
 from raurau_platform.matches.recordings import load_game, load_replay, public_replay
-from raurau_platform.web.common.caching import Memo
-from raurau_platform.web.pages.tournaments import snapshots, watching
+from raurau_platform.web.caching import files
+from raurau_platform.web.caching.texts import TextCache
+from raurau_platform.web.pages.tournaments import common, watching
 from support.contests import Cup
+
+pytestmark = pytest.mark.usefixtures("made_up")
 
 
 @pytest.fixture
@@ -48,10 +52,11 @@ def test_a_page_is_304_until_it_changes(town, cup, tail):
 
 
 @pytest.mark.parametrize("tail", ["", "/table"])
-def test_each_reader_sees_their_own_row_marked(town, cup, tail):
+def test_a_page_names_the_readers_own_row_for_its_script(town, cup, tail):
     def marked(user):
         page = town.client(user).get(cup.page + tail).text
-        return re.findall(r'class="mine.*?<bdi>(\w+)', page, re.DOTALL)
+        own = re.search(r'data-own-entry="(\d+)"', page)
+        return re.findall(rf'data-entry="{own[1]}".*?<bdi>(\w+)', page, re.DOTALL) if own else []
 
     readers = town.owner, town.other, None, town.owner
     assert list(map(marked, readers)) == [["sparrow"], ["magpie"], [], ["sparrow"]]
@@ -103,8 +108,8 @@ def test_a_game_read_alone_is_the_game_in_the_whole_replay(town):
 
 
 def test_a_large_tournament_lags_in_its_results_but_never_in_its_stage(town, cup, monkeypatch):
-    monkeypatch.setattr(snapshots, "_LEAST_ENTRIES_TO_LAG", 2)
-    monkeypatch.setattr(snapshots, "_LAG_FOR_AN_ENTRY", 3600)
+    monkeypatch.setattr(common, "_LEAST_ENTRIES_TO_LAG", 2)
+    monkeypatch.setattr(common, "_LAG_PER_ENTRY", 3600)
     client = town.client()
     assert "sparrow" in client.get(cup.page).text
     with town.write() as session:
@@ -114,13 +119,37 @@ def test_a_large_tournament_lags_in_its_results_but_never_in_its_stage(town, cup
     assert "starling" in client.get(cup.page).text
 
 
-def test_a_reader_gets_the_stand_in_only_while_the_new_text_is_being_made():
-    memo = Memo(1000)
-    memo.get("old", lambda: "before")
+def in_another_thread(call, *arguments):
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(call, *arguments).result()
+
+
+def test_a_reader_gets_the_old_text_only_while_the_new_one_is_being_made():
+    cache = TextCache(1000)
+    cache.get("page", lambda: "before", 1)
 
     def meanwhile():
-        with ThreadPoolExecutor(1) as pool:
-            return pool.submit(memo.get, "new", lambda: "twice", "old").result() + " and after"
+        return in_another_thread(cache.get, "page", lambda: "twice", 2, 0) + " and after"
 
-    assert memo.get("new", meanwhile, "old") == "before and after"
-    assert memo.get("new", lambda: "twice", "old") == "before and after"
+    assert cache.get("page", meanwhile, 2, lag=0) == "before and after"
+    assert cache.get("page", lambda: "twice", 2, lag=0) == "before and after"
+
+
+def test_a_text_that_is_being_made_holds_up_no_other_and_old_ones_make_room():
+    cache = TextCache(1000)
+    assert cache.get("slow", lambda: in_another_thread(cache.get, "quick", lambda: "ok")) == "ok"
+    cache.get("large", lambda: "x" * 500)
+    assert [cache.peek(key) for key in ("quick", "slow")] == [None, "ok"]
+
+
+def test_a_file_that_is_being_written_holds_up_no_other_and_old_ones_make_room(arena, monkeypatch):
+    def fetch(name, content=lambda: b"done"):
+        with arena.app.app_context():
+            return files.cached_file(name, int, lambda f: f.write(content()), Path.read_bytes)
+
+    assert fetch("slow.zip", lambda: in_another_thread(fetch, "quick.zip")) == b"done"
+    monkeypatch.setattr(files, "_KEPT_FILES", 2)
+    for number in range(4):
+        fetch(f"{number}.review")
+    kept = arena.app.extensions["cache_path"]
+    assert [len(list(kept.glob(f"*.{kind}"))) for kind in ("review", "zip")] == [2, 2]

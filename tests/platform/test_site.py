@@ -8,7 +8,7 @@ import pytest
 
 from raurau_platform.core.distribution import shipped_folder
 from raurau_platform.viewer.export import WEB
-from raurau_platform.web.common import filters, manual
+from raurau_platform.web.rendering import filters, manual
 from raurau_sandbox import read_upload
 from support.site import TALKATIVE_BOT, text_of
 

@@ -14,8 +14,8 @@ from raurau_platform.brackets import pairing
 from raurau_platform.brackets.formats import KNOCKOUT, ROUND_ROBIN, SWISS, Fixture, Format
 from raurau_platform.brackets.planning import Plan, propose
 from raurau_platform.brackets.schedule import Contest, schedule_of
-from raurau_platform.brackets.sheet import to_csv
 from raurau_platform.brackets.standings import standings
+from raurau_platform.brackets.view import to_csv
 from raurau_platform.core.errors import Refused
 from raurau_sandbox import Clock
 
@@ -180,6 +180,16 @@ def test_equal_bots_are_told_apart_about_one_time_in_twenty():
     assert 8 <= real <= 32
 
 
+@pytest.mark.parametrize("on_time", [2, 3, 4, 5])
+@pytest.mark.parametrize("late", [1, 2, 3])
+def test_every_round_with_latecomers_has_a_name_and_erased_code_meets_none(on_time, late):
+    entries = on_time + late
+    contest = Contest(Format(), entries, late=late, last_opponents={1: on_time})
+    due = schedule_of(contest).due
+    assert len(due) == entries * (entries - 1) // 2 - late
+    assert all(Format().round_name(f.round, entries) == f"Round {f.round}" for f in due)
+
+
 def test_the_planned_sharpness_is_what_the_standings_deliver():
     plan = Plan(Format(deals=500), Clock(), entries=10, slots=1)
 
@@ -191,13 +201,16 @@ def test_the_planned_sharpness_is_what_the_standings_deliver():
     assert (gap(0.8), gap(1.1)) == ("luck", "real")
 
 
-def test_a_proposal_fits_its_time_and_cuts_the_clock_only_if_it_must():
-    roomy, tight = (propose(Format(), 40, 4, hours * 3600) for hours in (12, 1))
-    assert (roomy.matches, roomy.is_hurried, tight.is_hurried) == (780, False, True)
-    assert 11 * 3600 < roomy.seconds <= 12 * 3600 and tight.seconds <= 3600
-    assert roomy.elo_gap < tight.elo_gap
+def test_a_proposal_fits_its_time_even_for_strong_bots_and_never_cuts_the_clock():
+    clock = Clock()
+    roomy, tight = (propose(Format(), clock, 40, 4, hours * 3600) for hours in (24, 2))
+    assert (roomy.matches, roomy.has_few_deals, tight.has_few_deals) == (780, False, True)
+    assert 22 * 3600 < roomy.seconds <= 24 * 3600 and tight.seconds <= 2 * 3600
+    assert roomy.elo_gap < tight.elo_gap and tight.clock == clock
+    strong_bots_game = 2 * clock.per_game + 250 * clock.per_decision
+    assert 780 / 4 * roomy.format.games * strong_bots_game < roomy.seconds
     with pytest.raises(Refused, match="780 matches do not fit"):
-        propose(Format(), 40, 1, 60)
+        propose(Format(), clock, 40, 1, 60)
 
 
 def test_every_match_has_a_key_of_its_own():

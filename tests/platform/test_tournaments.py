@@ -3,7 +3,7 @@
 import io
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from sqlalchemy import func, select
@@ -13,14 +13,18 @@ from raurau_platform.bots.models import Version
 from raurau_platform.brackets.formats import seed_hash
 from raurau_platform.matches.models import Match
 from raurau_platform.policy.arena import set_sign_up
-from raurau_platform.queue.models import Job
+from raurau_platform.queue.models import MAX_TRIES, Job
 from raurau_platform.services.lifecycle import suspend_bot
 from raurau_platform.services.moderation import delete_account
+from raurau_platform.storage.columns import now
 from raurau_platform.tournaments.models import Tournament
 from raurau_platform.worker import claims
 from support.arena import CRASHING_BOT, EXAMPLE, PASSWORD
 from support.commands import raurau
 from support.contests import FORM, TOMORROW, Cup
+from support.made_up import bot_source
+
+pytestmark = pytest.mark.usefixtures("made_up")
 
 
 def count(arena, table):
@@ -36,9 +40,9 @@ def verifies(cup, tmp_path):
 def test_the_form_takes_times_in_the_organisers_zone_and_proposes_what_fits(arena):
     client = arena.client(arena.user("teacher", "organiser"))
     planned = client.post(
-        "/tournaments/new", data=FORM | {"plan": 1, "name": "", "finish_by": "2200-07-01T23:00"}
+        "/tournaments/new", data=FORM | {"plan": 1, "name": "", "finish_by": "2200-07-03T23:00"}
     )
-    assert "780 matches of 45 deals" in planned.text and 'value="0.05"' in planned.text
+    assert "780 matches of 40 deals" in planned.text and 'value="0.25"' in planned.text
     for change, cause in [
         ({"deadline": "2001-01-01T00:00"}, "must be in the future"),
         ({"deadline": "0001-01-01T00:00"}, "outside the calendar"),
@@ -99,13 +103,28 @@ def test_who_may_enter(arena):
     assert cup.act("reschedule", deadline=TOMORROW, starts_at=TOMORROW)["state"] == "open"
 
 
+def test_the_expected_end_follows_the_pace_so_far_and_leaves_out_a_pause(arena):
+    cup = Cup(arena, house_bots=True)
+    cup.fill("ada")
+    cup.act("start")
+    assert cup.get()["expected_end"] is None
+    cup.play(matches=5)
+    with arena.write() as session:
+        began = now() - timedelta(days=1)
+        played = session.scalars(select(Match).filter_by(status="finished"))
+        for match, seconds in zip(played, (20, 40, 60, 9000, 9020), strict=True):
+            match.created_at, match.finished_at = began, began + timedelta(seconds=seconds)
+    before, end = now(), datetime.fromisoformat(cup.get()["expected_end"])
+    assert before <= end - timedelta(seconds=5 * 20) <= now()
+    assert "expected to end" in cup.client.get(cup.page).text
+
+
 @pytest.mark.slow
 def test_a_knockout_is_seeded_from_the_ladder(arena, tmp_path):
     cup = Cup(arena, format="knockout")
     _, weak, strong = cup.fill("unrated", "weak", "strong")
-    arena.play(arena.active_version(weak, source=CRASHING_BOT), "house:greedy", deals=10)
-    expert = "from raurau.house import GreedyBot\nBOT = GreedyBot"
-    arena.play(arena.active_version(strong, source=expert), "house:greedy", deals=10)
+    arena.play(arena.active_version(weak, source=bot_source(elo=-3000)), "house:greedy", deals=10)
+    arena.play(arena.active_version(strong, source=bot_source()), "house:greedy", deals=10)
     arena.active_version(strong)  # too new for a rating of its own
     cup.act("start")
     assert [cup.entry(name)["number"] for name in ("strong", "weak", "unrated")] == [1, 2, 3]
@@ -140,7 +159,6 @@ def test_schedulers_side_by_side_book_each_match_once_and_before_the_ladders(eit
     cup.act("resume", status=409)
 
 
-@pytest.mark.slow
 def test_pausing_failing_replaying_and_disqualifying(either_arena, tmp_path):
     arena, cup = either_arena, Cup(either_arena, format="swiss", rounds=2)
     cup.fill("ada", "bob", "cyd", "dan")
@@ -151,7 +169,7 @@ def test_pausing_failing_replaying_and_disqualifying(either_arena, tmp_path):
     cup.act("resume")
     with arena.write() as session:
         job = claims.claim(session, "match", 60)
-        job.tries = claims.MAX_TRIES
+        job.tries = MAX_TRIES
         claims.note_failure(session, job, "The roof fell in.")
     cup.play()
     assert (
@@ -212,8 +230,7 @@ def lesson(arena):
     with arena.write() as session:
         set_sign_up(session, "closed")
     text = "Zoë Ünal\n=Li Wei\nSam Absent\nzoë ünal"
-    page = cup.client.post(f"{cup.page}/class-list", data={"students": text}, follow_redirects=True)
-    assert "Added 3 students" in page.text and "On the list already" in page.text
+    assert cup.client.post(f"{cup.api}/class-list", json={"text": text}).status_code == 200
     cup.links = [student["link"] for student in cup.get("/class-list")["students"]]
     return cup
 

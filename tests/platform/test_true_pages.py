@@ -42,7 +42,7 @@ def test_all_is_well_only_with_a_scheduler(town, workers):
         text = text_of(client.get("/status"))
         assert ("All is well" in text, "No scheduler" in text) == (running, not running)
         assert client.get("/api/v1/status").json["scheduler_running"] == running
-        town.run_duty(town.scheduler.show_life)
+        town.run_duty(town.scheduler.report_alive)
 
 
 def test_a_version_says_what_its_next_rating_waits_for(town, workers):
@@ -50,7 +50,7 @@ def test_a_version_says_what_its_next_rating_waits_for(town, workers):
         return town.client().get(f"/versions/{town.active}")
 
     assert "No scheduler is running" in text_of(page())
-    town.run_duty(town.scheduler.show_life)
+    town.run_duty(town.scheduler.report_alive)
     assert "Playing its first matchIt is on the leaderboard of table after" in text_of(page())
     pause(town, True)
     assert "The ladder table is paused" in text_of(page()) and 'class="busy"' not in page().text
@@ -89,7 +89,7 @@ def test_the_logs_page_marks_losses_and_counts_what_is_left_out(town):
 def test_code_is_shown_in_the_encoding_of_its_coding_line(town):
     source = "# coding: latin-1\n# Grüße\n".encode("latin-1") + file_field()[0].read()
     client = town.client(town.owner)
-    page = client.post("/upload", data={"file": file_field(source)}).location
+    page = client.post("/upload", data={"name": "new", "file": file_field(source)}).location
     town.work()
     assert "# Grüße" in text_of(client.get(page))
 
@@ -113,8 +113,10 @@ def test_seats_of_one_bot_are_told_apart_by_the_letters_of_the_match_page(town):
 def test_the_leaderboard_says_whether_the_lead_is_real(town, could_be, verdict):
     with town.write() as session:
         for rank, elo, (best, worst) in zip((1, 2), (1696, 1672), could_be, strict=True):
-            figures = {"elo": elo, "low": elo - 20, "high": elo + 20, "field_error": 15}
+            figures = {"elo": elo, "low": elo - 20, "high": elo + 20, "placed": True}
             row = update(Standing).filter_by(rank=rank)
-            session.execute(row.values(best_rank=best, worst_rank=worst, **figures))
+            session.execute(
+                row.values(leads=worst == 1, best_rank=best, worst_rank=worst, **figures)
+            )
     text = text_of(town.client().get("/ladders/duel"))
     assert f"by 24 Elo. {verdict}" in text and ("+24 real" in text) == ("real" in verdict)

@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 from raurau import Drew, End, Game, Rules, play
+from raurau.engine.narration import show_cards
 from raurau.house import GreedyBot, RandomBot
-from raurau.narration import show_cards
 from raurau.record import Forfeit
 from raurau_platform.practice.opponents import ForgetfulBot
 from raurau_platform.viewer.export import export_site
@@ -113,7 +113,7 @@ def test_rotations_share_a_deal(duel):
 def test_exported_pages_share_their_assets_and_can_be_cut_short(duel, tmp_path):
     whole, short = export_site(duel, tmp_path), export_site(duel, tmp_path, "short", games=1)
     assert {path.name for path in tmp_path.iterdir()} == {"assets", "index.html", "short.html"}
-    assert "the first 1 of 4 games" in short.read_text(encoding="utf-8")
+    assert "games 1 to 1 of 4" in short.read_text(encoding="utf-8")
     assert short.stat().st_size < whole.stat().st_size
 
 

@@ -1,6 +1,5 @@
 """Benching follows from the replay alone, however the games were played or gathered."""
 
-from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -10,10 +9,12 @@ from hypothesis import strategies as st
 from raurau import Rules
 from raurau.record import Recorder
 from raurau_platform.workbench.matches import play_locally
-from raurau_sandbox import BlockResult, merge_blocks, plan_blocks, play_match
+from raurau_sandbox import play_match, play_matches
 from raurau_sandbox.referee.benching import Bench
+from raurau_sandbox.referee.match import MatchTally
 from raurau_sandbox.referee.reports import GameReport
-from raurau_sandbox.referee.spec import PlayedGame
+from raurau_sandbox.referee.spec import PlayedGame, plan_blocks
+from support.commands import raurau, write_bot
 from support.fuzzing import seeded
 from support.sandboxes import GREEDY, bundle_of, spec_of
 
@@ -49,12 +50,10 @@ def matches(draw):
 
 
 def merged(spec, games):
-    """Each game as a block of its own."""
-    parts = (
-        BlockResult(replace(block, deals=range(game.record.deal, game.record.deal + 1)), (game,))
-        for block, game in games
-    )
-    return merge_blocks(spec, parts)
+    tally = MatchTally(spec, plan_blocks(spec))
+    for block, game in games:
+        tally.add(block, [game])
+    return tally.result()
 
 
 def assert_benched_after_three_faults(replay):
@@ -76,13 +75,10 @@ def test_a_bot_is_benched_just_when_the_replay_shows_three_faults(match):
 @given(matches(), st.randoms())
 def test_neither_grouping_nor_order_changes_the_result(match, rng):
     spec, games = match
-    whole = [
-        BlockResult(block, tuple(game for its, game in games if its == block))
-        for block in plan_blocks(spec)
-    ]
-    expected = merge_blocks(spec, whole)
+    [expected] = play_matches(
+        [spec], lambda tasks: ([game for its, game in games if its == t.block] for t in tasks)
+    )
     assert merged(spec, rng.sample(games, len(games))) == expected
-    assert merge_blocks(spec, rng.sample(whole, len(whole))) == expected
 
 
 @settings(seeded, max_examples=50)
@@ -127,4 +123,39 @@ def test_a_fault_in_a_void_game_benches_nobody_in_the_arena_or_at_home(plain, or
     result = play_match(plain, spec)
     assert_benched_after_three_faults(result.replay)
     assert not result.forfeits()[::order][0]
-    assert play_locally(plain, spec, 120, cores=1).replay == result.replay
+    assert play_locally(plain, [spec], 120, cores=1)[0].replay == result.replay
+
+
+COUNTS_ITS_GAMES = """
+from raurau import Bot
+
+class Crashes(Bot):
+    games = 0
+
+    def on_game_start(self, view):
+        self.games += 1
+        if self.games > 3:  # an upload's check ends before this
+            with open({file!r}, "a") as file:
+                file.write(".")
+            assert view.seat
+
+    def choose(self, view):
+        return view.legal_moves[0]
+"""
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "play class/crashes.py house:greedy --games 100",
+        "compare class/crashes.py house:greedy --max-games 100",
+        "tournament class --deals 50",
+    ],
+)
+def test_no_command_plays_on_once_a_bot_is_benched(desk, command):
+    (desk / "class").mkdir()
+    (desk / "class/crashes.py").write_text(COUNTS_ITS_GAMES.format(file=str(desk / "games")))
+    write_bot(desk / "class/sound.py")
+    raurau(*command.split(), "--seed", 3, "--cores", 1)  # it draws the first seat
+    # Three crashes bench it at deal 11 of the first block. The other block plays deals 3 to 10.
+    assert len((desk / "games").read_text()) == 3 + 8

@@ -8,16 +8,15 @@ from contextlib import ExitStack
 import psutil
 import pytest
 
-from raurau_sandbox import Clock, plan_blocks
+from raurau_sandbox import Clock
 from raurau_sandbox.isolation.cgroup import CpuCounter
 from raurau_sandbox.referee.block import Referee
+from raurau_sandbox.referee.spec import plan_blocks
 from support.sandboxes import (
     GREEDY,
     bad_bot,
     bundle_of,
     forfeits_of,
-    log_of,
-    open_or_skip,
     play_first_block,
     running_bots,
     spec_of,
@@ -97,14 +96,6 @@ def test_time_left_is_the_allowance_less_what_was_used(sandbox):
         used = [100 + 10 * number - seconds for number, seconds in enumerate(left, start=1)]
         assert used == sorted(used)
         assert 0.02 <= used[-1] <= report.cpu_seconds
-
-
-def test_docker_falls_back_to_wall_time_and_says_so(tmp_path):
-    with open_or_skip("docker", cgroup_root=tmp_path) as sandbox:
-        assert "wall time" in sandbox.description
-        result = play_first_block(sandbox, spec_of(bad_bot("Sleeps"), GREEDY, per_game=1))
-    assert forfeits_of(result) == [{0: "timeout"}]
-    assert "ran out of time" in log_of(result.reports[0])
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from raurau_sandbox import play_match, prove
+from raurau_sandbox import play_match, run_selftest
 from raurau_sandbox.referee.reports import TEXT_PER_GAME
 from support.sandboxes import (
     BAD_BOTS,
@@ -110,6 +110,7 @@ def test_the_same_attempts_get_through_with_no_sandbox(plain, aims):
 def test_a_bad_bot_forfeits_and_its_opponent_wins(each_sandbox, name, causes, clue):
     # Only a bot that is meant to run out of time gets a short clock.
     clock = {"idle": 0.5} if "slept" in clue or name in ("Sleeps", "FloodsTheLog") else {}
+    clock |= {} if "timeout" in causes else {"per_game": 30}
     clock |= {"start": 0.5} if name == "LoopsAtStart" else {}
     assert_forfeits(each_sandbox, spec_of(bad_bot(name), GREEDY, **clock), causes, clue)
 
@@ -146,11 +147,13 @@ def test_nothing_is_left_for_the_next_rotation(sandbox, tmp_path):
 
 
 def test_every_limit_is_proved(sandbox):
-    proofs = prove(sandbox)
-    assert len(proofs) == 10
+    proofs = run_selftest(sandbox)
+    assert len(proofs) == 13
     assert [proof for proof in proofs if not proof.holds] == []
 
 
 def test_the_proof_fails_with_no_sandbox():
-    failed = {proof.name for proof in prove(open_or_skip("none", memory_mb=1)) if not proof.holds}
+    failed = {
+        proof.name for proof in run_selftest(open_or_skip("none", memory_mb=1)) if not proof.holds
+    }
     assert failed >= {"reading", "writing", "network", "processes", "disk", "threads", "memory"}

@@ -18,7 +18,7 @@ from docker.errors import APIError, BuildError
 from docker.models.images import ImageCollection
 
 from raurau_platform.cli import main
-from raurau_sandbox import Outage, SandboxOptions, SandboxUnavailable, open_sandbox, prove
+from raurau_sandbox import Outage, SandboxOptions, SandboxUnavailable, open_sandbox, run_selftest
 from raurau_sandbox.isolation.container import selectable
 from raurau_sandbox.isolation.engine import cure
 from raurau_sandbox.isolation.image import BotImage
@@ -68,10 +68,11 @@ class Podman(Server):
 
 @pytest.fixture(scope="module")
 def podman(opened):
-    """Its image is copied from Docker, so that it needs no registry."""
-    tag = opened("docker").image.tag
+    """Its images are copied from Docker, so that it needs no registry."""
+    usual = opened("docker")
+    tags = f"{usual.options.base_image} {usual.image.tag}"
     with Podman.running() as server:
-        copy = f"docker save {tag} | docker --host {server.url} load"
+        copy = f"docker save {tags} | docker --host {server.url} load"
         subprocess.run(copy, shell=True, check=True)
         with patch.dict(os.environ, DOCKER_HOST=server.url):
             sandbox = open_sandbox("docker")
@@ -84,7 +85,7 @@ def podman(opened):
 @pytest.mark.slow
 def test_every_limit_holds_under_podman(podman):
     assert podman.description == "docker: a Podman container for each bot; the clock is CPU time"
-    assert [proof for proof in prove(podman) if not proof.holds] == []
+    assert [proof for proof in run_selftest(podman) if not proof.holds] == []
 
 
 @pytest.mark.slow
@@ -120,6 +121,16 @@ def test_a_container_has_few_files_and_no_folder_to_write_to(opened, request, en
     sandbox = opened("docker") if engine == "docker" else request.getfixturevalue("podman")
     result = play_first_block(sandbox, spec_of(bundle_of({"bot.py": LOOKS_ROUND}), GREEDY))
     assert log_of(result.reports[0]) == "(128, 128) (0, 0) []\n"
+
+
+def test_a_socket_that_this_user_may_not_open_is_named_as_the_cause(monkeypatch, tmp_path):
+    def deny(*_):
+        raise PermissionError
+
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/docker.sock")
+    monkeypatch.setattr("socket.socket.connect", deny)
+    result = CliRunner().invoke(main, ["doctor", "--sandbox", "docker"])
+    assert "may not use Docker's socket. Add the user" in result.output
 
 
 def test_an_engine_whose_containers_die_at_once_is_passed_over(opened, jail, monkeypatch):

@@ -12,9 +12,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from raurau import Param, Replay, Rules, wire
+from raurau import Param, Replay, Rules
 from raurau.params import PARAMS_FILE, ParamError, set_params
-from raurau.wire_views import ViewReader
+from raurau.runtime import wire
+from raurau.runtime.wire_views import ViewReader
 from raurau_sandbox import (
     BotReport,
     Bundle,
@@ -72,7 +73,7 @@ class Saboteur(Process):
     def cpu_seconds(self):
         return 0.0
 
-    def why_ended(self):
+    def fault_after_exit(self):
         return exit_fault(0)
 
     def stop(self):

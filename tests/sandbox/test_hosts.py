@@ -11,7 +11,7 @@ from support.services import missing
 
 IN_THE_JAIL = """
 import os
-from raurau_sandbox import prove
+from raurau_sandbox import run_selftest
 from support.modules import module_bot
 from support.sandboxes import *
 
@@ -28,7 +28,7 @@ class Searcher(Bot):
 '''
 assert os.geteuid() != 0
 jail = open_sandbox("jail")
-assert not [proof for proof in prove(jail) if not proof.holds]
+assert not [proof for proof in run_selftest(jail) if not proof.holds]
 result = play_first_block(jail, spec_of(bundle_of({"bot.py": SEARCHER}), module_bot()))
 assert forfeits_of(result) == [{}], list(map(log_of, result.reports))
 print("shared" if int(log_of(result.reports[0])) == os.getuid() else "own", "namespace")

@@ -23,7 +23,7 @@ class Borrower(Bot):
 
 
 def test_the_released_lists_keep_their_four_and_the_weights_are_small():
-    assert len(house.BOTS) == len(raurau_sandbox.HOUSE_BOTS) == 4
+    assert len(house.BOTS) == len(raurau_sandbox.HOUSE_BOTS) - 1 == 4
     assert sum(map(len, master_files().values())) < 1_000_000
 
 
@@ -66,6 +66,19 @@ def test_it_sees_a_win_in_two_moves_in_a_position_that_lacks_cards():
     scores = dict(zip(map(str, view.legal_moves), Judge().scores(view), strict=True))
     assert scores["play 9C"] == scores["meld 5H 6H 7H"] == 1 > scores["draw"]
     assert str(MasterBot().choose(view)) == "play 9C"
+
+
+def test_an_upload_cannot_name_it_as_an_opponent(jail):
+    source = b"""
+from raurau import Bot, play
+
+class Sparring(Bot):
+    def choose(self, view):
+        play(["house:master", "house:greedy"], 1)
+"""
+    entrants = [Entrant("a", read_upload("bot.py", source)), Entrant("b", read_bot("house:greedy"))]
+    result = play_match(jail, MatchSpec(Rules(), entrants, 1, make_key(1)))
+    assert "in a sandbox, a bot's name must be one of" in result.reports[0].to_json()
 
 
 def test_it_plays_in_every_sandbox_where_an_upload_cannot_import_it(sandbox):

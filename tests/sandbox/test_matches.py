@@ -13,19 +13,19 @@ import pytest
 import raurau
 from raurau import Drew, Game, Rules
 from raurau.house import CarefulBot, GreedyBot, RandomBot
+from raurau.runtime.wire_views import ViewReader, ViewWriter
 from raurau.seeds import deal_key
-from raurau.wire_views import ViewReader, ViewWriter
 from raurau_sandbox import (
     BotReport,
     Remark,
-    merge_blocks,
-    plan_blocks,
-    play_block,
     play_match,
+    play_matches,
     read_bot,
 )
+from raurau_sandbox.referee.block import play_blocks
 from raurau_sandbox.referee.connection import Connection
 from raurau_sandbox.referee.reports import TEXT_PER_GAME, TEXT_PER_MATCH
+from raurau_sandbox.referee.spec import plan_blocks
 from support.arena import ROOT
 from support.sandboxes import (
     GREEDY,
@@ -85,10 +85,13 @@ def test_blocks_cover_each_deal_in_each_rotation():
 def test_three_faults_bench_a_bot_however_the_blocks_are_spread(plain, players):
     spec = spec_of(bad_bot("CrashesSometimes"), *[GREEDY] * (players - 1), deals=8)
     whole = play_match(plain, spec)
-    spec = pickle.loads(pickle.dumps(spec))
     with ThreadPoolExecutor() as pool:
-        blocks = pool.map(lambda block: play_block(plain, spec, block), plan_blocks(spec)[::-1])
-        spread = merge_blocks(spec, pickle.loads(pickle.dumps(list(blocks))))
+
+        def side_by_side(tasks):
+            copies = [pickle.loads(pickle.dumps(task)) for task in tasks]
+            return pool.map(lambda task: play_blocks(plain, [task])[0], copies)
+
+        [spread] = play_matches([spec], side_by_side)
     assert spread.replay == whole.replay
     assert list(map(log_of, spread.reports)) == list(map(log_of, whole.reports))
     causes = "".join(forfeits.get(0, ".")[0] for forfeits in forfeits_of(whole))

@@ -1,7 +1,9 @@
 """Bots that are WebAssembly modules: what is taken, what they are told, and what holds them."""
 
+import io
 import json
 import re
+import zipfile
 from contextlib import suppress
 from pathlib import Path
 from random import Random
@@ -10,7 +12,7 @@ import pytest
 import wasmtime
 
 from raurau import Game, Rules
-from raurau.wasm import engine_config
+from raurau.runtime.wasm import engine_config
 from raurau_sandbox import (
     Bundle,
     BundleError,
@@ -22,6 +24,7 @@ from raurau_sandbox import (
     read_upload,
 )
 from raurau_sandbox.referee.requests import ModuleRequests, module_settings
+from raurau_sandbox.uploads.freshness import stamped
 from raurau_sandbox.uploads.languages import language_of_bundle
 from support.arena import EXAMPLE, ROOT
 from support.modules import module, module_bot
@@ -237,6 +240,21 @@ def test_a_damaged_module_is_refused_or_taken_but_breaks_nothing():
     assert 100 < taken < 900
 
 
+def test_a_module_that_is_older_than_its_source_is_refused():
+    def upload(built, source, minutes_later):
+        with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+            archive.writestr(zipfile.ZipInfo("a/bot.wasm", (2026, 3, 1, 12, 0, 0)), built)
+            archive.writestr(zipfile.ZipInfo("a/bot.c", (2026, 3, 1, 12, minutes_later, 0)), source)
+        return read_upload("bot.zip", data.getvalue())
+
+    built = stamped(FIRST_LEGAL, {"bot.c": b"int a;\n"} | {f"{n}.h": b"" for n in range(20)})
+    wasmtime.Module.validate(wasmtime.Engine(), built)
+    assert upload(FIRST_LEGAL, "int a;", 0).is_module and upload(built, "int a;\r\n", 5).is_module
+    for stale in ((FIRST_LEGAL, "int a;", 5), (built, "int b;", 0)):
+        with pytest.raises(BundleError, match=r"older than its source 'a/bot\.c'"):
+            upload(*stale)
+
+
 def test_which_file_plays_and_what_it_is_written_in(tmp_path):
     def found(files):
         bundle = bundle_of(files)
@@ -248,6 +266,13 @@ def test_which_file_plays_and_what_it_is_written_in(tmp_path):
     assert found({"bot.wasm": FIRST_LEGAL, "old.wasm": "", "src/main.rs": "fn"})[1] == "Rust"
     assert found({"bot.wasm": FIRST_LEGAL, "bot.c": "", "train.py": training})[1] == "WebAssembly"
     assert found({"bot.py": EXAMPLE.read_text(), "helper.wasm": "?"}) == ("bot.py", "Python")
+    python = EXAMPLE.read_text()
+    for leftover in ("old/starter.py", "old/bot.py", "starter.py", "test_bot.py"):
+        for text in (python, python + "(", python + python.replace("class ", "class Other")):
+            assert found({"bot.wasm": FIRST_LEGAL, leftover: text})[0] == "bot.wasm"
+    assert found({"x.wasm": FIRST_LEGAL, "main.py": training, "old/a.py": python})[0] == "x.wasm"
+    assert found({"bot.wasm": FIRST_LEGAL, "bot.py": python})[0] == "bot.py"
+    assert found({"net.wasm": "?", "src/a.py": python + "NET = '../net.wasm'"})[0] == "src/a.py"
     with pytest.raises(BundleError, match="several modules"):
         bundle_of({"a.wasm": FIRST_LEGAL, "b.wasm": FIRST_LEGAL})
     (tmp_path / "bot.c").write_text("int main() {}")

@@ -174,13 +174,14 @@ def test_a_missing_image_is_built_again():
             sandbox.api.remove_image(sandbox.image.tag, noprune=True)
 
 
-def test_the_image_tag_follows_the_sdk(monkeypatch, tmp_path):
+def test_the_image_tag_follows_the_sdk(opened, monkeypatch, tmp_path):
+    client, base = opened("docker").image._client, SandboxOptions.base_image
     monkeypatch.setattr("raurau_sandbox.isolation.image.package_folder", lambda _: tmp_path)
     tags = set()
-    for source, base in (("old", "a"), ("new", "a"), ("new", "b"), ("old", "a")):
+    for source in ("old", "new", "old"):
         (tmp_path / "game.py").write_text(source)
-        tags.add(BotImage(None, base).tag)
-    assert len(tags) == 3
+        tags.add(BotImage(client, base).tag)
+    assert len(tags) == 2
 
 
 def test_auto_takes_docker_and_else_the_jail(opened, monkeypatch, tmp_path):
@@ -200,10 +201,11 @@ def test_a_runtime_that_the_engine_lacks_is_named(opened):
         open_sandbox("docker", SandboxOptions(runtime="no-such-runtime"))
 
 
+@pytest.mark.slow
 def test_doctor_shows_the_proof(jail):
     result = CliRunner().invoke(main, ["doctor", "--sandbox", "jail"])
     assert result.exit_code == 0, result.output
-    assert result.output.count("  holds  ") == 10
+    assert result.output.count("  holds  ") == 13
     result = CliRunner().invoke(main, ["doctor", "--sandbox", "none", "--bot-memory-mb", "128"])
     assert result.exit_code == 1
     assert "FAILS  reading" in result.output

@@ -68,4 +68,4 @@ class Late(GreedyBot):
 )
 def test_an_import_of_the_simulator_is_noticed(line, uses):
     source = f"{line}\nfrom raurau import Bot\nclass Any(Bot):\n    def choose(self, view): ...\n"
-    assert bundle_of({"bot.py": source})._uses_sim == uses
+    assert bundle_of({"bot.py": source}).uses_sim == uses

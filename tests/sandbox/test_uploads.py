@@ -3,9 +3,12 @@
 import marshal
 import random
 import re
+import signal
 import stat
 import struct
+import subprocess
 import sys
+import time
 import tracemalloc
 import zipfile
 from dataclasses import replace
@@ -22,6 +25,7 @@ from raurau_sandbox import (
     read_bot,
     read_upload,
 )
+from raurau_sandbox.uploads import source
 from support.sandboxes import (
     GREEDY,
     bundle_of,
@@ -77,6 +81,7 @@ FILES = {
     ).encode(),
     "chosen.py": (BOT + "class Other(Bot): pass\nBOT = Mine  # this one\n").encode(),
     "made.py": b"from raurau.house import BOTS\nmade = BOTS['random']\nBOT = made",
+    "spaced.py": b"import raurau.house as h; pass\nclass\tA \\\n  (h.GreedyBot): pass",
     "docstring.py": bot('"""Like "this":\nclass Example(Bot): ""\n"""').encode(),
     "script.py": (BOT + "if __name__ == '__main__':\n    input()").encode(),
     "optional.py": bot("try:\n    import torch\nexcept ImportError:\n    pass").encode(),
@@ -310,6 +315,50 @@ def test_a_hostile_upload_is_refused_in_little_memory(name):
         assert tracemalloc.get_traced_memory()[1] < 50 * MB
     finally:
         tracemalloc.stop()
+
+
+@not_on_windows("it has no limit on CPU time")
+def test_parsing_is_limited_by_cpu_time(monkeypatch):
+    monkeypatch.setattr(source, "_PARSER_CPU_SECONDS", 0.1)
+    with pytest.raises(BundleError, match=r"too complex: parsing stopped at 'table\.py'"):
+        bundle_of({"bot.py": BOT, "table.py": "x = 1\n" * 300_000})
+
+
+@not_on_windows("it has no SIGSTOP")
+def test_a_busy_host_gives_the_same_verdict(monkeypatch):
+    """The parser gets no CPU for twice its limit, as under heavy load."""
+    monkeypatch.setattr(source, "_PARSER_CPU_SECONDS", 0.3)
+
+    class Starved(subprocess.Popen):
+        def __enter__(self):
+            time.sleep(0.2)  # it has set its limit, and waits for its input
+            self.send_signal(signal.SIGSTOP)
+            time.sleep(0.6)
+            self.send_signal(signal.SIGCONT)
+            return self
+
+    monkeypatch.setattr(subprocess, "Popen", Starved)
+    with pytest.raises(BundleError, match="syntax error in line 6"):
+        bundle_of({"bot.py": BOT + "def f(:"})
+
+
+@pytest.mark.parametrize(
+    ("broken", "whole", "ending"),
+    [
+        ("bot.py", "old.py", ""),
+        ("bot.py", "main.py", ""),
+        ("new.py", "old.py", ""),
+        ("new.py", "bot.py", "BOT = Mine\n"),
+    ],
+)
+def test_a_syntax_error_never_lets_another_bot_play(broken, whole, ending):
+    with pytest.raises(BundleError, match=f"'{broken}' has a syntax error"):
+        bundle_of({broken: BOT + ending + "def f(:", whole: bot(name="Old")})
+
+
+@pytest.mark.parametrize("draft", ["old.py", "old/bot.py", "main.py"])
+def test_a_broken_draft_beside_the_main_file_does_no_harm(draft):
+    assert bundle_of({"bot.py": BOT, draft: BOT + "def f(:"}).entry.file == "bot.py"
 
 
 def test_a_damaged_zip_is_read_or_refused_but_never_crashes_the_reader():

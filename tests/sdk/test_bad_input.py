@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import raurau
 from raurau import DECK, Card, Event, Game, Meld, Move, NotationError, Replay, Rules, play
+from raurau.engine.narration import game_log
 from raurau.house import GreedyBot
-from raurau.narration import game_log
 from raurau.record import Forfeit
 from support.fuzzing import TEXTS, VALUES, damaged, seeded
 from support.games import position, random_game, texts
@@ -35,7 +35,7 @@ def attempt(read, value):
         return read(value)
     except ValueError as error:
         origin = traceback.extract_tb(error.__traceback__)[-1]
-        assert Path(origin.filename).parent == Path(raurau.__file__).parent
+        assert Path(origin.filename).is_relative_to(Path(raurau.__file__).parent)
         assert origin.line.startswith("raise")
         assert str(error).isprintable()
         assert len(str(error)) < 400

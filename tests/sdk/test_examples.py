@@ -17,8 +17,9 @@ from support.games import after, position
 from support.systems import needs_wasmtime
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-QUICK = ["first_bot.py", "rule_bot.py", "counting_bot.py", "neural_bot", "learning_bot"]
-SEARCHER = "monte_carlo_bot.py"
+QUICK = ["first_bot.py", "rule_bot.py", "counting_bot.py", "neural_bot"]
+SEARCHER, TREE_SEARCHER = "monte_carlo_bot.py", "tree_search_bot.py"
+LEARNER = "learning_bot"
 
 
 @pytest.fixture
@@ -28,14 +29,14 @@ def example(request):
 
 
 def examples(*names):
-    simulating = (SEARCHER, "learning_bot")
+    simulating = (SEARCHER, TREE_SEARCHER, LEARNER)
     cases = [pytest.param(n, marks=[needs_wasmtime] if n in simulating else []) for n in names]
     return pytest.mark.parametrize("example", cases, indirect=True)
 
 
 def test_every_example_is_tested_and_listed():
     names = {path.name for path in EXAMPLES.glob("*_bot*")}
-    assert names == {*QUICK, SEARCHER}
+    assert names == {*QUICK, SEARCHER, TREE_SEARCHER, LEARNER}
     assert all(name in (EXAMPLES / "README.md").read_text("utf-8") for name in names)
 
 
@@ -49,7 +50,7 @@ def test_beats_random_and_knows_house_rules(example):
     )
 
 
-@examples(*QUICK, SEARCHER)
+@examples(*QUICK, SEARCHER, TREE_SEARCHER, LEARNER)
 @pytest.mark.parametrize(
     "start",
     [
@@ -70,16 +71,23 @@ def test_the_searcher_needs_no_clock_and_then_repeats_itself(example):
     assert first == second
 
 
-@examples(SEARCHER)
+@examples(SEARCHER, TREE_SEARCHER, LEARNER)
 def test_the_searcher_uses_its_ace_to_go_out(example):
     view = after(position("AH 5H", "2D", stock="3C 4C 6C 8C")).view(0)
     assert str(example().choose(view)) == "play AH"
 
 
-@examples(SEARCHER)
-def test_the_searcher_spends_no_time_on_several_decks(example, monkeypatch):
-    monkeypatch.delattr("raurau.sim.playouts")
-    assert play([example(), RandomBot()], games=4, seed=1, rules=Rules(decks=2)).scores()[0] > 0.7
+@examples(LEARNER)
+def test_the_learners_net_beats_careful_and_it_plays_at_other_tables(example):
+    from raurau import sim
+
+    batch, seats = sim.Batch(Rules(), 200, seed=1, redeal=False), np.arange(200) % 2
+    net, total = example().net, 0
+    while (batch.to_move >= 0).any():
+        actions = np.where(batch.to_move == seats, batch.house_actions(net), batch.house_actions())
+        total += batch.step(actions).rewards[np.arange(200), seats].mean()
+    assert (1 + total) / 2 > 0.75
+    assert play([example(), "random", "random"], 1, seed=1, rules=Rules(3, 2)).scores()[0] == 1
 
 
 class Hoarder(Bot):
@@ -114,6 +122,16 @@ def test_the_searcher_keeps_to_the_clock_on_a_slow_machine(example, monkeypatch)
     assert 0.05 < lowest < 0.2
 
 
+@examples(SEARCHER)
+@pytest.mark.parametrize(("seconds", "decks"), [(0.05, 1), (0.01, 1), (0.25, 4)])
+def test_the_searcher_searches_on_a_short_clock_and_with_several_decks(example, seconds, decks):
+    bot, notes = example(), []
+    bot.note = notes.append
+    view = Game(Rules(decks=decks), seed=1).view(0)
+    bot.choose(replace(view, time_left=seconds))
+    assert "playouts" in notes[0]
+
+
 def test_the_training_script_writes_weights_of_the_right_shape(tmp_path):
     folder, out = EXAMPLES / "neural_bot", tmp_path / "weights.npz"
     subprocess.run(
@@ -125,7 +143,13 @@ def test_the_training_script_writes_weights_of_the_right_shape(tmp_path):
 
 @pytest.mark.slow
 def test_the_learner_writes_a_folder_that_is_a_bot(tmp_path):
-    options = ["--minutes=0.001", "--test-games=1", "--out", tmp_path / "new bot"]
+    options = [
+        "--minutes=0.001",
+        "--test-games=1",
+        "--against=house:master",
+        "--out",
+        tmp_path / "new bot",
+    ]
     command = [sys.executable, "-B", EXAMPLES / "learning_bot/train.py", *options]
     said = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     assert "100%" in said and (tmp_path / "new bot/learning-curve.txt").read_text() in said

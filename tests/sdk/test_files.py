@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from raurau.files import drafted, write_whole
+from raurau.files import atomic_write, write_whole
 from support.disks import device, fill, mounted, pipe
 
 posix = pytest.mark.skipif(os.name != "posix", reason="modes, links and /dev/stdout are POSIX's")
@@ -23,7 +23,7 @@ def test_a_file_is_made_and_replaced_with_no_litter(tmp_path):
     for data in (b"a long\r\none\n", b"short"):
         write_whole(file, data)
         assert (file.read_bytes(), list(tmp_path.iterdir())) == (data, [file])
-    with pytest.raises(KeyboardInterrupt), drafted(file) as draft:
+    with pytest.raises(KeyboardInterrupt), atomic_write(file) as draft:
         draft.write_bytes(b"half")
         raise KeyboardInterrupt
     assert (file.read_bytes(), list(tmp_path.iterdir())) == (b"short", [file])
@@ -35,7 +35,7 @@ def test_a_file_is_made_and_replaced_with_no_litter(tmp_path):
 def test_errors_name_the_target(tmp_path):
     assert failure(tmp_path / "no" / "a") == errno.ENOENT
     assert failure(tmp_path) == errno.EISDIR
-    with pytest.raises(OSError, match="other"), drafted(tmp_path / "a"):
+    with pytest.raises(OSError, match="other"), atomic_write(tmp_path / "a"):
         (tmp_path / "other").read_bytes()
 
 
@@ -57,7 +57,7 @@ def test_modes_owners_and_links_stay(tmp_path):
 
 
 @posix
-def test_an_ordinary_user_may_write_just_what_open_would_allow(tmp_path):
+def test_a_read_only_file_or_folder_is_refused_and_nothing_changes(tmp_path):
     code = """
 import os, pathlib, tempfile
 from raurau.files import write_whole
@@ -66,16 +66,15 @@ if not os.getuid():
 with tempfile.TemporaryDirectory() as folder:
     file = pathlib.Path(folder, "a")
     write_whole(file, b"a long one")
-    os.chmod(folder, 0o500)
-    write_whole(file, b"short")
-    os.chmod(folder, 0o700)
-    file.chmod(0o400)
-    try:
-        write_whole(file, b"lost")
-    except PermissionError:
-        print(file.read_text(), os.listdir(folder))
+    for locked in (folder, file):
+        os.chmod(locked, 0o500)
+        try:
+            write_whole(file, b"lost")
+        except PermissionError as error:
+            print(error.filename == str(file), file.read_text(), os.listdir(folder))
+        os.chmod(locked, 0o700)
 """
-    assert subprocess.check_output([sys.executable, "-c", code]) == b"short ['a']\n"
+    assert subprocess.check_output([sys.executable, "-c", code]) == b"True a long one ['a']\n" * 2
 
 
 def test_a_full_disk_leaves_the_old_file(small_disk):

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from raurau import Game, Replay, Rules, play
+from raurau.engine.narration import describe, game_log
 from raurau.house import GreedyBot
-from raurau.narration import describe, game_log
 from raurau.seeds import bot_seed, deal_key, make_key, player_key, seatings
 from support.games import random_game
 

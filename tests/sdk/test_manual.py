@@ -53,8 +53,9 @@ def test_the_simulators_names_and_encoding_are_described():
 
     text = (DOCS / "simulator.md").read_text("utf-8")
     names = [*sim.__all__, *rl.__all__, *sim.OBSERVATION]
-    names += [name for name in vars(sim.Batch) if not name.startswith("_")]
-    assert [name for name in names if not re.search(rf"`(\w+\.)?{name}\b", text)] == []
+    kinds = (sim.Batch, sim.State, sim.Net)
+    names += [name for kind in kinds for name in vars(kind) if not name.startswith("_")]
+    assert [name for name in names if not re.search(rf"`(\w+\.)*{name}\b", text)] == []
     assert f"{len(sim.ACTIONS)} actions" in text and f"= {sim.OBSERVATION_SIZE} numbers" in text
 
 

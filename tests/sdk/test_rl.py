@@ -29,7 +29,7 @@ def test_pettingzoos_own_tests(rules):
 def test_every_agent_sees_its_own_view_and_is_rewarded_for_its_place():
     env, rewards = rl.env(Rules(players=3), render_mode="ansi"), {}
     env.reset(seed=1)
-    assert env.render().splitlines()[1].startswith("> 0: ")
+    assert env.render() == str(env.unwrapped.game)
     game, before = env.unwrapped.game, env.unwrapped.game.position()
     with pytest.raises(IllegalMove, match=r"\(end\) is illegal"):
         env.step(sim.ACTIONS.index("end"))
@@ -103,7 +103,7 @@ def test_environments_can_be_copied_to_other_processes():
 @pytest.mark.parametrize(
     ("arguments", "says"),
     [
-        ({"opponents": "shark"}, "one of random, greedy, careful, expert, not 'shark'"),
+        ({"opponents": "shark"}, "house:expert, house:master, or the path .* no 'shark'"),
         ({"opponents": ["greedy"], "rules": Rules(3)}, "need 2 opponents, not 1"),
         ({"opponents": GreedyBot(), "rules": Rules(3)}, "cannot sit on two seats"),
         ({"render_mode": "human"}, "'ansi' or None"),

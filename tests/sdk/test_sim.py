@@ -1,4 +1,4 @@
-"""`raurau.sim`, as its users call it. Two decks take the way through the Python engine."""
+"""`raurau.sim`, as its users call it."""
 
 import random
 import subprocess
@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 from raurau import Game, IllegalMove, LayOff, Move, NotationError, Rules, sim
-from raurau.sim import search
+from raurau.bot import score_of
+from raurau.house import BOTS
 from support.games import after, position, random_game, texts
 
 DECKS = pytest.mark.parametrize("decks", [1, 2])
@@ -32,7 +33,7 @@ def test_playouts_find_the_way_out(decks):
 @DECKS
 @pytest.mark.parametrize("policy", ["random", "greedy", "careful"])
 def test_a_moves_score_depends_on_the_seed_and_not_on_the_other_moves(decks, policy):
-    view, n = Game(Rules(decks=decks), seed=3).view(0), 500 if decks == 1 else 2
+    view, n = Game(Rules(decks=decks), seed=3).view(0), 500
     both = sim.playouts(view, ["draw", view.legal_moves[0], "DRAW"], n, policy, seed=1)
     assert texts(both) == ["draw", str(view.legal_moves[0])]
     for move, score in both.items():
@@ -62,7 +63,14 @@ def test_generators_serve_as_seeds(generator):
 def test_a_policy_scores_as_its_house_bot(policy):
     start = position("5H 6S JD", "2D 4S", "9D", stock="3C 4C 6C 8C", turns=270)
     view, moves = after(start).view(0), [Move.parse("play 5H"), Move.parse("draw")]
-    played = search._python_totals(view, moves, 150, policy, b"seed")
+    rng, bot, played = random.Random(1), BOTS[policy](), [0, 0]
+    bot.rng.seed(1)
+    for number in [0, 1] * 150:
+        game = view.sample(rng)
+        game.apply(moves[number])
+        while not game.is_over:
+            game.apply(bot.choose(game.view(game.to_move)))
+        played[number] += score_of(game.places(), 0)
     native = sim.playouts(view, moves, 5000, policy, seed=1)
     assert list(native.values()) == pytest.approx([total / 150 for total in played], abs=0.1)
 

@@ -3,7 +3,8 @@
 import json
 import random
 from collections import Counter
-from ctypes import c_int32, c_uint64
+from ctypes import c_int8, c_int32, c_uint64
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -14,10 +15,9 @@ from raurau.bot import score_of
 from raurau.cards import cards_in, write_cards
 from raurau.house import BOTS, CarefulBot
 from raurau.melds import SHAPES
-from raurau.position import write_position
-from raurau.sim.arguments import POLICIES
-from raurau.sim.native import MOST_MOVES, Core, CSearch, CTable, c_game, c_move, state_of
-from raurau.sim.search import c_knowledge
+from raurau.sim.native import MOST_INPUTS, MOST_MOVES, Core, CPlan, CTable
+from raurau.sim.net import POLICIES
+from raurau.sim.packing import c_game, c_move, piles_of, position_of, state_of
 from support.games import after, position, random_game, random_move, random_rules
 
 CASES = json.loads(Path(__file__).with_name("rule-cases.json").read_bytes())["cases"]
@@ -29,25 +29,28 @@ class Twins:
     def __init__(self, game):
         self.game, self.core = game, Core()
         self.table, self.words = self.core.new(CTable), self.core.new(c_uint64 * MOST_MOVES)
-        self.number = self.core.new(c_int32 * 1)
+        self.number, self.plan = self.core.new(c_int32 * 1), self.core.new(CPlan)
+        self.seen = self.core.new(c_int8 * MOST_INPUTS)
         self.table.game = c_game(game._state)
+        self.native = self.table.game
         game._state.shuffle = self.shuffle
 
     def shuffle(self, _, cards):
-        stock = self.table.game.stock[: self.table.game.stock_size]
-        return sorted(cards, key=lambda c: stock.index(c.index) if c.index in stock else len(DECK))
+        stock = [DECK[index] for index in piles_of(self.native)[0][: self.native.stock_size]]
+        assert Counter(stock) <= Counter(cards)
+        return stock + list((Counter(cards) - Counter(stock)).elements())  # the rest was drawn
 
     def apply(self, move, call=True):
         move = self.game._find_legal(move)
-        self.core.call("apply", self.table, c_move(move), call)
+        self.core.call("apply", self.native, c_move(move), call)
         self.game.apply(move, call)
 
     def bits(self, count):
         return np.unpackbits(np.frombuffer(self.words, np.uint8), count=count, bitorder="little")
 
     def check_rules(self):
-        game, native = self.game, self.table.game
-        assert write_position(state_of(native, game.rules, None)) == game.position()
+        game, native = self.game, self.native
+        assert position_of(native, game.rules) == game.position()
         assert native.fits == game._state.fits
         count = self.core.call("legal_moves", native, self.words)
         assert self.words[:count] == [c_move(move) for move in game.legal_moves()]
@@ -58,41 +61,40 @@ class Twins:
 
     def check_encoding(self, seat):
         self.number[0] = seat
-        self.core.call("observe", self.table, 1, self.number, self.words)
-        assert (self.bits(sim.OBSERVATION_SIZE) == sim.observe(self.game.view(seat))).all()
+        for encoding in (1, 2):
+            self.core.call("encode", self.table, 1, self.number, encoding, self.seen)
+            expected = sim.observe(self.game.view(seat), encoding)
+            assert (np.asarray(self.seen)[: len(expected)] == expected).all()
         if not self.game.is_over:
-            self.core.call("legal_mask", self.table, self.words)
+            self.core.call("legal_mask", self.native, self.words)
             mask = sim.legal_mask(self.game.view(self.game.to_move))
             assert (self.bits(len(sim.ACTIONS)) == mask).all()
 
     def house_move(self, policy, view):
-        self.core.call("house_actions", self.table, 1, POLICIES.index(policy), self.number)
+        self.plan.policy = POLICIES.index(policy)
+        self.core.call("choose", self.table, 1, self.plan, self.number)
         return sim.move_of(self.number[0], view)
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_rule_case(case):
-    game = Game.from_position(case["position"], seed=1)
-    if game.rules.decks > 1:
-        for step in case["moves"]:
-            assert sim.playouts(game.view(game.to_move), [step["move"]], n=1, policy="greedy")
-            game.apply(step["move"], step["call"])
-        return
-    twins = Twins(game)
+    twins = Twins(Game.from_position(case["position"], seed=1))
     twins.check_rules()
     for step in case["moves"]:
         twins.apply(step["move"], step["call"])
         twins.check_rules()
 
 
-@pytest.mark.parametrize("players", range(2, 8))
+@pytest.mark.parametrize(
+    ("players", "decks"), [*((players, 1) for players in range(2, 8)), (2, 4), (3, 3), (8, 2)]
+)
 @pytest.mark.parametrize(
     "seeds", [range(1), pytest.param(range(1, 9), marks=pytest.mark.slow)], ids=["few", "many"]
 )
-def test_random_games_are_the_same_after_every_move(players, seeds):
+def test_random_games_are_the_same_after_every_move(players, decks, seeds):
     for seed in seeds:
         rng = random.Random(f"{players}/{seed}")
-        twins = Twins(game := Game(random_rules(rng, players, 1), seed))
+        twins = Twins(game := Game(random_rules(rng, players, decks), seed))
         while not game.is_over:
             view = game.view(game.to_move)
             if view.asking is None:
@@ -129,6 +131,7 @@ def test_every_meld_and_every_card_that_fits_it():
         position("2S 3S 4S", "2D", stock="", discard="KH"),
         position("2S 8D", "2D", stock="", melds=["5D 6D 7D"], maumau_done=True),
         position("2S", "2D", stock=""),
+        position("5H 5H 6H 7H JD JD 8C", "2D", melds=["8D 8H 8S"], rules={"decks": 2}),
     ],
 )
 def test_a_policy_chooses_as_often_as_its_house_bot(policy, start):
@@ -142,12 +145,13 @@ def test_a_policy_chooses_as_often_as_its_house_bot(policy, start):
 
 
 def native_samples(view, count):
-    core = Core()
-    search, table = core.new(CSearch), core.new(CTable)
-    search.knowledge = c_knowledge(view._sampler)
-    for _ in range(count):
-        core.call("sample", search, table)
-        yield state_of(table.game, view.rules, None)
+    batch = sim.Batch.from_view(view, count, seed=1)
+    return (state_of(table.game, view.rules) for table in batch._tables)
+
+
+def cards_of(state):
+    piles = [*map(cards_in, (*state.hands, *state.melds)), state.stock, state.discard]
+    return [card for pile in piles for card in pile]
 
 
 def places_of(states):
@@ -165,8 +169,12 @@ def telling_views():
     yield after(position("5H 6S", "2D 3D")).view(0)
     passes = position("5H 6S", "2D 3S 8S", "4C 9D", stock="", discard="KH", turn=1)
     yield after(passes, "pass", "pass").view(0)
-    for kind in (Took, MeldReturned, Restocked):
-        games = (game for seed in range(40) for game in random_game(seed, 5, hoarding=0.7))
+    passes = position(
+        "5H 6S", "2D 2D 8S", "4C 9D", stock="", discard="KH", turn=1, rules={"decks": 2}
+    )
+    yield after(passes, "pass", "pass").view(0)
+    for kind, (players, decks) in product((Took, MeldReturned, Restocked), ((5, 1), (8, 2))):
+        games = (each for seed in range(40) for each in random_game(seed, players, decks, 0.7))
         game = next(game for game in games if kind in map(type, game.history))
         yield game.view(game.to_move)
         for _ in range(4):
@@ -181,7 +189,8 @@ def test_samples_deal_each_card_where_and_as_often_as_view_sample_does():
         python = places_of(view.sample(rng)._state for _ in range(count))
         for key in native | python:
             assert abs(native[key] - python[key]) <= 5 * (native[key] + python[key]) ** 0.5
-            assert (native[key] == count) == (python[key] == count) or python[key] > count - 9
+            if view.rules.decks == 1:
+                assert (native[key] == count) == (python[key] == count) or python[key] > count - 9
 
 
 def test_samples_keep_to_every_gap():
@@ -190,6 +199,7 @@ def test_samples_keep_to_every_gap():
         for state in native_samples(view, 50):
             assert tuple(map(int.bit_count, state.hands)) == view.hand_sizes
             assert len(state.stock) == view.stock_size
+            assert Counter(cards_of(state)) <= Counter(DECK * view.rules.decks)
             for seat, hand in enumerate(state.hands):
                 known = sampler.known.hands[seat]
                 allowed = {
@@ -198,8 +208,9 @@ def test_samples_keep_to_every_gap():
                     for card in sampler.loose[: gap.choices]
                     if gap.seat == seat and not card.bit & gap.barred
                 }
-                assert hand & known == known
-                assert set(cards_in(hand ^ known)) <= allowed
+                held, known = Counter(cards_in(hand)), Counter(cards_in(known))
+                assert known <= held
+                assert set(held - known) <= allowed
 
 
 def test_native_deals_are_fair():

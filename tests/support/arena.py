@@ -3,10 +3,12 @@
 import shutil
 import threading
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cache, cached_property
 from pathlib import Path
+from secrets import token_hex
 
+from flask.testing import FlaskClient
 from jinja2 import MemcachedBytecodeCache
 from werkzeug.security import generate_password_hash
 from werkzeug.serving import make_server
@@ -24,9 +26,11 @@ from raurau_platform.matches.queueing import queue_match
 from raurau_platform.queue.models import Job
 from raurau_platform.services.lifecycle import record_verdict
 from raurau_platform.services.setup import open_arena
+from raurau_platform.tournaments.checks import unchecked
+from raurau_platform.tournaments.hand_ins import hand_in_upload
 from raurau_platform.worker.runner import Runner
 from raurau_platform.worker.scheduler import Scheduler
-from raurau_sandbox import Verdict
+from raurau_sandbox import Clock, Verdict
 from support.services import missing
 from support.systems import WINDOWS
 
@@ -50,6 +54,22 @@ class _Compiled(dict):
 
 # Compiling them anew for each test's site would take a tenth of all the time.
 _TEMPLATES = MemcachedBytecodeCache(_Compiled())
+
+
+class FormClient(FlaskClient):
+    """Sends the hidden fields that a page would put in each form, unless a test gives its own."""
+
+    def open(self, *args, **kwargs):
+        is_form = kwargs.get("method") == "POST" and "json" not in kwargs
+        if (
+            is_form
+            and not args[0].startswith("/api/")
+            and isinstance(kwargs.get("data") or {}, dict)
+        ):
+            with self.session_transaction() as cookie:
+                cookie.setdefault("csrf_token", token_hex(20))
+                kwargs["data"] = {"once": cookie.get("forms_sent", 0), **(kwargs.get("data") or {})}
+        return super().open(*args, **kwargs)
 
 
 def _site(arena):
@@ -83,6 +103,7 @@ class LocalArena:
     def app(self):
         app = _site(self)
         app.config.update(TESTING=True, WTF_CSRF_ENABLED=False)
+        app.test_client_class = FormClient
         return app
 
     def user(self, name, role="author"):
@@ -111,14 +132,20 @@ class LocalArena:
         data = (source or EXAMPLE.read_text()).encode()
         packed = pack_upload("bot.py", data, self.settings.upload_limits)
         with self.write() as session:
-            return add_version(session, session.get(type(user), user.id), name, packed).id
+            version = add_version(session, session.get(type(user), user.id), name, packed)
+            hand_in_upload(session, version)
+            return version.id
 
     def active_version(self, user, name="bot", source=None):
         """The id of a new version, let in without its check."""
         version_id = self.upload(user, name, source)
         with self.write() as session:
             session.query(Job).filter_by(version_id=version_id).delete()
-            record_verdict(session, session.get(Version, version_id), Verdict(True, "Fine.", ""))
+            version = session.get(Version, version_id)
+            record_verdict(session, version, Verdict(True, "Fine.", ""))
+            version.checked_clock = asdict(Clock())
+            for hand_in in unchecked(session, version):
+                hand_in.passed = True
         return version_id
 
     def get(self, table, id):

@@ -2,8 +2,9 @@
 
 import os
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
+import psutil
 from sqlalchemy import select
 
 from raurau_platform.bots.models import Tally
@@ -42,6 +43,7 @@ class Cluster(ExitStack):
             "RAURAU_REDIS_URL": redis.url if redis else "",
             "RAURAU_SANDBOX": sandbox,
             "RAURAU_SLOTS": "1",
+            "RAURAU_RUN_SLOTS": "1",
             "RAURAU_PORT": "0",
             "RAURAU_LEASE_SECONDS": str(LEASE_SECONDS),
             **environment,
@@ -78,7 +80,7 @@ class Cluster(ExitStack):
             names = [slot.name for slot in live_slots(session) if slot.lane == "match"]
         ours = {process.pid: process for s in self.services for process in s.family()}
         slots = [ours[pid] for name in names if (pid := int(name.rpartition(":")[2])) in ours]
-        return next((slot for slot in slots if is_running(slot) and slot.children()), None)
+        return next(filter(_has_bots, slots), None)
 
     def wait_until_finished(self, match_id):
         wait_for(lambda: self.match(match_id).status in ("finished", "failed"), "the match to end")
@@ -102,7 +104,8 @@ class Cluster(ExitStack):
                 games, pairs = _add_up(m for m in finished if m.ladder_id == ladder.id)
                 tallies = select(Tally).where(Tally.name == ladder_games(ladder.id))
                 assert {t.version_id: t.value for t in session.scalars(tallies)} == games
-                assert sum(total.games for total in read_totals(session, ladder).values()) == pairs
+                totals = read_totals(session, ladder).values()
+                assert sum(t.games + t.a_forfeits + t.b_forfeits for t in totals) == pairs
 
 
 def _add_up(matches):
@@ -116,3 +119,9 @@ def _add_up(matches):
 
 def assert_all_end(processes):
     wait_for(lambda: not any(map(is_running, processes)), "the processes to end", 30)
+
+
+def _has_bots(slot):
+    """Bots are the children of the slot's fork server."""
+    with suppress(psutil.NoSuchProcess):
+        return is_running(slot) and any(server.children() for server in slot.children())

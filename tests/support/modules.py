@@ -40,6 +40,7 @@ _TEMPLATE = """(module
     (call $write (i32.const 1) (i32.const 1000) (i32.add (local.get $n) (i32.const 11))))
   (func $think {think})
   (func $main (export "_start") (local $size i32)
+    {first}
     (loop $messages
       (local.set $size (call $read (i32.const 0) (i32.const 4096)))
       {each}
@@ -48,11 +49,12 @@ _TEMPLATE = """(module
   {more})"""
 
 
-def module(think="", text="", each="", answer="(call $answer)", pages=1, more=""):
-    """`think` runs at each decision, and `each` at each message."""
+def module(think="", text="", each="", answer="(call $answer)", pages=1, more="", first=""):
+    """`think` runs at each decision, `each` at each message, and `first` before any."""
     data = text.encode()
     escaped = "".join(f"\\{byte:02x}" for byte in data)
     parts = {"think": think, "each": each, "answer": answer, "pages": pages, "more": more}
+    parts["first"] = first
     return bytes(wasmtime.wat2wasm(_TEMPLATE.format(text=escaped, size=len(data), **parts)))
 
 

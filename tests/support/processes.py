@@ -81,7 +81,19 @@ class Service:
 @contextmanager
 def serving(data, *arguments, command=RAURAU, **options):
     """`raurau serve` on a free port, as a `Service` with a `url`."""
-    serve = [*command, "serve", "--data", data, "--port", 0, "--slots", 1, *arguments]
+    serve = [
+        *command,
+        "serve",
+        "--data",
+        data,
+        "--port",
+        0,
+        "--slots",
+        1,
+        "--run-slots",
+        1,
+        *arguments,
+    ]
     with Service(serve, data.with_suffix(".log"), **options) as server:
         server.url = server.wait_for_output(r"is at (\S+)")[1]
         assert requests.get(f"{server.url}/healthz", timeout=60).ok

@@ -17,13 +17,13 @@ from raurau_sandbox import (
     MatchSpec,
     SandboxOptions,
     SandboxUnavailable,
-    merge_blocks,
     open_sandbox,
-    plan_blocks,
-    play_block,
     read_bot,
     read_upload,
 )
+from raurau_sandbox.referee.block import play_blocks
+from raurau_sandbox.referee.match import MatchTally
+from raurau_sandbox.referee.spec import plan_blocks
 from support.services import missing
 from support.systems import WINDOWS
 
@@ -64,7 +64,10 @@ def spec_of(*bundles, deals=1, seed=b"seed", **clock):
 
 
 def play_first_block(sandbox, spec, on_game=None):
-    return merge_blocks(spec, [play_block(sandbox, spec, plan_blocks(spec)[0], on_game)])
+    block = plan_blocks(spec)[0]
+    tally = MatchTally(spec, [block])
+    tally.add(block, *play_blocks(sandbox, tally.tasks, on_game))
+    return tally.result()
 
 
 def forfeits_of(result):

@@ -9,7 +9,7 @@ WINDOWS = sys.platform == "win32"
 
 def _loads_wasmtime():
     try:
-        import raurau.wasm  # noqa: F401
+        import raurau.runtime.wasm  # noqa: F401
     except ImportError:
         return False
     return True

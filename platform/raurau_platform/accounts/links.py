@@ -6,6 +6,7 @@ from secrets import token_urlsafe
 from sqlalchemy.orm import Session
 
 from raurau_platform.accounts.models import Link, User
+from raurau_platform.accounts.sessions import end_all_sessions
 from raurau_platform.accounts.tokens import digest, revoke_all_tokens
 from raurau_platform.accounts.users import add_user, count_admins, drop_links, set_password
 from raurau_platform.core.errors import NotFound
@@ -16,7 +17,10 @@ LINK_DAYS = 7
 
 
 def make_link(session: Session, user: User | None, secret: str = "") -> str:
-    """The secret of a link that sets this user's password, or that creates the first admin."""
+    """Make a link that sets this user's password, and return its secret.
+
+    With no user, the link creates the first admin.
+    """
     if user:
         drop_links(session, user)
     secret = secret or token_urlsafe(24)
@@ -25,7 +29,8 @@ def make_link(session: Session, user: User | None, secret: str = "") -> str:
 
 
 def make_reset_link(session: Session, user: User, secret: str = "") -> str:
-    """An admin's reset. The user's API tokens end at once."""
+    """Make the link for a password reset, and end the user's sessions and tokens at once."""
+    end_all_sessions(user)
     revoke_all_tokens(session, user)
     return make_link(session, user, secret)
 

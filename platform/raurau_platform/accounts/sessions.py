@@ -14,7 +14,11 @@ SESSION_LIFETIME = timedelta(days=30)
 
 
 def add_session(session: Session, session_key: str) -> str:
-    """The cookie's secret. Read the user's key with their password, which may change meanwhile."""
+    """Store a new browser session, and return the secret for its cookie.
+
+    Pass the key that was read together with the password. If the password has changed since, the
+    new session is then void too.
+    """
     session.execute(delete(BrowserSession).where(BrowserSession.expires_at <= now()))
     secret, expires_at = token_urlsafe(24), now() + SESSION_LIFETIME
     session.add(BrowserSession(hash=digest(secret), session_key=session_key, expires_at=expires_at))
@@ -26,6 +30,10 @@ def user_of_session(session: Session, secret: str) -> User | None:
     query = query.where(BrowserSession.hash == digest(secret), BrowserSession.expires_at > now())
     user = session.scalar(query)
     return user if user and user.is_active else None
+
+
+def move_session(session: Session, secret: str, session_key: str) -> None:
+    session.get_one(BrowserSession, digest(secret)).session_key = session_key
 
 
 def drop_session(session: Session, secret: str) -> None:

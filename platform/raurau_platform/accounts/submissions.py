@@ -1,4 +1,4 @@
-"""The form that each browser sent last, so that any web process can tell a repeat of it."""
+"""The form that each browser sent last, so that any web process can recognise a repeat."""
 
 from datetime import timedelta
 from typing import Any
@@ -14,7 +14,10 @@ REMEMBERED_FOR = timedelta(minutes=2)
 
 
 def claim_submission(session: Session, hash: str, browser: str) -> Submission | None:
-    """The earlier submission with this hash. If there is none, the caller must act and settle."""
+    """Record that a form is being handled, or return the earlier submission that it repeats.
+
+    After `None`, the caller handles the form and then calls `settle_submission`.
+    """
     lock(session, f"submissions of {browser}")
     earlier = session.get(Submission, hash)
     if earlier and earlier.expires_at > now():
@@ -26,7 +29,7 @@ def claim_submission(session: Session, hash: str, browser: str) -> Submission | 
 
 
 def settle_submission(session: Session, hash: str, browser: str, outcome: dict[str, Any]) -> None:
-    """An empty outcome means that nothing was done, so the same form may try again."""
+    """Store how a form ended. An empty outcome means that nothing was done, so it may try again."""
     if not outcome:
         session.execute(delete(Submission).filter_by(hash=hash))
         return
@@ -42,5 +45,5 @@ def settle_submission(session: Session, hash: str, browser: str, outcome: dict[s
     session.execute(delete(Submission).where(*others, settled))
 
 
-def forget_old_submissions(session: Session) -> None:
+def remove_old_submissions(session: Session) -> None:
     session.execute(delete(Submission).where(Submission.expires_at <= now()))

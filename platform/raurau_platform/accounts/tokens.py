@@ -14,12 +14,12 @@ MAX_TOKENS = 50
 
 
 def digest(secret: str) -> str:
-    """A fast hash is enough for a secret that is random and long."""
+    """Hash a secret for storing. A fast hash is enough for one that is random and long."""
     return sha256(secret.encode(errors="replace")).hexdigest()
 
 
 def make_token(session: Session, user: User, label: str, secret: str = "") -> str:
-    """The new token, which cannot be read again later. Without a `secret`, it is random."""
+    """Create a token and return its text, which cannot be read again later."""
     if len(tokens_of(session, user)) >= MAX_TOKENS:
         raise Conflict(f"An account has at most {MAX_TOKENS} tokens. Revoke one first.")
     token = token_of(secret or token_urlsafe(32))

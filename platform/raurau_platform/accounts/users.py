@@ -8,7 +8,7 @@ from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 from werkzeug.security import check_password_hash, generate_password_hash
 
-from raurau.validation import sound_text
+from raurau.validation import replace_surrogates
 from raurau_platform.accounts.models import Link, User
 from raurau_platform.accounts.sessions import end_all_sessions
 from raurau_platform.core.errors import Conflict, Forbidden, Gone, NotFound, Refused
@@ -23,7 +23,7 @@ DELETED = "deleted user"
 
 
 def hash_password(password: str) -> str:
-    """Slow by design, so call it before a transaction rather than in one."""
+    """Check a password's length and hash it. That is slow, so call it outside a transaction."""
     if len(password) not in PASSWORD_LENGTHS:
         raise Refused(f"A password has {PASSWORD_LENGTHS[0]} to {PASSWORD_LENGTHS[-1]} characters.")
     return generate_password_hash(password)
@@ -47,12 +47,12 @@ def sign_up(session: Session, name: str, password_hash: str, code: str = "") -> 
     arena = the_arena(session)
     if arena.sign_up == "closed":
         raise Forbidden("Sign-up is closed. Ask the arena's admin for an account.")
-    if arena.sign_up == "code" and not same_code(code, arena.sign_up_code):
+    if arena.sign_up == "code" and not codes_match(code, arena.sign_up_code):
         raise Forbidden("That is not the sign-up code. Ask the arena's admin for it.")
     return add_user(session, name, password_hash)
 
 
-def same_code(typed: str, code: str) -> bool:
+def codes_match(typed: str, code: str) -> bool:
     """Compare a code that was read off a board, so case and outer spaces do not count."""
     return compare_digest(name_key(typed).encode(errors="replace"), name_key(code).encode())
 
@@ -64,7 +64,7 @@ def user_named(session: Session, name: str) -> User:
     return user
 
 
-def living_user(session: Session, user_id: int) -> User:
+def existing_user(session: Session, user_id: int) -> User:
     user = fetch(session, User, user_id)
     if user.deleted:
         raise Gone("This account was deleted.")
@@ -87,17 +87,17 @@ def authenticate(session: Session, name: str, password: str) -> User:
 
 
 def confirm_password(user: User, password: str) -> None:
-    """Before a change that someone who finds the browser signed in must not be able to make."""
+    """Ask for the password again, before a change that a stranger at the browser must not make."""
     if not _matches(user.password_hash or "", password):
         raise Forbidden("That is not your password.")
 
 
 def set_password(session: Session, user: User, password_hash: str | None) -> None:
     user.password_hash = password_hash
-    shut_out(session, user)
+    sign_out_everywhere(session, user)
 
 
-def shut_out(session: Session, user: User) -> None:
+def sign_out_everywhere(session: Session, user: User) -> None:
     """Sign the user out of every browser, and void the link that would set their password."""
     end_all_sessions(user)
     drop_links(session, user)
@@ -114,8 +114,8 @@ def count_admins(session: Session) -> int:
 
 
 def _matches(stored: str, password: str) -> bool:
-    """JSON can hold half a surrogate pair, which the hash function would raise on."""
-    return check_password_hash(stored, sound_text(password[: PASSWORD_LENGTHS.stop]))
+    """Check a password. JSON can hold half a surrogate pair, on which hashing would raise."""
+    return check_password_hash(stored, replace_surrogates(password[: PASSWORD_LENGTHS.stop]))
 
 
 def _find(session: Session, name: str) -> User | None:
@@ -124,5 +124,5 @@ def _find(session: Session, name: str) -> User | None:
 
 @cache
 def _decoy_hash() -> str:
-    """Checked for an unknown name, which would otherwise be refused tellingly fast."""
+    """A hash to check for an unknown name, so that the reply's speed does not give that away."""
     return generate_password_hash(token_hex(16))

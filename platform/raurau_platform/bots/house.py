@@ -7,18 +7,17 @@ from sqlalchemy.orm import Session
 
 from raurau_platform.bots.models import Bot, Version
 from raurau_sandbox import HOUSE_BOTS
-from raurau_sandbox.master import MASTER, why_master_cannot_run
 
 log = logging.getLogger(__name__)
 
 ANCHOR = "house:greedy"
 
 
-def enter_house_bots(session: Session) -> None:
+def add_house_bots(session: Session) -> None:
     """Add those that the database lacks."""
     present = set(session.scalars(select(Bot.name).where(Bot.owner_id.is_(None))))
-    for name in (name for name in (*HOUSE_BOTS, MASTER) if name not in present):
-        if name == MASTER and (reason := why_master_cannot_run()):
+    for name in (name for name in HOUSE_BOTS if name not in present):
+        if reason := HOUSE_BOTS[name].why_unavailable():
             log.warning("%s It stays off the ladders.", reason)
             continue
         bot = Bot(name=name, name_key=name)

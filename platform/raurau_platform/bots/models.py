@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -39,16 +40,28 @@ class Bot(Base):
 
     @property
     def is_suspended(self) -> bool:
-        """By itself, or with its owner."""
+        """Whether the bot or its owner is suspended."""
         return self.suspended or bool(self.owner and self.owner.suspended)
 
     @property
+    def is_deleted(self) -> bool:
+        return bool(self.owner and self.owner.deleted)
+
+    @property
     def can_retire(self) -> bool:
-        return any(version.means_to_play for version in self.versions)
+        return any(version.is_active_or_pending for version in self.versions)
 
     @property
     def active_version(self) -> Version | None:
         return next((version for version in self.versions if version.status == "active"), None)
+
+    @property
+    def current_version(self) -> Version:
+        """The version that plays, or else the one that last did, or else the newest."""
+        once_active = {v.active_since: v for v in reversed(self.versions) if v.active_since}
+        return self.active_version or (
+            once_active[max(once_active)] if once_active else self.versions[0]
+        )
 
     def is_open_to(self, user: User | None) -> bool:
         """Whether this user may read the bot's code, logs and notes."""
@@ -66,12 +79,16 @@ class Version(Base):
     number: Mapped[int]
     status: Mapped[str] = mapped_column(index=True)
     passed_check: Mapped[bool] = mapped_column(default=False)
+    # The clock of its check, if known. A tournament on the same terms need not check again.
+    checked_clock: Mapped[dict[str, Any] | None]
     # "owner" or "suspension". Work that was queued before that decision must not undo it.
     stopped_by: Mapped[str] = mapped_column(default="")
     # Bytes of code stored, which count against the owner's quota. 0 once the code is deleted.
     size: Mapped[int] = mapped_column(default=0)
     language: Mapped[str] = mapped_column(default=PYTHON, server_default=PYTHON)
     created_at: Mapped[datetime] = mapped_column(default=now)
+    # When it last became active. Its owner may have gone back to it from a later version.
+    active_since: Mapped[datetime | None]
     # Why it has this status, and its output in the check. Both can quote its code.
     message: Mapped[str] = mapped_column(default="")
     log: Mapped[str] = mapped_column(default="", deferred=True)
@@ -79,8 +96,8 @@ class Version(Base):
     bot: Mapped[Bot] = relationship(back_populates="versions", lazy="joined", innerjoin=True)
 
     @property
-    def means_to_play(self) -> bool:
-        """It plays, or will once its check has passed or its suspension is lifted."""
+    def is_active_or_pending(self) -> bool:
+        """Whether it plays, or will once its check has passed or its suspension is lifted."""
         if self.stopped_by:
             return self.stopped_by == "suspension"
         return self.status in ("active", "checking")

@@ -2,7 +2,7 @@
 
 import re
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, false, func, select
 from sqlalchemy.orm import Session
 
 from raurau.errors import quote
@@ -10,7 +10,8 @@ from raurau_platform.accounts.models import User
 from raurau_platform.bots.models import Bot
 from raurau_platform.core.errors import Conflict, NotFound, Refused
 from raurau_platform.core.names import clean_name, name_key
-from raurau_platform.storage.database import fetch
+
+_FULL_NAME = func.coalesce(User.name_key, "house").concat("/").concat(Bot.name_key)
 
 
 def clean_bot_name(text: str) -> str:
@@ -24,23 +25,31 @@ def bot_named(session: Session, owner_id: int | None, name: str) -> Bot | None:
     return session.scalar(select(Bot).filter_by(owner_id=owner_id, name_key=name_key(name)))
 
 
+def bot_is_like(text: str) -> ColumnElement[bool]:
+    """The SQL condition that a bot answers to a search: its id, or any part of `owner/name`.
+
+    The query must join `Bot.owner`, as an outer join.
+    """
+    return _FULL_NAME.contains(name_key(text), autoescape=True) | _has_id(text)
+
+
 def find_bot(session: Session, text: str) -> Bot:
-    """By its id, by `owner/name`, or by its name alone if no other bot has that."""
-    text = text.strip()
-    if re.fullmatch(r"[0-9]{1,18}", text):
-        return fetch(session, Bot, int(text))
-    owner, _, name = map(name_key, text.partition("/"))
-    owners = select(User.id).where(User.name_key == owner)
-    owned = Bot.owner_id.is_(None) if owner == "house" else Bot.owner_id.in_(owners)
-    named = select(Bot).order_by(Bot.id).limit(10)
-    found = session.scalars(named.where(owned, Bot.name_key == name)).all()
-    found = found or session.scalars(named.where(Bot.name_key == name_key(text))).all()
-    if not found:
-        raise NotFound(f"There is no bot called {quote(text)}.")
-    if len(found) > 1:
-        listed = ", ".join(f"{bot.owner_name}/{bot.name}" for bot in found)
-        raise Refused(f"Several bots have that name. Write one of: {listed}.")
-    return found[0]
+    """The one bot that a search means. A whole name goes before an id, and that before a part."""
+    key, bots = name_key(text), select(Bot).outerjoin(Bot.owner).order_by(Bot.id).limit(10)
+    names = _FULL_NAME.in_([key]), Bot.name_key == key, Bot.name_key == f"house:{key}"
+    for condition in (*names, _has_id(text), bot_is_like(text)):
+        found = session.scalars(bots.where(condition)).all()
+        if len(found) > 1:
+            listed = ", ".join(f"{bot.owner_name}/{bot.name}" for bot in found)
+            raise Refused(f"Several bots have that name. Write one of: {listed}.")
+        if found:
+            return found[0]
+    raise NotFound(f"There is no bot called {quote(text.strip())}.")
+
+
+def _has_id(text: str) -> ColumnElement[bool]:
+    digits = re.fullmatch(r"[0-9]{1,9}", text.strip())
+    return Bot.id == int(digits[0]) if digits else false()
 
 
 def rename_bot(session: Session, bot: Bot, text: str) -> None:

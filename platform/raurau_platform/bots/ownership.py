@@ -1,4 +1,4 @@
-"""Whose a bot is, and how many its owner may have active."""
+"""Who owns a bot, and how many bots an author may have active."""
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -12,7 +12,10 @@ from raurau_platform.storage.database import fetch, lock
 
 
 def lock_bots_of(session: Session, owner_id: int | None) -> None:
-    """Statuses and quotas span an author's bots, so these change one transaction at a time."""
+    """Lock all of an author's bots, and have their rows read again.
+
+    Statuses and quotas span an author's bots, so one transaction at a time may change them.
+    """
     lock(session, f"bots of {owner_id}")
     session.flush()
     session.expire_all()
@@ -33,7 +36,7 @@ def own_version(session: Session, user: User, version_id: int) -> Version:
     return version
 
 
-def claim_a_place(session: Session, bot: Bot) -> None:
+def check_active_quota(session: Session, bot: Bot) -> None:
     """Refuse unless this bot may be one of its owner's active ones."""
     if bot.suspended:
         raise Forbidden(f"An admin has suspended {bot.name}.")

@@ -1,4 +1,4 @@
-"""Looking into a version's code, with no more work for a huge file than for a small one."""
+"""Reading a version's code for its page. A huge file costs no more than a small one."""
 
 import json
 from contextlib import suppress
@@ -26,7 +26,7 @@ class SourceFile:
 
 
 def read_source(packed: bytes, name: str | None) -> SourceFile:
-    """A file of a packed bundle, or else the bot's own: its class's, or its module's source."""
+    """Read the start of one file of a packed bundle. The default is the bot's main source file."""
     with ZipFile(BytesIO(packed)) as archive:
         entry, sizes = _contents(archive)
         sources = [] if entry.endswith(".py") else sources_among(sizes)
@@ -52,7 +52,7 @@ def _contents(archive: ZipFile) -> tuple[str, dict[str, int]]:
 
 
 def _text(name: str, data: bytes) -> str:
-    """Python source is read as Python reads it, by its coding line."""
+    """Decode a file. Python source is read as Python reads it, by its coding line."""
     if name.endswith(".py"):
         with suppress(BundleError):
             return decode(name, data)

@@ -1,7 +1,6 @@
 """From an uploaded file to a version that waits for its check."""
 
 from datetime import datetime
-from pathlib import PurePosixPath
 
 from sqlalchemy import func, select, tuple_
 from sqlalchemy.orm import Session
@@ -9,10 +8,11 @@ from sqlalchemy.orm import Session
 from raurau_platform.accounts.models import User
 from raurau_platform.bots.models import Bot, Code, Version
 from raurau_platform.bots.naming import bot_named, clean_bot_name
-from raurau_platform.bots.ownership import claim_a_place, lock_bots_of
+from raurau_platform.bots.ownership import check_active_quota, lock_bots_of
 from raurau_platform.bots.source_view import language_of_packed
 from raurau_platform.core.errors import Conflict, Refused
-from raurau_platform.core.names import NAME_LENGTH, name_key
+from raurau_platform.core.names import name_key
+from raurau_platform.drafts.saving import draft_bytes
 from raurau_platform.policy.arena import the_arena
 from raurau_platform.queue.models import Job
 from raurau_platform.storage.columns import now
@@ -30,18 +30,13 @@ def pack_upload(filename: str, data: bytes, limits: UploadLimits) -> bytes:
         raise Refused(str(error)) from None
 
 
-def name_from_file(filename: str) -> str:
-    """For a bot that is uploaded without a name."""
-    return PurePosixPath(filename).stem[:NAME_LENGTH]
-
-
 def add_version(
     session: Session, owner: User, bot_name: str, packed: bytes, arrived_at: datetime | None = None
 ) -> Version:
     """Store a packed upload under a new or an existing bot, and queue its check."""
     lock_bots_of(session, owner.id)
     bot = _find_or_add_bot(session, owner, bot_name)
-    claim_a_place(session, bot)
+    check_active_quota(session, bot)
     waiting = _waiting_checks(session, owner)
     _check_quotas(session, owner, len(packed), waiting)
     number = bot.versions[0].number + 1 if bot.versions else 1
@@ -52,7 +47,7 @@ def add_version(
     session.flush()
     session.add(Code(version_id=version.id, data=packed))
     # Everyone's first upload goes before anyone's second.
-    session.add(Job(lane="check", version_id=version.id, priority=waiting))
+    session.add(Job(kind="check", lane="check", version_id=version.id, priority=waiting))
     return version
 
 
@@ -68,7 +63,16 @@ def checks_ahead(session: Session, version: Version) -> int | None:
 
 def stored_bytes(session: Session, owner: User) -> int:
     query = select(func.sum(Version.size)).join(Bot).where(Bot.owner_id == owner.id)
-    return session.scalar(query) or 0
+    return (session.scalar(query) or 0) + draft_bytes(session, owner)
+
+
+def check_storage_quota(session: Session, owner: User, more_bytes: int = 0) -> None:
+    code_mb = the_arena(session).code_mb
+    if stored_bytes(session, owner) + more_bytes > code_mb * MB:
+        raise Conflict(
+            f"This would take your stored code past {code_mb} MB. "
+            "Delete the code of old versions on your bots' pages, or drafts in the editor."
+        )
 
 
 def _find_or_add_bot(session: Session, owner: User, name: str) -> Bot:
@@ -87,11 +91,6 @@ def _waiting_checks(session: Session, owner: User) -> int:
 
 
 def _check_quotas(session: Session, owner: User, size: int, waiting: int) -> None:
-    code_mb = the_arena(session).code_mb
-    if stored_bytes(session, owner) + size > code_mb * MB:
-        raise Conflict(
-            f"This would take your stored code past {code_mb} MB. "
-            "Delete the code of old versions on your bots' pages."
-        )
+    check_storage_quota(session, owner, size)
     if waiting >= MAX_WAITING_CHECKS:
         raise Conflict(f"{MAX_WAITING_CHECKS} of your uploads wait for their check. Let them end.")

@@ -3,6 +3,7 @@
 Entries are numbered from 1 in the order of their seeding, so the lower number is the higher seed.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from secrets import token_hex
@@ -26,7 +27,7 @@ class Format:
     kind: str = ROUND_ROBIN
     deals: int = 50
     rounds: int = 0
-    """Of a Swiss tournament. 0 goes by the number of entries."""
+    """The number of Swiss rounds. 0 chooses it from the number of entries."""
     extra_matches: int = 2
     """How many more matches a tied knockout pair plays at most."""
 
@@ -43,7 +44,7 @@ class Format:
 
     @property
     def games(self) -> int:
-        """In one match: each deal is played from both seats."""
+        """The games in one match. Each deal is played from both seats."""
         return 2 * self.deals
 
     def round_count(self, entries: int) -> int:
@@ -55,15 +56,15 @@ class Format:
         return halvings if self.kind == KNOCKOUT else all_play_all
 
     def match_count(self, entries: int) -> int:
-        """If no knockout pair ties and nobody drops out."""
+        """The number of matches, if no knockout pair ties and nobody drops out."""
         if self.kind == KNOCKOUT:
             return max(entries - 1, 0)
         return self.round_count(entries) * (entries // 2)
 
     def round_name(self, number: int, entries: int) -> str:
-        endings = ["Final", "Semi-finals", "Quarter-finals"] if self.kind == KNOCKOUT else []
+        endings = {0: "Final", 1: "Semi-finals", 2: "Quarter-finals"}
         left = self.round_count(entries) - number
-        return endings[left] if left < len(endings) else f"Round {number}"
+        return endings[left] if self.kind == KNOCKOUT and left in endings else f"Round {number}"
 
 
 class Fixture(NamedTuple):
@@ -80,12 +81,15 @@ class Fixture(NamedTuple):
 
     @property
     def stem(self) -> str:
-        """For the names of its files."""
+        """The name of this match's files, without a suffix."""
         return "-".join(map(str, self))
 
-    def key(self, seed: str) -> bytes:
-        """It tells nothing about the seed or about any other match."""
-        return derive(make_key(seed), "match", *self)
+    def key(self, seed: str, late_seeds: Mapping[int, str] | None = None) -> bytes:
+        """The key that this match is dealt from. It reveals neither the seed nor other keys.
+
+        An entry that joined once `seed` was public has its own, and is `second` in its matches.
+        """
+        return derive(make_key((late_seeds or {}).get(self.second, seed)), "match", *self)
 
 
 def new_seed() -> str:
@@ -93,5 +97,5 @@ def new_seed() -> str:
 
 
 def seed_hash(seed: str) -> str:
-    """What `printf %s SEED | sha256sum` prints."""
+    """The hash that is published before the seed, as `printf %s SEED | sha256sum` prints it."""
     return sha256(seed.encode(errors="surrogatepass")).hexdigest()

@@ -7,7 +7,7 @@ LANGUAGES = {ANY: "Any", WITH_SOURCE: "Any, with its source", PYTHON_ONLY: "Pyth
 
 
 def why_barred(languages: str, language: str) -> str:
-    """Empty if a bot in this language may play."""
+    """Why a tournament with this setting refuses a bot in `language`. Empty if it takes it."""
     if languages == PYTHON_ONLY and language != PYTHON:
         return "this tournament takes only bots in Python."
     if languages == WITH_SOURCE and language == WEBASSEMBLY:

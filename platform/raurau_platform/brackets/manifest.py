@@ -1,9 +1,9 @@
-"""Reading an archive that anyone may have written. Nothing in it is unpacked to disk."""
+"""Reads an archive's manifest, which anyone may have written. Nothing in it is unpacked to disk."""
 
 import json
 import zipfile
 import zlib
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +14,13 @@ from raurau_platform.brackets.archive import FORMAT, MANIFEST, ArchivedMatch
 from raurau_platform.brackets.formats import MAX_ENTRIES, Fixture, Format
 from raurau_platform.brackets.results import DEAL_SCORES, VERSION, DealCounts
 from raurau_platform.brackets.schedule import Contest
-from raurau_platform.brackets.sheet import Name, Sheet
+from raurau_platform.brackets.view import Name, TournamentView
 from raurau_platform.core.errors import Refused
 
 _MANIFEST_BYTES = 16 * 2**20
 _ENTRY_KEYS = {"bot", "owner", "version", "out_in_round", "late"}
-_MATCH_KEYS = {*Fixture._fields, *ArchivedMatch._fields, "won", "deals"}
+_ENTRY_KEYS |= {"seed", "seed_hash", "last_opponent"}
+_MATCH_KEYS = {*Fixture._fields, *ArchivedMatch._fields, "won", "deals", "forfeits"}
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, OverflowError)
 
 
@@ -29,9 +30,11 @@ class Manifest:
     seed: str
     seed_hash: str
     rules: Rules
-    sheet: Sheet
+    view: TournamentView
     matches: dict[Fixture, ArchivedMatch]
     standings: list[Any]
+    late_seeds: dict[int, str]
+    late_hashes: dict[int, str]
 
 
 def open_archive(path: Path) -> zipfile.ZipFile:
@@ -48,12 +51,12 @@ def open_archive(path: Path) -> zipfile.ZipFile:
 
 
 def read_member(archive: zipfile.ZipFile, name: str, limit: int) -> bytes:
-    """Raises `ValueError`."""
+    """One file of the archive. Raises `ValueError` if it is missing, damaged or over `limit`."""
     try:
         member = archive.getinfo(name)
     except KeyError:
         raise ValueError("the archive has no such file") from None
-    # The other methods cannot be stopped at a size.
+    # Python cannot limit how much the other methods unpack at once.
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise ValueError("it is compressed by a method that an arena does not use")
     if member.file_size > limit:
@@ -99,12 +102,39 @@ def _read(data: dict[str, Any]) -> Manifest:
             raise ValueError(f"it lists a match twice: {fixture}")
         matches[fixture], results[fixture] = played, won
         if by_deal is not None:
-            by_deal[fixture] = _read_deals(value.get("deals"), format, fixture)
+            by_deal[fixture] = DealCounts(
+                _read_deals(value.get("deals"), format, fixture),
+                _read_forfeits(value.get("forfeits"), format) if data["version"] >= 3 else (0, 0),
+            )
     name, seed, hash = (json_text(key, data.get(key)) for key in ("name", "seed", "seed_hash"))
     late = sum(entry.get("late") is True for entry in entries[2:])
-    sheet = Sheet(Contest(format, len(entries), results, out, by_deal, late), names)
+    contest = Contest(format, len(entries), results, out, by_deal, late, data["version"])
+    contest = replace(contest, last_opponents=_read_last_opponents(entries, late))
+    view = TournamentView(contest, names)
     standings = json_list("standings", data.get("standings"))
-    return Manifest(name, seed, hash, rules, sheet, matches, standings)
+    return Manifest(name, seed, hash, rules, view, matches, standings, *_read_seeds(entries, late))
+
+
+def _read_last_opponents(entries: list[Any], late: int) -> dict[int, int]:
+    """Only matches with latecomers can be missed."""
+    on_time = len(entries) - late
+    return {
+        number: whole_number("last_opponent", entry["last_opponent"], on_time, len(entries))
+        for number, entry in enumerate(entries, start=1)
+        if "last_opponent" in entry
+    }
+
+
+def _read_seeds(entries: list[Any], late: int) -> tuple[dict[int, str], dict[int, str]]:
+    """The latecomers' own seeds, and their hashes."""
+    seeds, hashes = {}, {}
+    for number, entry in enumerate(entries, start=1):
+        if "seed" in entry:
+            if number <= len(entries) - late:
+                raise ValueError(f"entry {number} has a seed of its own, but was not late")
+            seeds[number] = json_text("an entry's seed", entry["seed"])
+            hashes[number] = json_text("an entry's seed_hash", entry.get("seed_hash"))
+    return seeds, hashes
 
 
 def _read_match(
@@ -126,9 +156,17 @@ def _read_match(
     return fixture, ArchivedMatch(number("attempt", 1, 10**6), order), won
 
 
-def _read_deals(value: object, format: Format, fixture: Fixture) -> DealCounts:
+def _read_deals(value: object, format: Format, fixture: Fixture) -> tuple[int, ...]:
     listed = json_list("a match's deals", value)
     counts = tuple(whole_number("a count of deals", count, 0, format.deals) for count in listed)
     if len(counts) != len(DEAL_SCORES) or sum(counts) != format.deals:
         raise ValueError(f"{fixture} has the deals {quote(listed)}, out of {format.deals}")
     return counts
+
+
+def _read_forfeits(value: object, format: Format) -> tuple[int, int]:
+    listed = json_list("a match's forfeits", value)
+    if len(listed) != 2:
+        raise ValueError(f"a match has the forfeits {quote(listed)}, not a count for each entry")
+    first, second = (whole_number("a count of forfeits", n, 0, format.games) for n in listed)
+    return first, second

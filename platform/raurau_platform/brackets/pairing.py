@@ -7,7 +7,7 @@ Pair = tuple[int, int | None]
 
 
 def round_robin(entries: int) -> Iterator[list[tuple[int, int]]]:
-    """The circle method: entry 1 stays and the others go round. The top two meet last."""
+    """Each round's pairs, by the circle method: all but entry 1 rotate. The top two meet last."""
     circle = list(range(2, entries + 1 + entries % 2))
     for _ in circle:
         seats = [1, *circle]
@@ -44,7 +44,7 @@ def swiss(
 
 
 class _Search:
-    """Backtracking from the top. It remembers dead ends, which only a small remainder can be."""
+    """Finds a Swiss round's pairs by backtracking, from the leader down. It caches dead ends."""
 
     def __init__(self, points: Mapping[int, float], met: Mapping[int, Collection[int]]) -> None:
         self._points, self._met = points, met
@@ -65,7 +65,10 @@ class _Search:
         return None
 
     def _by_preference(self, top: int, rest: Sequence[int]) -> list[int]:
-        """Among those level on points, the upper half meets the lower half. Then come the rest."""
+        """The opponents for `top`, best first.
+
+        Among those level on points, the upper half meets the lower half. Then come the rest.
+        """
         level = [entry for entry in rest if self._points[entry] == self._points[top]]
         middle = (len(level) - 1) // 2
         return [*level[middle:], *reversed(level[:middle]), *rest[len(level) :]]

@@ -3,18 +3,19 @@
 import math
 from dataclasses import dataclass, replace
 
+from raurau.rules import TURNS_PER_SEAT
 from raurau_platform.brackets.formats import KNOCKOUT, MAX_DEALS, ROUND_ROBIN, Format
 from raurau_platform.core.errors import Refused
-from raurau_platform.stats.elo import ELO_PER_LOG_ODDS, Z_95, share_won
+from raurau_platform.stats.elo import ELO_PER_LOG_ODDS, Z_95, expected_score
 from raurau_sandbox import Clock
 from raurau_sandbox.referee.spec import DEALS_PER_BLOCK
 
-# Between two sensible bots. The other two are generous guesses at the referee's own time.
-_DECISIONS_PER_GAME = 46
-_SECONDS_PER_GAME = 0.02
+# Strong bots make about 250 decisions a game. Two that stall until the turn limit make these,
+# with a draw and one more move in each turn.
+_DECISIONS_PER_GAME = 2 * 2 * TURNS_PER_SEAT
+# Generous estimates of the referee's own time.
+_SECONDS_PER_DECISION = 0.0003
 _SECONDS_PER_BLOCK = 1.0
-# The clock is cut to these shares of the usual one before a match is cut below so many deals.
-_CLOCK_SHARES = (1, 0.5, 0.2)
 _FEW_DEALS = 25
 
 
@@ -31,12 +32,11 @@ class Plan:
 
     @property
     def seconds(self) -> float:
-        """If every bot uses all its thinking time. Most use far less."""
-        clock, format = self.clock, self.format
-        game = 2 * clock.per_game + _DECISIONS_PER_GAME * clock.per_decision + _SECONDS_PER_GAME
-        blocks = 2 * math.ceil(format.deals / DEALS_PER_BLOCK)
-        match = format.games * game + blocks * _SECONDS_PER_BLOCK
-        return match * sum(math.ceil(matches / self.slots) for matches in self._batches())
+        """How long it takes if every bot uses all its time in long games. Most use far less."""
+        waves = sum(math.ceil(matches / self.slots) for matches in self._batches())
+        # One tied pair holds up a knockout's next round.
+        repeats = 1 + self.format.extra_matches * (self.format.kind == KNOCKOUT)
+        return longest_match(self.format, self.clock) * waves * repeats
 
     @property
     def elo_gap(self) -> float:
@@ -49,12 +49,12 @@ class Plan:
 
     @property
     def winning_share(self) -> float:
-        """That gap, as the share of their games that the better bot would win."""
-        return share_won(self.elo_gap)
+        """`elo_gap` as the share of their games that the better bot would win."""
+        return expected_score(self.elo_gap)
 
     @property
-    def is_hurried(self) -> bool:
-        return self.clock.per_game < Clock.per_game or self.clock.per_decision < Clock.per_decision
+    def has_few_deals(self) -> bool:
+        return self.format.deals < _FEW_DEALS
 
     def _batches(self) -> list[int]:
         """How many matches can be played side by side, one batch after the other."""
@@ -67,21 +67,20 @@ class Plan:
         return [self.entries // 2] * rounds
 
 
-def propose(format: Format, entries: int, slots: int, seconds: float) -> Plan:
-    """The most deals that fit, on the most generous clock that still allows a fair number."""
-    usual, best = Clock(), None
-    for share in _CLOCK_SHARES:
-        clock = replace(
-            usual, per_game=usual.per_game * share, per_decision=usual.per_decision * share
-        )
-        deals = [*range(MAX_DEALS, _FEW_DEALS, -5), *range(_FEW_DEALS, 0, -1)]
-        plans = (Plan(replace(format, deals=n), clock, entries, slots) for n in deals)
-        best = next((plan for plan in plans if plan.seconds <= seconds), None)
-        if best and best.format.deals >= _FEW_DEALS:
-            break
-    if best is None:
-        raise Refused(
-            f"{format.match_count(entries):,} matches do not fit into that time. "
-            "Allow more, add workers, or choose a format with fewer matches."
-        )
-    return best
+def longest_match(format: Format, clock: Clock) -> float:
+    """The seconds that a match takes if both bots use all their time in long games."""
+    game = 2 * clock.per_game + _DECISIONS_PER_GAME * (clock.per_decision + _SECONDS_PER_DECISION)
+    blocks = 2 * math.ceil(format.deals / DEALS_PER_BLOCK)
+    return format.games * game + blocks * (2 * clock.start + _SECONDS_PER_BLOCK)
+
+
+def propose(format: Format, clock: Clock, entries: int, slots: int, seconds: float) -> Plan:
+    """The plan with the most deals that fits into `seconds`. The clock stays as it is."""
+    for deals in (*range(MAX_DEALS, _FEW_DEALS, -5), *range(_FEW_DEALS, 0, -1)):
+        plan = Plan(replace(format, deals=deals), clock, entries, slots)
+        if plan.seconds <= seconds:
+            return plan
+    raise Refused(
+        f"{format.match_count(entries):,} matches do not fit into that time. "
+        "Allow more, add workers, shorten the clock, or choose a format with fewer matches."
+    )

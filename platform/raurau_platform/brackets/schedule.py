@@ -1,7 +1,7 @@
-"""From the results so far to the pairings, and the matches that are due.
+"""Works out the pairings, and the matches that are due, from the results so far.
 
 The site, the offline runner and `raurau verify` all ask this one function, `schedule_of`. It
-keeps no state, which is why a tournament can be taken up again at any point.
+keeps no state, which is why a tournament can be resumed at any point.
 """
 
 from collections import Counter, defaultdict
@@ -13,21 +13,27 @@ from typing import Any
 
 from raurau_platform.brackets import pairing
 from raurau_platform.brackets.formats import KNOCKOUT, ROUND_ROBIN, SWISS, Fixture, Format
-from raurau_platform.brackets.results import DealCounts, games_won
+from raurau_platform.brackets.results import VERSION, DealCounts, games_won
 
 
 @dataclass(frozen=True)
 class Contest:
+    """All that the pairings and standings depend on: the format, the field and the results."""
+
     format: Format
     entries: int
     results: Mapping[Fixture, float] = field(default_factory=dict)
     """The games that each match's `first` won, a tie counting half."""
     out: Mapping[int, int] = field(default_factory=dict)
-    """The entries that were disqualified or withdrawn, with the round that was then on."""
+    """The entries that were disqualified or withdrawn, with the round in which it happened."""
     by_deal: Mapping[Fixture, DealCounts] | None = None
     """The same results deal by deal. A tournament of version 1 has none."""
     late: int = 0
-    """So many of the last entries joined a round robin after its start."""
+    """How many entries joined a round robin after its start. They have the last numbers."""
+    version: int = VERSION
+    """The version of the archive format and the luck rule that it began with."""
+    last_opponents: Mapping[int, int] = field(default_factory=dict)
+    """For an entry whose code was erased, the last entry that it meets. It misses later ones."""
 
     @staticmethod
     def of(
@@ -39,10 +45,16 @@ class Contest:
         late: int = 0,
     ) -> "Contest":
         results = dict(zip(by_deal, map(games_won, by_deal.values()), strict=True))
-        return Contest(format, entries, results, out or {}, by_deal if version > 1 else None, late)
+        counts = by_deal if version > 1 else None
+        return Contest(format, entries, results, out or {}, counts, late, version)
 
     def is_out(self, entry: int, round: int) -> bool:
         return self.out.get(entry, round + 1) <= round
+
+    def is_struck(self, first: int, second: int) -> bool:
+        """Whether a round robin's match between these two does not count, played or not."""
+        is_missed = second > self.last_opponents.get(first, second)
+        return is_missed or first in self.out or second in self.out
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +94,7 @@ class Pairing:
 class Schedule:
     contest: Contest
     rounds: Sequence[list[Pairing]]
-    """Those that can be paired so far."""
+    """The rounds that can be paired so far."""
 
     @property
     def pairings(self) -> Iterator[Pairing]:
@@ -93,7 +105,7 @@ class Schedule:
 
     @cached_property
     def due(self) -> list[Fixture]:
-        """In the order in which to play them. The tournament is over when there are none."""
+        """The matches to play next, in order. The tournament is over when there are none."""
         return [fixture for pairing in self.pairings if (fixture := pairing.due)]
 
     @cached_property
@@ -102,12 +114,12 @@ class Schedule:
 
     @cached_property
     def round(self) -> int:
-        """The round that is on, or else the last."""
+        """The round being played, or else the last."""
         return self.due[0].round if self.due else len(self.rounds)
 
     @property
     def match_count(self) -> int:
-        """Those played, due and still to be paired."""
+        """The number of all matches: played, due and still to be paired."""
         contest = self.contest
         later = contest.format.round_count(contest.entries) - len(self.rounds)
         if contest.format.kind == KNOCKOUT:
@@ -117,18 +129,19 @@ class Schedule:
         return len(self.played) + len(self.due) + unpaired
 
 
-class _LeagueSchedule(Schedule):
-    """A round robin's. It makes only the pairings that are asked for."""
+class _RoundRobinSchedule(Schedule):
+    """A round robin's schedule. It can be huge, so a pairing is made only when asked for."""
 
     def pairings_of(self, entry: int) -> list[Pairing]:
         own = _fixtures_by_entry(self.contest.entries, self.contest.late)[entry]
-        return [_league_match(self.contest, *fixture[:3]) for fixture in own]
+        return [_round_robin_pairing(self.contest, *fixture[:3]) for fixture in own]
 
     @cached_property
     def due(self) -> list[Fixture]:
         unplayed = filterfalse(self.contest.results.__contains__, self._fixtures())
-        out = self.contest.out
-        return [f for f in unplayed if not (out and (f.first in out or f.second in out))]
+        if not (self.contest.out or self.contest.last_opponents):
+            return list(unplayed)
+        return [f for f in unplayed if not self.contest.is_struck(f.first, f.second)]
 
     @cached_property
     def played(self) -> list[Fixture]:
@@ -139,28 +152,28 @@ class _LeagueSchedule(Schedule):
         return len(self.played) + len(self.due)
 
     def _fixtures(self) -> Iterator[Fixture]:
-        return chain.from_iterable(_league_fixtures(self.contest.entries, self.contest.late))
+        return chain.from_iterable(_round_robin_fixtures(self.contest.entries, self.contest.late))
 
 
 @dataclass(frozen=True)
-class _LeagueRounds(Sequence[list[Pairing]]):
+class _RoundRobinRounds(Sequence[list[Pairing]]):
     contest: Contest
 
     def __len__(self) -> int:
-        return len(_league_fixtures(self.contest.entries, self.contest.late))
+        return len(_round_robin_fixtures(self.contest.entries, self.contest.late))
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             return [self[number] for number in range(len(self))[index]]
-        fixtures = _league_fixtures(self.contest.entries, self.contest.late)[index]
-        return [_league_match(self.contest, *fixture[:3]) for fixture in fixtures]
+        fixtures = _round_robin_fixtures(self.contest.entries, self.contest.late)[index]
+        return [_round_robin_pairing(self.contest, *fixture[:3]) for fixture in fixtures]
 
 
 def schedule_of(contest: Contest) -> Schedule:
     if contest.entries < 2:
         return Schedule(contest, [])
     if contest.format.kind == ROUND_ROBIN:
-        return _LeagueSchedule(contest, _LeagueRounds(contest))
+        return _RoundRobinSchedule(contest, _RoundRobinRounds(contest))
     rounds = []
     for pairings in _swiss(contest) if contest.format.kind == SWISS else _knockout(contest):
         rounds.append(pairings)
@@ -170,8 +183,8 @@ def schedule_of(contest: Contest) -> Schedule:
 
 
 @lru_cache(maxsize=4)
-def _league_fixtures(entries: int, late: int) -> list[list[Fixture]]:
-    """Each late entry meets all before it in a round of its own, so no other match changes."""
+def _round_robin_fixtures(entries: int, late: int) -> list[list[Fixture]]:
+    """The fixtures by round. Each late entry gets an extra round, so no other match changes."""
     on_time = entries - late
     added = ([(other, new) for other in range(1, new)] for new in range(on_time + 1, entries + 1))
     rounds = enumerate(chain(pairing.round_robin(on_time), added), start=1)
@@ -181,16 +194,15 @@ def _league_fixtures(entries: int, late: int) -> list[list[Fixture]]:
 @lru_cache(maxsize=4)
 def _fixtures_by_entry(entries: int, late: int) -> list[list[Fixture]]:
     own: list[list[Fixture]] = [[] for _ in range(entries + 1)]
-    for fixture in chain.from_iterable(_league_fixtures(entries, late)):
+    for fixture in chain.from_iterable(_round_robin_fixtures(entries, late)):
         own[fixture.first].append(fixture)
         own[fixture.second].append(fixture)
     return own
 
 
-def _league_match(contest: Contest, number: int, first: int, second: int) -> Pairing:
-    """An entry that is out counts for nobody, whether they had met it yet or not."""
-    met = _meet(contest, number, first, second)
-    if first in contest.out or second in contest.out:
+def _round_robin_pairing(contest: Contest, number: int, first: int, second: int) -> Pairing:
+    met = _pairing_so_far(contest, number, first, second)
+    if contest.is_struck(first, second):
         return Pairing(number, first, second, "struck", None, met.played, met.won)
     return met
 
@@ -202,7 +214,7 @@ def _swiss(contest: Contest) -> Iterator[list[Pairing]]:
         left = {e: total for e, total in points.items() if not contest.is_out(e, number - 1)}
         if len(left) < 2:
             return
-        pairings = [_swiss_match(contest, number, *p) for p in pairing.swiss(left, met, byes)]
+        pairings = [_swiss_pairing(contest, number, *p) for p in pairing.swiss(left, met, byes)]
         yield pairings
         for each in pairings:
             for entry in each.sides:
@@ -211,11 +223,11 @@ def _swiss(contest: Contest) -> Iterator[list[Pairing]]:
                 met[entry].update(each.sides)
 
 
-def _swiss_match(contest: Contest, number: int, first: int, second: int | None) -> Pairing:
-    """A result stands if one side is out afterwards, since later pairings rest on it."""
+def _swiss_pairing(contest: Contest, number: int, first: int, second: int | None) -> Pairing:
+    """A Swiss pairing. Its result stands if an entry goes out, since later rounds rest on it."""
     if second is None:
         return Pairing(number, first, None, "bye", first)
-    met = _meet(contest, number, first, second)
+    met = _pairing_so_far(contest, number, first, second)
     return _walkover(contest, met) or met if met.due else met
 
 
@@ -223,18 +235,18 @@ def _knockout(contest: Contest) -> Iterator[list[Pairing]]:
     lines = pairing.bracket(contest.entries)
     for number in range(1, contest.format.round_count(contest.entries) + 1):
         pairs = zip(lines[::2], lines[1::2], strict=True)
-        pairings = [_knockout_match(contest, number, *pair) for pair in pairs]
+        pairings = [_knockout_pairing(contest, number, *pair) for pair in pairs]
         yield pairings
         lines = [each.winner for each in pairings]
 
 
-def _knockout_match(contest: Contest, number: int, one: int | None, other: int | None) -> Pairing:
+def _knockout_pairing(contest: Contest, number: int, one: int | None, other: int | None) -> Pairing:
     if not (one and other):
         alone = one or other
         goes_on = alone and not contest.is_out(alone, number)
         return Pairing(number, alone, None, "bye", alone if goes_on else None)
     limit = contest.format.extra_matches
-    met = _meet(contest, number, min(one, other), max(one, other), limit)
+    met = _pairing_so_far(contest, number, min(one, other), max(one, other), limit)
     if walkover := _walkover(contest, met):
         return walkover
     if met.winner:
@@ -243,19 +255,21 @@ def _knockout_match(contest: Contest, number: int, one: int | None, other: int |
     return Pairing(number, met.first, met.second, state, winner, met.played, met.won)
 
 
-def _meet(contest: Contest, number: int, first: int, second: int, extra: int = 0) -> Pairing:
-    """Add up a pair's matches, to the first that is not tied."""
+def _pairing_so_far(
+    contest: Contest, number: int, first: int, second: int, extra: int = 0
+) -> Pairing:
+    """Add up a pair's matches, up to the first that is not tied."""
     played: list[Fixture] = []
-    ahead = behind = 0.0
-    while ahead == behind and len(played) <= extra:
+    first_won = second_won = 0.0
+    while first_won == second_won and len(played) <= extra:
         fixture = Fixture(number, first, second, len(played))
         if (won := contest.results.get(fixture)) is None:
             break
         played.append(fixture)
-        ahead, behind = ahead + won, behind + contest.format.games - won
-    winner = None if ahead == behind else first if ahead > behind else second
+        first_won, second_won = first_won + won, second_won + contest.format.games - won
+    winner = None if first_won == second_won else first if first_won > second_won else second
     state = "played" if played else "due"
-    return Pairing(number, first, second, state, winner, tuple(played), (ahead, behind))
+    return Pairing(number, first, second, state, winner, tuple(played), (first_won, second_won))
 
 
 def _walkover(contest: Contest, met: Pairing) -> Pairing | None:

@@ -1,4 +1,4 @@
-"""The table: ranks by the format's own rules, and how much of them is luck."""
+"""Ranks the entries by their format's rules, and marks which gaps could be luck."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from raurau_platform.brackets.formats import KNOCKOUT, ROUND_ROBIN, SWISS
-from raurau_platform.brackets.league import League
-from raurau_platform.brackets.luck import surely_stronger, surely_stronger_in_league
+from raurau_platform.brackets.luck import surely_stronger, surely_stronger_in_round_robin
+from raurau_platform.brackets.round_robin import RoundRobinResults
 from raurau_platform.brackets.schedule import Pairing, Schedule
 from raurau_platform.stats.bradley_terry import Flags
 
@@ -23,7 +23,7 @@ TIE_BREAKS = {
 
 @dataclass
 class StandingsRow:
-    """An entry that is out has no rank. `gap` is to the next row: real, luck or empty."""
+    """One entry's results. It has no rank if it is out. `gap`, to the next row, is real or luck."""
 
     entry: int
     rank: int | None = None
@@ -44,30 +44,30 @@ class StandingsRow:
         return self.games_won / self.games if self.games else 0
 
 
-Keys = dict[int, tuple[float, ...]]
+SortKeys = dict[int, tuple[float, ...]]
 
 
 def standings(schedule: Schedule) -> list[StandingsRow]:
     contest = schedule.contest
-    table_of = _league_table if contest.format.kind == ROUND_ROBIN else _table
+    table_of = _round_robin_table if contest.format.kind == ROUND_ROBIN else _table
     rows, keys, stronger = table_of(schedule)
     ranked = [row for row in rows.values() if row.entry not in contest.out]
     ranked.sort(key=lambda row: (keys[row.entry], row.score, -row.entry), reverse=True)
     places: dict[tuple[float, ...], int] = {}
     for place, row in enumerate(ranked, start=1):
         row.rank = places.setdefault(keys[row.entry], place)
-    _weigh_luck(ranked, stronger)
+    _mark_luck(ranked, stronger)
     return ranked + [rows[entry] for entry in sorted(contest.out)]
 
 
-def _table(schedule: Schedule) -> tuple[dict[int, StandingsRow], Keys, Flags]:
-    """The rows, what ranks them, and who is surely stronger than whom."""
+def _table(schedule: Schedule) -> tuple[dict[int, StandingsRow], SortKeys, Flags]:
+    """For Swiss and knockout: the rows, their sort keys, and who is surely stronger than whom."""
     contest, by_entry = schedule.contest, defaultdict[int, list[Pairing]](list)
     for pairing in schedule.pairings:
         for entry in pairing.sides:
             by_entry[entry].append(pairing)
     rows = {entry: _add_up(entry, by_entry[entry]) for entry in range(1, contest.entries + 1)}
-    keys: Keys = {}
+    keys: SortKeys = {}
     for row in (row for row in rows.values() if row.entry not in contest.out):
         if contest.format.kind == SWISS:
             row.buchholz = _buchholz(row, by_entry[row.entry], rows)
@@ -78,19 +78,19 @@ def _table(schedule: Schedule) -> tuple[dict[int, StandingsRow], Keys, Flags]:
     return rows, keys, surely_stronger(contest, schedule.pairings)
 
 
-def _league_table(schedule: Schedule) -> tuple[dict[int, StandingsRow], Keys, Flags]:
-    contest, league = schedule.contest, League.of(schedule)
-    ahead, behind = np.array([league.won > league.lost, league.won < league.lost], np.float64)
+def _round_robin_table(schedule: Schedule) -> tuple[dict[int, StandingsRow], SortKeys, Flags]:
+    contest, results = schedule.contest, RoundRobinResults.of(schedule)
+    ahead, behind = np.array([results.won > results.lost, results.won < results.lost], np.float64)
     level = 1 - ahead - behind
-    wins, ties = league.totals(ahead, behind), league.totals(level, level)
-    losses, games_won = league.totals(behind, ahead), league.totals(league.won, league.lost)
+    wins, ties = results.totals(ahead, behind), results.totals(level, level)
+    losses, games_won = results.totals(behind, ahead), results.totals(results.won, results.lost)
     rows = {entry: StandingsRow(entry) for entry in range(1, contest.entries + 1)}
     for entry, row in rows.items():
         row.wins, row.ties, row.losses = int(wins[entry]), int(ties[entry]), int(losses[entry])
         row.games = (row.wins + row.ties + row.losses) * contest.format.games
         if row.games:
             row.points, row.games_won = row.wins + row.ties / 2, games_won[entry]
-    return rows, _league_keys(rows, league), surely_stronger_in_league(contest, league)
+    return rows, _round_robin_keys(rows, results), surely_stronger_in_round_robin(contest, results)
 
 
 def _add_up(entry: int, pairings: list[Pairing]) -> StandingsRow:
@@ -107,16 +107,16 @@ def _add_up(entry: int, pairings: list[Pairing]) -> StandingsRow:
     return row
 
 
-def _league_keys(rows: dict[int, StandingsRow], league: League) -> Keys:
+def _round_robin_keys(rows: dict[int, StandingsRow], results: RoundRobinResults) -> SortKeys:
     before_meetings = np.array([(0, 0), *((row.score, row.points) for row in rows.values())]).T
-    score_gaps, point_gaps = map(league.graph.differences, before_meetings)
+    score_gaps, point_gaps = map(results.graph.differences, before_meetings)
     are_level = (score_gaps == 0) & (point_gaps == 0)
-    meetings = league.totals(league.won * are_level, league.lost * are_level)
+    meetings = results.totals(results.won * are_level, results.lost * are_level)
     return {entry: (row.score, row.points, meetings[entry]) for entry, row in rows.items()}
 
 
 def _buchholz(row: StandingsRow, pairings: list[Pairing], rows: dict[int, StandingsRow]) -> float:
-    """A round without a game counts as one against an opponent with the entry's own points."""
+    """The sum of the opponents' points. A bye or a walkover adds the entry's own points."""
     return sum(
         rows[sum(p.sides) - row.entry].points if p.played else row.points
         for p in pairings
@@ -124,7 +124,7 @@ def _buchholz(row: StandingsRow, pairings: list[Pairing], rows: dict[int, Standi
     )
 
 
-def _weigh_luck(rows: list[StandingsRow], stronger: Flags) -> None:
+def _mark_luck(rows: list[StandingsRow], stronger: Flags) -> None:
     entries = [row.entry for row in rows]
     among = stronger[entries][:, entries]
     for row, above, under in zip(rows, among.sum(0).tolist(), among.sum(1).tolist(), strict=True):

@@ -1,7 +1,7 @@
-"""Checking an archive: seed to shuffles, moves to places, and results to pairings and standings."""
+"""Checks an archive by dealing and playing its games again, and recomputing its standings."""
 
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product, zip_longest
 
 from raurau import GameRecord, Replay
@@ -22,17 +22,14 @@ _BYTES_PER_GAME = 64 * 1024
 def problems(
     archive: zipfile.ZipFile,
     manifest: Manifest,
-    published_hash: str | None = None,
+    published_hashes: Sequence[str] = (),
     on_replay: Callable[[Replay], object] = lambda replay: None,
 ) -> Iterator[str]:
-    """Each says where the archive is wrong. A match gives only its first."""
-    real_hash = seed_hash(manifest.seed)
-    for what, claimed in (("archive's", manifest.seed_hash), ("published", published_hash)):
-        if claimed is not None and claimed.strip().lower() != real_hash:
-            yield f"Seed: its hash is {real_hash}, but the {what} hash is {claimed[:80]}."
+    """Yield a sentence for each fault in the archive, at most one for each match."""
+    yield from _seed_problems(manifest, published_hashes)
     yield from _pairing_problems(manifest)
-    for fixture in filter(manifest.matches.__contains__, manifest.sheet.schedule.played):
-        path, games = replay_path(fixture), manifest.sheet.contest.format.games
+    for fixture in filter(manifest.matches.__contains__, manifest.view.schedule.played):
+        path, games = replay_path(fixture), manifest.view.contest.format.games
         try:
             replay = Replay.loads(read_member(archive, path, games * _BYTES_PER_GAME))
             _check_match(manifest, fixture, replay)
@@ -42,8 +39,25 @@ def problems(
     yield from _standings_problems(manifest)
 
 
+def _seed_problems(manifest: Manifest, published_hashes: Sequence[str]) -> Iterator[str]:
+    real = seed_hash(manifest.seed)
+    if manifest.seed_hash.strip().lower() != real:
+        yield f"Seed: its hash is {real}, but the archive's hash is {manifest.seed_hash[:80]}."
+    known = {real}
+    for entry, seed in manifest.late_seeds.items():
+        own, claimed = seed_hash(seed), manifest.late_hashes[entry]
+        if own != claimed:
+            yield f"Seed of entry {entry}: its hash is {own}, but the archive's is {claimed[:80]}."
+        elif own in known:
+            yield f"Seed of entry {entry}: it is not fresh, so the cards could have been known."
+        known.add(own)
+    for published in published_hashes:
+        if published not in known:
+            yield f"Seed: its hash is {real}, but the published hash is {published}."
+
+
 def _pairing_problems(manifest: Manifest) -> Iterator[str]:
-    schedule = manifest.sheet.schedule
+    schedule = manifest.view.schedule
     for fixture in schedule.due:
         yield f"Pairing: the match of {fixture} is missing."
     # After a missing match the later rounds cannot be worked out, so they are not judged.
@@ -54,8 +68,8 @@ def _pairing_problems(manifest: Manifest) -> Iterator[str]:
 
 
 def _check_match(manifest: Manifest, fixture: Fixture, replay: Replay) -> None:
-    format, played = manifest.sheet.contest.format, manifest.matches[fixture]
-    key = attempt_key(fixture.key(manifest.seed), played.attempt)
+    format, played = manifest.view.contest.format, manifest.matches[fixture]
+    key = attempt_key(fixture.key(manifest.seed, manifest.late_seeds), played.attempt)
     if replay.rules != manifest.rules:
         raise ValueError("it was played by other rules than the tournament's")
     if len(replay.games) != format.games:
@@ -70,15 +84,20 @@ def _check_match(manifest: Manifest, fixture: Fixture, replay: Replay) -> None:
             raise ValueError(f"game {number}: {error}") from None
     if [player.key for player in replay.players] != [player_key(key, n) for n in range(2)]:
         raise ValueError("the bots' own random keys do not come from the seed")
-    _check_result(manifest.sheet.contest, fixture, replay, played.players.index(fixture.first))
+    _check_result(manifest.view.contest, fixture, replay, played.players.index(fixture.first))
 
 
 def _check_result(contest: Contest, fixture: Fixture, replay: Replay, player: int) -> None:
     counts = counts_of_replay(replay, player)
     if (won := games_won(counts)) != (claimed := contest.results[fixture]):
         raise ValueError(f"entry {fixture.first} won {won:g} games, not the {claimed:g} listed")
-    if contest.by_deal is not None and counts != (listed := contest.by_deal[fixture]):
-        raise ValueError(f"its deals count up to {list(counts)}, not the {list(listed)} listed")
+    if contest.by_deal is None:
+        return
+    scores, forfeits = map(list, contest.by_deal[fixture])
+    if list(counts.scores) != scores:
+        raise ValueError(f"its deals count up to {list(counts.scores)}, not the {scores} listed")
+    if contest.version >= 3 and list(counts.forfeits) != forfeits:
+        raise ValueError(f"its forfeits are {list(counts.forfeits)}, not the {forfeits} listed")
 
 
 def _check_game(game: GameRecord, recorder: Recorder) -> None:
@@ -110,9 +129,9 @@ def _check_shuffles(recorded: tuple[str, ...], true: tuple[str, ...]) -> None:
 
 
 def _standings_problems(manifest: Manifest) -> Iterator[str]:
-    if manifest.sheet.schedule.due:
+    if manifest.view.schedule.due:
         return
-    lines = zip_longest(manifest.standings, manifest.sheet.records())
+    lines = zip_longest(manifest.standings, manifest.view.records())
     for number, (listed, true) in enumerate(lines, start=1):
         if not (isinstance(listed, dict) and listed and true):
             yield f"Standings, line {number}: there must be one line for each entry."

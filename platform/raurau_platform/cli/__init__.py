@@ -32,6 +32,7 @@ SECTIONS = {
     },
     "Run a contest": {
         "tournament": "Run a tournament over a folder of bots, with no server.",
+        "gradebook": "Put a tournament's points into a learning platform's gradebook.",
         "verify": "Check a tournament's archive.",
     },
     "Host an arena": {

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from raurau.files import output_behind
+from raurau.files import standard_stream_of
 from raurau_platform.accounts.links import LINK_DAYS
 from raurau_platform.accounts.models import ROLES
 from raurau_platform.accounts.users import user_named
@@ -90,7 +90,7 @@ def backup(settings: Settings, file: Path) -> None:
     """Write the whole arena to one file."""
     back_up(settings, file)
     warning = "It holds password hashes and everyone's code: keep it private."
-    click.echo(f"Wrote {file}. {warning}", err=output_behind(file) == 1)
+    click.echo(f"Wrote {file}. {warning}", err=standard_stream_of(file) == 1)
 
 
 @admin.command()

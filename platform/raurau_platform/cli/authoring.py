@@ -9,7 +9,7 @@ from raurau_platform.workbench.terminal import one_line
 
 
 class AuthorCommand(click.Command):
-    """Use it as `@click.command(cls=AuthorCommand)`."""
+    """A command whose errors become one-line messages: `@click.command(cls=AuthorCommand)`."""
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -1,15 +1,15 @@
 import click
 
-from raurau_platform.cli.playing import PlayingCommand, sandbox_option
+from raurau_platform.cli.playing import BotCommand, sandbox_option
 from raurau_platform.core.errors import Refused
 from raurau_platform.workbench.bots import check_params, read_entrants
-from raurau_platform.workbench.repeats import why_it_does_not_repeat
+from raurau_platform.workbench.repeats import repeatability_warning
 from raurau_platform.workbench.sandboxes import choose_sandbox
 from raurau_platform.workbench.terminal import ProgressBar, say, say_log
 from raurau_sandbox import Clock, check_bundle
 
 
-@click.command(cls=PlayingCommand)
+@click.command(cls=BotCommand)
 @click.argument("bot")
 @sandbox_option
 def check(bot: str, kind: str) -> None:
@@ -22,7 +22,7 @@ def check(bot: str, kind: str) -> None:
     with choose_sandbox(kind) as sandbox, ProgressBar("Checking"):
         check_params(sandbox, [entrant], Clock())
         verdict = check_bundle(sandbox, entrant.bundle)
-        warning = verdict.ok and why_it_does_not_repeat(sandbox, entrant.bundle)
+        warning = verdict.ok and repeatability_warning(sandbox, entrant.bundle)
     if not verdict.ok:
         say_log(verdict.log)
         raise Refused(verdict.message)

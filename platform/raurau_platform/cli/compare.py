@@ -2,23 +2,20 @@ from typing import Any
 
 import click
 
-from raurau_platform.cli.authoring import json_option
 from raurau_platform.cli.playing import (
-    PlayingCommand,
-    cores_option,
-    options_for,
+    BotCommand,
+    match_options,
+    options_to_repeat,
     read_terms,
-    sandbox_option,
-    terms_options,
 )
-from raurau_platform.stats.sprt import GAIN, GAMES_PER_ROUND, MOST_GAMES
-from raurau_platform.workbench.comparing import in_plain_words, run_comparison
+from raurau_platform.stats.sprt import GAIN, GAMES_PER_ROUND, MAX_GAMES
+from raurau_platform.workbench.comparing import describe_verdict, run_comparison
 from raurau_platform.workbench.reporting import explain_faults, score_data
 from raurau_platform.workbench.sandboxes import choose_sandbox
 from raurau_platform.workbench.terminal import notice, say, say_json
 
 
-@click.command(cls=PlayingCommand)
+@click.command(cls=BotCommand)
 @click.argument("new")
 @click.argument("old")
 @click.option(
@@ -34,14 +31,11 @@ from raurau_platform.workbench.terminal import notice, say, say_json
     "--max-games",
     type=click.IntRange(GAMES_PER_ROUND, 1_000_000),
     metavar="N",
-    default=MOST_GAMES,
+    default=MAX_GAMES,
     show_default=True,
     help="When to give up.",
 )
-@json_option
-@sandbox_option
-@cores_option
-@terms_options
+@match_options
 def compare(
     new: str,
     old: str,
@@ -65,15 +59,14 @@ def compare(
     elo, low, high = score.elo()
 
     if found.first_faults:
-        result, games_before = found.first_faults
-        explain_faults(result, [new, old], options_for(terms, kind), games_before)
+        explain_faults(found.first_faults, [new, old], options_to_repeat(terms, kind))
         counts = ", ".join(f"{name} {n:,}" for name, n in zip(names, found.forfeits, strict=True))
         notice(f"\nForfeits count as losses: {counts}.\n", "yellow")
     if as_json:
         more = {"forfeits": found.forfeits, "seed": terms.seed}
         say_json({"verdict": found.conclusion, **score_data(score), **more})
         return
-    headline, more_words = in_plain_words(found, names[0], names[1], gain)
+    headline, more_words = describe_verdict(found, names[0], names[1], gain)
     say(headline, bold=True)
     say(f"It scored {score.mean:.1%} in {score.games:,} games, with seed {terms.seed}.")
     say(f"That is {elo:+.0f} Elo (approximate 95% interval: {low:+.0f} to {high:+.0f}).")

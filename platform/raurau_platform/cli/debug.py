@@ -6,21 +6,21 @@ import sys
 
 import click
 
-from raurau_platform.cli.playing import PlayingCommand
+from raurau_platform.cli.playing import BotCommand
 from raurau_platform.core.errors import Refused
 from raurau_platform.core.plurals import counted
 from raurau_platform.workbench.bots import read_entrants
 from raurau_platform.workbench.debugger import Debugger
-from raurau_platform.workbench.replays import game_numbered, open_replay
+from raurau_platform.workbench.replays import checked_game, open_replay
 from raurau_platform.workbench.reruns import Rerun, find_player, games_by_process
 from raurau_platform.workbench.terminal import say
 from raurau_sandbox import Clock
 from raurau_sandbox.isolation.base import ENVIRONMENT
 
-_SHOWN_OF_A_MATCH = 10
+_MAX_SHOWN = 10
 
 
-@click.command(cls=PlayingCommand)
+@click.command(cls=BotCommand)
 @click.argument("bot")
 @click.argument("place", metavar="FILE|URL")
 @click.option("--game", type=click.IntRange(min=1), metavar="N", help="One game, in place of all.")
@@ -48,33 +48,33 @@ def debug(
     The bot runs with no sandbox and no clock, so breakpoint() stops here and print() shows at once.
     """
     if os.environ.get("PYTHONHASHSEED") != ENVIRONMENT["PYTHONHASHSEED"]:
-        sys.exit(_run_again())
+        sys.exit(_restart_with_hash_seed())
     (entrant,) = read_entrants([bot])
     source = open_replay(place)
     replay, game = source.replay, game or source.game
     index = find_player(replay, player, entrant.name)
     name, runs = replay.players[index].name, games_by_process(replay, index)
     if game:
-        game_numbered(replay, game)
+        checked_game(replay, game)
         runs = [[game] if alone else run[: run.index(game) + 1] for run in runs if game in run]
         if not runs:
             raise Refused(f"{name} did not play game {game}, since a bot was benched by then.")
 
-    debugger = Debugger(entrant.bundle, post_mortem, math.inf if game else _SHOWN_OF_A_MATCH)
+    debugger = Debugger(entrant.bundle, post_mortem, math.inf if game else _MAX_SHOWN)
     for run in runs:
         reruns = [Rerun(replay, number, index, time_left) for number in run]
-        debugger.run(reruns, unseen=len(run) - 1 if game else 0)
+        debugger.run(reruns, warm_up=len(run) - 1 if game else 0)
     games = f"game {game}" if game else counted(sum(map(len, runs)), "game")
     total = f"{counted(debugger.decisions, 'decision')} of {name} in {games}"
     if not debugger.differences:
         say(f"It chooses the same in all {total}.")
         return
     say(f"It chooses otherwise in {debugger.differences:,} of {total}.")
-    if debugger.differences > debugger.most_shown:
-        say(f"The first {_SHOWN_OF_A_MATCH} are shown. For all those of one game, add --game N.")
+    if debugger.differences > debugger.max_shown:
+        say(f"The first {_MAX_SHOWN} are shown. For all those of one game, add --game N.")
 
 
-def _run_again() -> int:
+def _restart_with_hash_seed() -> int:
     """Start over with a sandbox's hash seed, since the order of a bot's sets depends on it."""
     command = [sys.executable, "-P", "-m", "raurau_platform", *sys.argv[1:]]
     if sys.platform != "win32":

@@ -4,7 +4,7 @@ import click
 
 from raurau_platform.cli.hosting import with_settings
 from raurau_platform.core.settings import Settings
-from raurau_sandbox import Outage, SandboxUnavailable, open_sandbox, prove
+from raurau_sandbox import Outage, SandboxUnavailable, open_sandbox, run_selftest
 
 
 @click.command()
@@ -19,7 +19,7 @@ def doctor(settings: Settings) -> None:
             click.echo(f"Sandbox {sandbox.description}\n")
             if sandbox.cure_for_docker:
                 click.echo(f"To use Docker instead: {sandbox.cure_for_docker}\n")
-            proofs = prove(sandbox)
+            proofs = run_selftest(sandbox)
     except (SandboxUnavailable, Outage) as error:
         raise click.ClickException(str(error)) from None
     width = max(len(proof.name) for proof in proofs)
@@ -28,7 +28,7 @@ def doctor(settings: Settings) -> None:
         click.echo(f"  {mark}  {proof.name:{width}}  {proof.detail}")
     if failed := [proof.name for proof in proofs if not proof.holds]:
         raise click.ClickException(
-            f"These limits do not hold: {', '.join(failed)}. Do not run strangers' bots in this "
+            f"These tests fail: {', '.join(failed)}. Do not run strangers' bots in this "
             "sandbox. Try another with --sandbox; the manual's page on sandboxes lists the causes."
         )
     click.echo("\nEvery limit holds.")

@@ -6,7 +6,7 @@ from raurau_platform.cli.authoring import AuthorCommand, json_option
 from raurau_platform.core.errors import Refused
 from raurau_platform.core.plurals import counted
 from raurau_platform.workbench.client import ArenaClient
-from raurau_platform.workbench.fetching import fetch_replays, filters_in
+from raurau_platform.workbench.fetching import fetch_replays, filters_from_url
 from raurau_platform.workbench.logins import current_arena, origin_of
 from raurau_platform.workbench.terminal import command_line, say, say_json
 
@@ -39,7 +39,7 @@ def fetch(
     """
     if not (origin := origin_of(url) if url else current_arena()):
         raise Refused("No arena is set. Give its URL, run `raurau login URL`, or set RAURAU_ARENA.")
-    filters = filters_in(url or "") | {k: v for k, v in filters.items() if v is not None}
+    filters = filters_from_url(url or "") | {k: v for k, v in filters.items() if v is not None}
     with ArenaClient(origin).understood() as arena:
         counts = fetch_replays(arena, filters, folder, limit)
     if as_json:

@@ -2,25 +2,29 @@ from typing import Any
 
 import click
 
-from raurau_platform.cli.authoring import json_option
 from raurau_platform.cli.playing import (
-    PlayingCommand,
-    cores_option,
-    options_for,
+    BotCommand,
+    match_options,
+    options_to_repeat,
     read_terms,
-    sandbox_option,
-    terms_options,
 )
 from raurau_platform.core.plurals import counted
-from raurau_platform.stats.scores import Score, points_by_deal
-from raurau_platform.workbench.matches import play_matches
-from raurau_platform.workbench.reporting import explain_faults, score_data, write_elo
+from raurau_platform.stats.scores import MatchPoints, Score
+from raurau_platform.workbench.matches import play_locally
+from raurau_platform.workbench.pool import CtrlC
+from raurau_platform.workbench.reporting import (
+    FORFEITS_NOTE,
+    explain_faults,
+    format_elo,
+    notice_interruption,
+    score_data,
+)
 from raurau_platform.workbench.sandboxes import choose_sandbox
 from raurau_platform.workbench.terminal import notice, say, say_json, say_table
 from raurau_sandbox import MatchResult
 
 
-@click.command(cls=PlayingCommand)
+@click.command(cls=BotCommand)
 @click.argument("bot")
 @click.argument("opponents", nargs=-1, required=True, metavar="OPPONENT...")
 @click.option(
@@ -31,10 +35,7 @@ from raurau_sandbox import MatchResult
     metavar="N",
     help="How many games against each.",
 )
-@json_option
-@sandbox_option
-@cores_option
-@terms_options
+@match_options
 def gauntlet(
     bot: str,
     opponents: tuple[str, ...],
@@ -48,30 +49,41 @@ def gauntlet(
     terms = read_terms(2, values)
     specs = terms.duels(bot, opponents, games)
     with choose_sandbox(kind) as sandbox:
-        results = play_matches(sandbox, specs, games, cores)
-    for opponent, result in zip(opponents, results, strict=True):
-        if explain_faults(result, [bot, opponent], options_for(terms, kind)):
+        results = play_locally(sandbox, specs, games, cores, ctrl_c := CtrlC())
+    if ctrl_c.pressed:
+        notice_interruption(results, games * len(specs))
+    sources = {spec.entrants[1].name: each for spec, each in zip(specs, opponents, strict=True)}
+    for result in results:
+        opponent = sources[result.replay.players[1].name]
+        if explain_faults(result, [bot, opponent], options_to_repeat(terms, kind)):
             notice()
     name, overall = specs[0].entrants[0].name, _figures(results)
     rows = [{"name": result.replay.players[1].name} | _figures([result]) for result in results]
     if as_json:
         totals = {"games": overall["games"], "seed": terms.seed, "sandbox": sandbox.name}
+        totals["interrupted"] = ctrl_c.pressed
         say_json({"bot": name, "opponents": rows, "overall": overall} | totals)
-        return
-    say(f"{name} in {counted(games, 'game')} against each, with seed {terms.seed}\n")
-    head = ("opponent", "score", "Elo (95% interval)", "forfeits")
-    say_table(head, map(_row, [*rows, {"name": "overall"} | overall]), left={0, 3})
+    else:
+        each = counted(games, "game") + " against each"
+        played = counted(overall["games"], "game") if ctrl_c.pressed else each
+        say(f"{name} in {played}, with seed {terms.seed}\n")
+        head = ("opponent", "score", "Elo (95% interval)", "forfeits")
+        say_table(head, map(_row, [*rows, {"name": "overall"} | overall]), left={0, 3})
+        if any(overall["forfeits"]):
+            say(f"\n{FORFEITS_NOTE}")
+    if ctrl_c.pressed:
+        raise SystemExit(1)
 
 
 def _figures(results: list[MatchResult]) -> dict[str, Any]:
-    """A deal is one observation, against however many opponents it was played."""
-    games = (game for result in results for game in result.replay.games)
+    """The score and forfeits over these matches."""
+    score = Score.of_matches([MatchPoints.of(result.replay.games, 0) for result in results])
     forfeits = [sum(result.forfeits()[side].total() for result in results) for side in (0, 1)]
-    return score_data(Score.of(points_by_deal(games, 0))) | {"forfeits": forfeits}
+    return score_data(score) | {"forfeits": forfeits}
 
 
 def _row(row: dict[str, Any]) -> list[str]:
     own, theirs = row["forfeits"]
     forfeits = f"{own:,} its own, {theirs:,} theirs" if own or theirs else "none"
-    elo = write_elo(row["elo"], row["low"], row["high"])
+    elo = format_elo(row["elo"], row["low"], row["high"])
     return [row["name"], f"{row['score']:.1%}", elo, forfeits]

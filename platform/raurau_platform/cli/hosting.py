@@ -27,6 +27,7 @@ SITE = (
     "port",
     "public_url",
     "proxies",
+    "published_on",
     "web_processes",
     "people_per_address",
     "upload_mb",
@@ -36,6 +37,7 @@ SITE = (
 SLOTS = (
     "sandbox",
     "slots",
+    "run_slots",
     "bot_memory_mb",
     "bot_image",
     "docker_runtime",

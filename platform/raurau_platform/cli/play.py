@@ -7,24 +7,30 @@ import click
 
 from raurau import Replay
 from raurau.files import require_writable
-from raurau_platform.cli.authoring import json_option
 from raurau_platform.cli.playing import (
-    PlayingCommand,
-    cores_option,
-    options_for,
+    BotCommand,
+    match_options,
+    options_to_repeat,
     read_terms,
-    sandbox_option,
-    terms_options,
 )
 from raurau_platform.core.errors import Refused
 from raurau_platform.core.plurals import counted
 from raurau_platform.workbench.matches import play_locally
-from raurau_platform.workbench.reporting import explain_faults, match_log, say_scores, summarise
+from raurau_platform.workbench.pool import CtrlC
+from raurau_platform.workbench.reporting import (
+    ending_data,
+    explain_faults,
+    match_log,
+    notice_interruption,
+    say_endings,
+    say_scores,
+    summarise,
+)
 from raurau_platform.workbench.sandboxes import choose_sandbox
 from raurau_platform.workbench.terminal import command_line, notice, say, say_json
 
 
-@click.command(cls=PlayingCommand)
+@click.command(cls=BotCommand)
 @click.argument("bots", nargs=-1, metavar="BOT BOT...")
 @click.option(
     "--games",
@@ -36,10 +42,7 @@ from raurau_platform.workbench.terminal import command_line, notice, say, say_js
 )
 @click.option("--replay", "file", type=Path, metavar="FILE", help="Save the games, with notes.")
 @click.option("--log", "show_log", is_flag=True, help="Show what the bots print.")
-@json_option
-@sandbox_option
-@cores_option
-@terms_options
+@match_options
 def play(
     bots: tuple[str, ...],
     games: int,
@@ -54,41 +57,49 @@ def play(
 
     A BOT is a .py or .wasm file, a folder, a .zip, or one of house:random, house:greedy,
     house:careful, house:expert and house:master. Parameters may follow, as in shark:jack=2,depth=3.
-    A score is the share of opponents outplaced, a tie counting half.
+    A score is the share of opponents outplaced, a tie counting half. Ctrl-C stops it, and the
+    games played so far are reported and saved.
     """
     if not 2 <= len(bots) <= 8:
         raise click.UsageError("Name 2 to 8 bots, as in: raurau play mybot.py house:greedy")
     terms = read_terms(len(bots), values)
     spec = terms.spec(bots, games)
     if file:
-        _try_writing(file)
+        _check_replay_path(file)
     with choose_sandbox(kind) as sandbox:
         began = time.monotonic()
-        result = play_locally(sandbox, spec, games, cores)
+        [result] = play_locally(sandbox, [spec], games, cores, ctrl_c := CtrlC())
     seconds, summaries = time.monotonic() - began, summarise(result)
-    unsaved = file and _save(result.replay, file)
+    save_error = file and _save(result.replay, file)
+    if ctrl_c.pressed:
+        notice_interruption([result], games)
+        games = len(result.replay.games)
 
     for line in match_log(result) if show_log else ():
         say(line, err=as_json)
-    if explain_faults(result, bots, options_for(terms, kind)):
+    if explain_faults(result, bots, options_to_repeat(terms, kind)):
         notice()
     elif not show_log and any(match_log(result)):
         notice("A bot printed something. Add --log to see it.")
     if as_json:
         decisions = sum(bot.decisions for bot in summaries)
         totals = {"games": games, "decisions": decisions, "bots": list(map(asdict, summaries))}
-        say_json(totals | {"seed": terms.seed, "sandbox": sandbox.name})
+        more = {"seed": terms.seed, "sandbox": sandbox.name, "interrupted": ctrl_c.pressed}
+        say_json(totals | ending_data(result) | more)
     else:
         say(f"{counted(games, 'game')} in {seconds:.1f} s, with seed {terms.seed}\n")
         say_scores(summaries, games)
-    if unsaved:
-        raise Refused(unsaved)
+        say_endings(result)
+    if save_error:
+        raise Refused(save_error)
     if file and not as_json:
         say(f"\nWatch them with: {command_line('replay', file, '--web')}")
+    if ctrl_c.pressed:
+        raise SystemExit(1)
 
 
 def _save(replay: Replay, file: Path) -> str:
-    """Why it failed, if it did. A full disk should not cost the scores too."""
+    """Save the replay, or return why that failed, so that a full disk does not lose the scores."""
     try:
         replay.save(file)
     except OSError as error:
@@ -96,8 +107,8 @@ def _save(replay: Replay, file: Path) -> str:
     return ""
 
 
-def _try_writing(file: Path) -> None:
-    """Fail now rather than after the games, and leave the file as it is."""
+def _check_replay_path(file: Path) -> None:
+    """Refuse a file that cannot be written now, rather than after the games."""
     if file.suffix.lower() in (".py", ".wasm", ".zip"):
         raise Refused(f"{file} is named like a bot. Give the replay a name such as games.json.")
     require_writable(file)

@@ -9,7 +9,7 @@ import click
 
 from raurau import RANKS, Rules
 from raurau.rules import EFFECTS
-from raurau_platform.cli.authoring import AuthorCommand
+from raurau_platform.cli.authoring import AuthorCommand, json_option
 from raurau_platform.core.cores import all_cores
 from raurau_platform.workbench.matches import PlayOptions
 from raurau_platform.workbench.terminal import one_line
@@ -25,7 +25,9 @@ _CLOCK_HELP = {
 }
 
 
-class PlayingCommand(AuthorCommand):
+class BotCommand(AuthorCommand):
+    """A command that runs bots. Errors of a bundle or a sandbox become messages too."""
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -46,7 +48,7 @@ sandbox_option = click.option(
     help="What confines the bots.",
 )
 
-cores_option = click.option(
+_cores_option = click.option(
     "--cores",
     type=click.IntRange(min=1),
     metavar="N",
@@ -55,10 +57,16 @@ cores_option = click.option(
 )
 
 
-def terms_options(command: Command) -> Command:
-    """Options for the seed, the house rules and the clock. Pass their values to `read_terms`."""
+def match_options(command: Command) -> Command:
+    """Add the options of every command that plays matches.
+
+    The command gets `as_json`, `kind` and `cores`. The other values are for `read_terms`.
+    """
     rules, clock = Rules(), Clock()
     options = [
+        json_option,
+        sandbox_option,
+        _cores_option,
         click.option("--seed", help="Any text or number. The same seed gives the same games."),
         click.option("--decks", type=int, help="1 to 4. By default, as few as will do."),
         _option("--hand-size", rules.hand_size, "7 to 10 cards."),
@@ -91,6 +99,7 @@ def _option(flag: str, default: object, help: str, **more: Any) -> Callable[[Com
 
 
 def read_terms(players: int, values: dict[str, Any]) -> PlayOptions:
+    """Turn the options' values into rules, a clock and a seed, which is drawn if none is given."""
     effects = {effect: None if values[effect] == _OFF else values[effect] for effect in EFFECTS}
     decks, hand_size, seed = values["decks"], values["hand_size"], values["seed"]
     if decks is None:
@@ -103,8 +112,8 @@ def read_terms(players: int, values: dict[str, Any]) -> PlayOptions:
     return PlayOptions(rules, clock, str(int.from_bytes(os.urandom(4))) if seed is None else seed)
 
 
-def options_for(terms: PlayOptions, kind: str) -> list[object]:
-    """The options that give these terms again."""
+def options_to_repeat(terms: PlayOptions, kind: str) -> list[object]:
+    """The command-line options that repeat a match on these terms. Defaults are left out."""
 
     def values(rules: Rules, clock: Clock) -> dict[str, object]:
         return asdict(rules) | {f"time_{name}": getattr(clock, name) for name in _CLOCK_HELP}

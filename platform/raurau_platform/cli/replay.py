@@ -1,16 +1,17 @@
 import click
 
 from raurau import GameRecord, Replay
-from raurau.narration import game_log
+from raurau.engine.narration import game_log
 from raurau_platform.cli.authoring import AuthorCommand
 from raurau_platform.core.errors import Refused
 from raurau_platform.workbench.browsing import new_pages_folder, open_in_browser
 from raurau_platform.workbench.positions import position_after
-from raurau_platform.workbench.replays import game_numbered, open_replay
+from raurau_platform.workbench.replays import checked_game, open_replay
 from raurau_platform.workbench.terminal import ProgressBar, notice, one_line, say, say_json
 
 _GAMES_IN_A_PAGE = 200
 _LOSSES_LISTED = 12
+_GAMES_SEARCHED_FOR_LOSSES = 2000
 
 
 @click.command(cls=AuthorCommand)
@@ -27,9 +28,9 @@ _LOSSES_LISTED = 12
 )
 def replay(place: str, game: int | None, web: bool, position: int | None) -> None:
     """Show a game of a replay file, or of a match or game page in an arena."""
-    source = open_replay(place)
+    source = open_replay(place, lazily=True)
     number = game or source.game or 1
-    record = game_numbered(source.replay, number)
+    record = checked_game(source.replay, number)
     if position:
         if position > len(record.moves) + 1:
             raise Refused(f"Game {number} has only {len(record.moves)} moves.")
@@ -53,24 +54,29 @@ def _say_game(replay: Replay, record: GameRecord, number: int) -> None:
 
 def _say_losses(replay: Replay) -> None:
     say("\nChoose another game with --game N.")
-    places = [record.player_places() for record in replay.games]
+    places = [record.player_places() for record in replay.games[:_GAMES_SEARCHED_FOR_LOSSES]]
     for index, player in enumerate(replay.players):
         lost = [str(n) for n, game in enumerate(places, start=1) if game[index] > min(game)]
         more = ", ..." if len(lost) > _LOSSES_LISTED else ""
+        if not more and len(places) < len(replay.games):
+            more = f" of the first {len(places):,}"
         say(f"  {player.name} lost {', '.join(lost[:_LOSSES_LISTED]) or 'none'}{more}")
 
 
 def _open_viewer(replay: Replay, number: int, move: int | None) -> None:
     from raurau_platform.viewer.export import export_site, shortcut_to  # the log needs no Jinja
 
-    games, folder = max(number, _GAMES_IN_A_PAGE), new_pages_folder()
+    first = number - (number - 1) % _GAMES_IN_A_PAGE
+    shown = range(first, min(first + _GAMES_IN_A_PAGE, len(replay.games) + 1))
     try:
         with ProgressBar("Writing the viewer"):
-            page = export_site(replay, folder, games=games, reviewed=[number, *range(1, games + 1)])
+            page = export_site(
+                replay, new_pages_folder(), games=len(shown), reviewed=[number, *shown], first=first
+            )
     except ValueError as error:
         raise Refused(f"This replay is damaged: {error}.") from None
-    if games < len(replay.games):
-        notice(f"The page holds the first {games:,} games. For a later one, use --game.")
+    if len(shown) < len(replay.games):
+        notice(f"The page holds games {first:,} to {shown[-1]:,}. For another, use --game.")
     address = shortcut_to(page, number, move)
     say(address)
     open_in_browser(address)

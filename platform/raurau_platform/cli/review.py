@@ -9,14 +9,11 @@ import click
 
 from raurau import Rules
 from raurau.files import require_writable, write_whole
-from raurau_platform.cli.authoring import json_option
 from raurau_platform.cli.playing import (
-    PlayingCommand,
-    cores_option,
-    options_for,
+    BotCommand,
+    match_options,
+    options_to_repeat,
     read_terms,
-    sandbox_option,
-    terms_options,
 )
 from raurau_platform.core.errors import Refused
 from raurau_platform.core.plurals import counted
@@ -27,7 +24,12 @@ from raurau_platform.review.kinds import Kind
 from raurau_platform.workbench.browsing import new_pages_folder, open_in_browser
 from raurau_platform.workbench.matches import play_locally
 from raurau_platform.workbench.reporting import explain_faults
-from raurau_platform.workbench.reviewing import Games, is_recorded, recorded_games, review_games
+from raurau_platform.workbench.reviewing import (
+    GamesToReview,
+    names_replays,
+    recorded_games,
+    review_games,
+)
 from raurau_platform.workbench.sandboxes import choose_sandbox
 from raurau_platform.workbench.terminal import notice, say, say_json
 
@@ -37,7 +39,7 @@ _KINDS_WITH_EXAMPLES = 5
 _Links = dict[tuple[Place, int], str]
 
 
-@click.command(cls=PlayingCommand)
+@click.command(cls=BotCommand)
 @click.argument("sources", nargs=-1, required=True, metavar="BOT|FILE|URL...")
 @click.option(
     "--games",
@@ -57,11 +59,8 @@ _Links = dict[tuple[Place, int], str]
 )
 @click.option("--player", metavar="NAME|N", help="Whose moves in a replay, if not every author's.")
 @click.option("--tests", type=Path, metavar="FILE", help="Save the positions as pytest cases.")
-@click.option("--web", is_flag=True, help="Open the dearest position in your browser.")
-@json_option
-@sandbox_option
-@cores_option
-@terms_options
+@click.option("--web", is_flag=True, help="Open the costliest position in your browser.")
+@match_options
 def review(
     sources: tuple[str, ...],
     games: int,
@@ -72,7 +71,7 @@ def review(
     as_json: bool,
     **values: Any,
 ) -> None:
-    """Show where a bot loses its winning chances, dearest kind of mistake first.
+    """Show where a bot loses its winning chances, costliest kind of mistake first.
 
     A BOT first plays some games. Or name replays: files, a folder of them, or the page of a game,
     a match or a bot in an arena. house:master judges each move by what that seat could know.
@@ -81,25 +80,25 @@ def review(
         raise Refused(f"{tests} is there already. Delete it, or choose another name.")
     if tests:
         require_writable(tests)
-    recorded = list(map(is_recorded, sources))
+    recorded = list(map(names_replays, sources))
     if all(recorded):
         found = chain.from_iterable(recorded_games(source, player) for source in sources)
-        reviews, read = review_games(found, games)
+        reviews, replays = review_games(found, games)
     elif len(sources) == 1:
-        reviews, read = review_games([_play([*sources, *against], games, values)], games)
+        reviews, replays = review_games([_play([*sources, *against], games, values)], games)
     else:
         raise click.UsageError("Name one bot, or only replays. Opponents go after --against.")
 
     reviews = {name: _with_fewer_examples(each) for name, each in reviews.items()}
     shown = [example for each in reviews.values() for f in each.findings for example in f.examples]
-    links = _links(shown, read)
+    links = _links(shown, replays)
     if as_json:
-        say_json({"bots": [_as_data(name, each, links, read) for name, each in reviews.items()]})
+        say_json({"bots": [_as_data(name, each, links, replays) for name, each in reviews.items()]})
     else:
         for name, each in reviews.items():
             _say_review(name, each, links)
     if tests:
-        bot = "." if all(recorded) else _seen_from(tests, sources[0])
+        bot = "." if all(recorded) else _bot_path_for_tests(tests, sources[0])
         write_whole(tests, pytest_file([example for _, example in shown], bot).encode())
         notice(f"{counted(len(shown), 'test')} saved in {tests}.")
     elif shown and not as_json:
@@ -109,17 +108,17 @@ def review(
         open_in_browser(links[place, example.move])
 
 
-def _play(bots: list[str], games: int, values: dict[str, Any]) -> Games:
+def _play(bots: list[str], games: int, values: dict[str, Any]) -> GamesToReview:
     terms = read_terms(len(bots), values)
     require_reviewable(terms.rules)
     spec = terms.spec(bots, games)
     with choose_sandbox(values["kind"]) as sandbox:
-        result = play_locally(sandbox, spec, games, values["cores"])
-    if explain_faults(result, bots, options_for(terms, values["kind"])):
+        [result] = play_locally(sandbox, [spec], games, values["cores"])
+    if explain_faults(result, bots, options_to_repeat(terms, values["kind"])):
         notice("\nA forfeit loses the whole game, and the review does not count it.\n", "yellow")
     others = ", ".join(player.name for player in result.replay.players[1:])
     notice(f"Played {counted(games, 'game')} against {others}, with seed {terms.seed}.")
-    return Games(result.replay, range(1, games + 1), [0])
+    return GamesToReview(result.replay, range(1, games + 1), [0])
 
 
 def _with_fewer_examples(review: Review) -> Review:
@@ -130,19 +129,19 @@ def _with_fewer_examples(review: Review) -> Review:
     return replace(review, findings=findings)
 
 
-def _links(shown: list[tuple[Place, Example]], read: list[Games]) -> _Links:
-    """Other games than an arena's are written to a new folder."""
+def _links(shown: list[tuple[Place, Example]], replays: list[GamesToReview]) -> _Links:
+    """A viewer link for each example. Games that are in no arena are exported to a new folder."""
     from raurau_platform.viewer.export import export_site, shortcut_to  # Jinja is slow to import
 
     links, local = {}, defaultdict[int, list[tuple[Place, int]]](list)
     for place, move in sorted({(place, example.move) for place, example in shown}):
-        if match_page := read[place.replay].match_page:
+        if match_page := replays[place.replay].match_page:
             links[place, move] = f"{match_page}/games/{place.game}#move-{move - 1}"
         else:
             local[place.replay].append((place, move))
     folder = new_pages_folder() if local else Path()
     for index, own in local.items():
-        replay, numbers = read[index].replay, sorted({place.game for place, _ in own})
+        replay, numbers = replays[index].replay, sorted({place.game for place, _ in own})
         excerpt = replace(replay, games=tuple(replay.games[number - 1] for number in numbers))
         page = export_site(excerpt, folder, str(index + 1), reviewed=range(1, len(numbers) + 1))
         for place, move in own:
@@ -150,7 +149,7 @@ def _links(shown: list[tuple[Place, Example]], read: list[Games]) -> _Links:
     return links
 
 
-def _seen_from(tests: Path, bot: str) -> str:
+def _bot_path_for_tests(tests: Path, bot: str) -> str:
     if bot.startswith("house:"):
         return bot
     try:
@@ -159,11 +158,11 @@ def _seen_from(tests: Path, bot: str) -> str:
         return Path(bot).resolve().as_posix()
 
 
-def _as_data(name: str, review: Review, links: _Links, read: list[Games]) -> Any:
+def _as_data(name: str, review: Review, links: _Links, replays: list[GamesToReview]) -> Any:
     def examples(finding: Finding) -> list[dict[str, Any]]:
         return [
             asdict(example)
-            | {"replay": read[place.replay].origin or None, "game": place.game}
+            | {"replay": replays[place.replay].origin or None, "game": place.game}
             | {"viewer": links[place, example.move]}
             for place, example in finding.examples
         ]

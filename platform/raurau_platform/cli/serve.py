@@ -12,9 +12,9 @@ from raurau_platform.cli.hosting import (
     with_settings,
 )
 from raurau_platform.core.settings import Settings
-from raurau_platform.web.common.request_times import shared_request_times
+from raurau_platform.web.handling.request_times import shared_request_times
 from raurau_platform.web.server import listen, run_site
-from raurau_platform.worker.processes import run_scheduler, site_roles, slot_roles, supervise
+from raurau_platform.worker.processes import run_scheduler, slot_roles, supervise, web_roles
 
 
 @click.command()
@@ -29,5 +29,5 @@ def serve(settings: Settings) -> None:
     listener, settings = listen(settings)
     announce(settings)
     with shared_request_times() as times:
-        sites = site_roles(settings, partial(run_site, settings, listener, times))
+        sites = web_roles(settings, partial(run_site, settings, listener, times))
         supervise({**sites, "scheduler": partial(run_scheduler, settings), **slot_roles(settings)})

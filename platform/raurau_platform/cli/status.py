@@ -32,8 +32,7 @@ def status(as_json: bool) -> None:
 
 def _versions_of(arena: ArenaClient, bot: dict[str, Any]) -> list[dict[str, Any]]:
     shown = [v for n, v in enumerate(bot["versions"]) if n == 0 or v["status"] == "active"]
-    # An arena of an earlier release sends neither list.
-    known = {"bot": bot["name"], "ladders_left": bot.get("ladders_left", []), "quarantines": []}
+    known = {"bot": bot["name"], "ladders_left": bot["ladders_left"]}
     return [{**known, **arena.get(f"/versions/{int(v['id'])}")} for v in shown]
 
 

@@ -7,25 +7,27 @@ import click
 from raurau_platform.brackets import formats
 from raurau_platform.brackets.formats import Format, seed_hash
 from raurau_platform.brackets.languages import ANY, LANGUAGES, why_barred
-from raurau_platform.brackets.sheet import Sheet
-from raurau_platform.cli.authoring import json_option
+from raurau_platform.brackets.view import TournamentView
 from raurau_platform.cli.playing import (
+    BotCommand,
     Command,
-    PlayingCommand,
-    cores_option,
+    match_options,
     read_terms,
-    sandbox_option,
-    terms_options,
 )
 from raurau_platform.core.plurals import counted
+from raurau_platform.grading import folder_tournament
+from raurau_platform.grading.hand_ins.platforms import PLATFORMS
+from raurau_platform.grading.hand_ins.reading import HandIn, HandIns, open_hand_ins
+from raurau_platform.grading.results_folder import (
+    PUBLIC,
+    read_grades,
+    write_results,
+    write_similarity,
+)
 from raurau_platform.workbench.sandboxes import choose_sandbox
 from raurau_platform.workbench.terminal import notice, one_line, say, say_json, say_table
-from raurau_platform.workbench.tournament import offline
-from raurau_platform.workbench.tournament.hand_ins.reading import HandIn, HandIns, read_hand_ins
-from raurau_platform.workbench.tournament.report import records, write_results, write_similarity
-from raurau_sandbox import HOUSE_BOTS, Bundle, BundleError, read_bot
+from raurau_sandbox import Bundle, BundleError, house_entrants, read_bot
 from raurau_sandbox.checks.selftest import require_selftest
-from raurau_sandbox.master import MASTER
 from raurau_sandbox.uploads.bot_class import class_name
 from raurau_sandbox.uploads.languages import language_of_bundle
 
@@ -33,7 +35,7 @@ _FILES_NAMED = 5
 _GAPS = {"real": "real", "luck": "within luck", "": ""}
 
 
-def _number(name: str, low: int, high: int, help: str) -> Callable[[Command], Command]:
+def _number_option(name: str, low: int, high: int, help: str) -> Callable[[Command], Command]:
     flag, default = f"--{name.replace('_', '-')}", getattr(Format, name)
     limits = click.IntRange(low, high)
     return click.option(
@@ -41,7 +43,7 @@ def _number(name: str, low: int, high: int, help: str) -> Callable[[Command], Co
     )
 
 
-@click.command(cls=PlayingCommand)
+@click.command(cls=BotCommand)
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.option(
     "--out",
@@ -49,11 +51,17 @@ def _number(name: str, low: int, high: int, help: str) -> Callable[[Command], Co
     help="The folder for the results, if not DIR-results.",
 )
 @click.option(
+    "--platform",
+    type=click.Choice(list(PLATFORMS), case_sensitive=False),
+    help="Where the hand-ins come from, if their names leave a doubt. With none, each file or "
+    "folder is one student's.",
+)
+@click.option(
     "--format", type=click.Choice(list(formats.TITLES)), default=Format.kind, show_default=True
 )
-@_number("deals", 1, formats.MAX_DEALS, "Deals a match. Each is played from both seats.")
-@_number("rounds", 0, formats.MAX_ROUNDS, "Swiss rounds. 0 goes by the number of bots.")
-@_number("extra_matches", 0, formats.MAX_EXTRA_MATCHES, "The most after a knockout tie.")
+@_number_option("deals", 1, formats.MAX_DEALS, "Deals a match. Each is played from both seats.")
+@_number_option("rounds", 0, formats.MAX_ROUNDS, "Swiss rounds. 0 goes by the number of bots.")
+@_number_option("extra_matches", 0, formats.MAX_EXTRA_MATCHES, "The most after a knockout tie.")
 @click.option("--house-bots", is_flag=True, help="Let the four simple house bots play too.")
 @click.option("--house-master", is_flag=True, help="Let house:master play too.")
 @click.option(
@@ -64,10 +72,7 @@ def _number(name: str, low: int, high: int, help: str) -> Callable[[Command], Co
     help="Leave out WebAssembly that has no source beside it, or all but Python.",
 )
 @click.option("--similarity", is_flag=True, help="Report which bots are alike, in code and play.")
-@sandbox_option
-@cores_option
-@json_option
-@terms_options
+@match_options
 def tournament(
     folder: Path, out: Path | None, kind: str, cores: int, as_json: bool, **options: Any
 ) -> None:
@@ -81,45 +86,49 @@ def tournament(
     out = out or folder.resolve().parent / f"{name}-results"
     terms, seed = read_terms(2, options), options["seed"] or ""
     format = Format(*(options[key] for key in ("format", "deals", "rounds", "extra_matches")))
-    found = read_hand_ins(folder, leave_out=out)
+    reading = open_hand_ins(folder, leave_out=out, platform=options["platform"])
+    found = click.get_current_context().with_resource(reading)
     _say_who_was_found(found)
     hand_ins = found.by_name
     bots = {
-        name: _admitted(hand_in.bot, options["languages"]) for name, hand_in in hand_ins.items()
+        name: _unless_barred(hand_in.bot, options["languages"])
+        for name, hand_in in hand_ins.items()
     }
-    if options["house_bots"]:
-        bots |= {house: read_bot(house) for house in HOUSE_BOTS}
-    if options["house_master"]:
-        bots[MASTER] = read_bot(MASTER)
+    for name in house_entrants(options["house_bots"], options["house_master"]):
+        bots[name] = read_bot(name)
     with choose_sandbox(kind, own_bots=False) as sandbox:
         if kind == "none":
             notice("Sandbox none: the bots run unconfined, with your rights.", "yellow")
         else:
             require_selftest(sandbox)
-        run = offline.Run(one_line(name), out, format, terms.rules, terms.clock, seed, bots)
-        run = offline.begin(run)
+        run = folder_tournament.Run(
+            one_line(name), out, format, terms.rules, terms.clock, seed, bots
+        )
+        run = folder_tournament.begin(run)
         notice(f"The seed's hash is {seed_hash(run.seed)}.")
-        failures = {n: v for n, v in offline.check_bots(run, sandbox).items() if not v.ok}
-        sheet = offline.play(run, [n for n in bots if n not in failures], sandbox, cores)
-        report = write_results(run, sheet, failures, hand_ins)
-        pages = {"report": report}
+        failures = {n: v for n, v in folder_tournament.check_bots(run, sandbox).items() if not v.ok}
+        view = folder_tournament.play(run, [n for n in bots if n not in failures], sandbox, cores)
+        report = write_results(run, view, failures, hand_ins)
+        pages = {"report": report, "public": out / PUBLIC}
         if options["similarity"]:
             pages["similarity"] = write_similarity(run, failures, hand_ins, sandbox)
     if as_json:
         paths = {key: str(path) for key, path in pages.items()}
-        say_json({"standings": records(sheet, failures, hand_ins), **paths})
+        say_json({"standings": read_grades(out), **paths})
         return
-    _say_standings(sheet, hand_ins)
+    _say_standings(view, hand_ins)
     if failures:
         say(f"Left out: {', '.join(failures)}.", "yellow")
     say(f"The report is {report.resolve().as_uri()}")
+    say(f"It names your students. Pass on only {pages['public']}, which does not.")
     if "similarity" in pages:
         say(f"The similarity report is {pages['similarity'].resolve().as_uri()}")
     else:
         notice("To see which bots are alike, run this again with --similarity.")
 
 
-def _admitted(bot: Bundle | BundleError, languages: str) -> Bundle | BundleError:
+def _unless_barred(bot: Bundle | BundleError, languages: str) -> Bundle | BundleError:
+    """The bot, or an error in its place if the tournament does not allow its language."""
     barred = isinstance(bot, Bundle) and why_barred(languages, language_of_bundle(bot))
     return BundleError(f"It cannot play: {barred}") if barred else bot
 
@@ -141,7 +150,7 @@ def _say_who_was_found(found: HandIns) -> None:
         notice(f"Taken for nobody's hand-in: {', '.join(found.ignored)}.", "yellow")
 
 
-def _say_standings(sheet: Sheet, hand_ins: Mapping[str, HandIn]) -> None:
+def _say_standings(view: TournamentView, hand_ins: Mapping[str, HandIn]) -> None:
     def label(name: str) -> str:
         students = hand_ins[name].names if name in hand_ins else name
         return name if students in name else f"{name} ({students})"
@@ -149,12 +158,12 @@ def _say_standings(sheet: Sheet, hand_ins: Mapping[str, HandIn]) -> None:
     rows = (
         (
             row.rank,
-            label(sheet.names[row.entry].bot),
+            label(view.names[row.entry].bot),
             f"{row.points:g}",
             f"{row.score:.1%}",
             _GAPS[row.gap],
         )
-        for row in sheet.rows
+        for row in view.rows
     )
     say_table(("Rank", "Bot", "Points", "Games won", "Gap to next"), rows, left=(1, 4))
-    say(sheet.tie_breaks)
+    say(view.tie_breaks)

@@ -4,9 +4,9 @@ import click
 
 from raurau_platform.cli.hosting import DATABASE, SITE, announce, begin, with_settings
 from raurau_platform.core.settings import Settings
-from raurau_platform.web.common.request_times import shared_request_times
+from raurau_platform.web.handling.request_times import shared_request_times
 from raurau_platform.web.server import listen, run_site
-from raurau_platform.worker.processes import site_roles, supervise
+from raurau_platform.worker.processes import supervise, web_roles
 
 
 @click.command()
@@ -17,4 +17,4 @@ def web(settings: Settings) -> None:
     listener, settings = listen(settings)
     announce(settings)
     with shared_request_times() as times:
-        supervise(site_roles(settings, partial(run_site, settings, listener, times)))
+        supervise(web_roles(settings, partial(run_site, settings, listener, times)))

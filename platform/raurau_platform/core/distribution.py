@@ -10,6 +10,9 @@ from hashlib import sha256
 from importlib import metadata, resources
 from pathlib import Path
 
+VERSION_HEADER = "Raurau-Version"
+"""Every answer of an arena names its release in this header."""
+
 _NAME = "raurau"
 _PACKAGES = ("raurau", "raurau_sandbox", "raurau_platform")
 _SHIPPED = ("docs", "examples")
@@ -17,8 +20,14 @@ _TAG = "py3-none-any"
 _WHEEL = f"Wheel-Version: 1.0\nGenerator: {_NAME}\nRoot-Is-Purelib: true\nTag: {_TAG}\n"
 
 
-def wheel_name() -> str:
-    return f"{_NAME}-{metadata.version(_NAME)}-{_TAG}.whl"
+@cache
+def installed_version() -> str:
+    return metadata.version(_NAME)
+
+
+def wheel_name(version: str | None = None) -> str:
+    """The file name of this release's wheel, or of another's."""
+    return f"{_NAME}-{version or installed_version()}-{_TAG}.whl"
 
 
 def shipped_folder(name: str) -> Path:
@@ -30,7 +39,7 @@ def shipped_folder(name: str) -> Path:
 
 @cache
 def build_wheel() -> bytes:
-    """The same files always give the same bytes, so every web process serves the same wheel."""
+    """Pack the running package. The same files give the same bytes, in every web process."""
     installed = metadata.distribution(_NAME)
     info = f"{_NAME}-{installed.version}.dist-info"
     files = dict(sorted(_package_files()))

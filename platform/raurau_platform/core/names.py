@@ -13,7 +13,7 @@ _DIRECTION_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "
 
 
 def clean_name(text: str, what: str, length: int = NAME_LENGTH) -> str:
-    """Any visible text will do, with its spaces tidied. `what` is, say, "A bot's name"."""
+    """Check a name and tidy its spaces. `what` begins the error, as in "A bot's name"."""
     name = " ".join(unicodedata.normalize("NFC", text[: 10 * length]).split())
     if len(name) > length or len(text) > 10 * length:
         raise Refused(f"{what} can have at most {length} characters.")
@@ -25,9 +25,15 @@ def clean_name(text: str, what: str, length: int = NAME_LENGTH) -> str:
 
 
 def name_key(name: str) -> str:
-    """What two names must not share: they would look alike but for case or invisible marks."""
+    """The form in which names are compared: without case or invisible marks."""
     folded = unicodedata.normalize("NFKC", name[:_LONGEST_KEY]).casefold()
     return " ".join("".join(c for c in folded if unicodedata.category(c) != "Cf").split())
+
+
+def shortened(text: str, length: int) -> str:
+    """A user's text for a message: cut to this length, and with "?" for what cannot be printed."""
+    text = "".join(c if c.isprintable() else "?" for c in text[: length + 1])
+    return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
 def _is_control(character: str) -> bool:

@@ -9,7 +9,7 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 
 def in_words(wait: timedelta) -> str:
-    """Rounded up, so that whoever waits so long has waited enough."""
+    """A wait as text, rounded up so that whoever waits that long has waited enough."""
     seconds = max(ceil(wait.total_seconds()), 1)
     if seconds < 60:
         return counted(seconds, "second")

@@ -25,7 +25,13 @@ class Settings:
     host: str = setting("127.0.0.1", "The address to listen on. 0.0.0.0 lets other machines in.")
     port: int = setting(8000, "The port to listen on. 0 takes a free one.", min=0, max=65535)
     public_url: str = setting("", "Where users reach the site, such as https://arena.example.org.")
-    proxies: int = setting(0, "How many reverse proxies stand before the site.", min=0, max=9)
+    proxies: int = setting(
+        0,
+        "How many reverse proxies stand before the site. One on this machine is found.",
+        min=0,
+        max=9,
+    )
+    published_on: str = setting("", "The address on which a container's engine publishes the port.")
     web_processes: int = setting(0, "The site's processes. 0 is one a core, up to 4.", min=0)
     people_per_address: int = setting(
         300, "How many people may share one address. It sizes the rate limits.", min=1
@@ -38,6 +44,7 @@ class Settings:
 
     sandbox: str = setting("auto", "What confines the bots.", choices=KINDS)
     slots: int = setting(0, "Matches played at once. 0 goes by cores and memory.", min=0)
+    run_slots: int = setting(0, "The editor's runs played at once. 0 goes by the slots.", min=0)
     bot_memory_mb: int = setting(_SANDBOX.memory_mb, "The memory that a bot may use.", min=128)
     bot_image: str = setting(_SANDBOX.base_image, "The Docker image that the bot image builds on.")
     docker_runtime: str = setting("", "Another container runtime for bots, such as runsc.")
@@ -57,7 +64,7 @@ class Settings:
         return not self.database_url and not self.sqlite_file.exists()
 
     def require_arena(self) -> None:
-        """For commands that, run in the wrong folder, would start an empty arena there."""
+        """Refuse if there is no arena, so that a command in the wrong folder does not start one."""
         if self.lacks_arena:
             raise Refused(f"There is no arena in {self.data}. Name its folder with --data.")
 

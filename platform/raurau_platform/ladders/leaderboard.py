@@ -3,15 +3,14 @@
 import math
 from dataclasses import dataclass
 
-from sqlalchemy import or_, select
+from sqlalchemy import Select, select
 from sqlalchemy.orm import Session, contains_eager
 
-from raurau_platform.accounts.models import User
 from raurau_platform.bots.models import Bot, Version
-from raurau_platform.core.names import name_key
+from raurau_platform.bots.naming import bot_is_like
 from raurau_platform.ladders.manage import ladder_named
 from raurau_platform.ladders.models import Ladder, Pair, RatingPoint, Standing
-from raurau_platform.ladders.participation import plays_on
+from raurau_platform.ladders.participation import may_hold_a_line
 from raurau_platform.storage.paging import PAGE_SIZE, Page, page_of
 
 MAX_OPPONENTS = 25
@@ -25,30 +24,39 @@ class Record:
     version: Version
     games: int
     score: float
+    opponent_forfeits: int
 
 
 def leaderboard(
     session: Session, ladder: Ladder, page: int = 1, search: str = "", size: int = PAGE_SIZE
 ) -> Page[Standing]:
-    """The versions that play, or did at the season's end. `search` looks in bot and user names."""
+    """A line for each rated bot that plays, or did at the season's end, and is like `search`."""
     query = select(Standing).join(Standing.version).join(Version.bot).outerjoin(Bot.owner)
     query = query.where(Standing.ladder_id == ladder.id, Standing.rank > 0)
     if not ladder.ended_at:
-        # SQLite then walks the ranks, instead of sorting all active versions.
-        query = query.where(plays_on(ladder, indexed=False))
-    if key := name_key(search):
-        names = Bot.name_key, User.name_key
-        query = query.where(or_(*(name.contains(key, autoescape=True) for name in names)))
+        query = query.where(may_hold_a_line(ladder))
+    if search.strip():
+        query = query.where(bot_is_like(search))
     loaded = contains_eager(Standing.version).contains_eager(Version.bot).contains_eager(Bot.owner)
     return page_of(session, query.options(loaded).order_by(Standing.rank), page, size)
 
 
 def standings_of(session: Session, version: Version) -> list[Standing]:
-    """One for each ladder on which the version has played in the open season."""
+    """A version's standing on each ladder on which it is rated in the open season."""
+    return list(session.scalars(_open_standings().where(Standing.version_id == version.id)))
+
+
+def last_standings_of(session: Session, bot: Bot) -> list[Standing]:
+    """On each ladder, the standing of the bot's rated version that was most recently active."""
+    own = Standing.version_id.in_(select(Version.id).filter_by(bot_id=bot.id).correlate(None))
+    query = _open_standings().join(Version).where(own).order_by(Version.active_since, Version.id)
+    return list({standing.ladder_id: standing for standing in session.scalars(query)}.values())
+
+
+def _open_standings() -> Select[Standing]:
     seasons = Ladder.open_seasons().with_only_columns(Ladder.id)
-    query = select(Standing).where(Standing.ladder_id.in_(seasons))
-    query = query.where(Standing.version_id == version.id)
-    return list(session.scalars(query.join(Ladder).order_by(Ladder.position)))
+    query = select(Standing).where(Standing.ladder_id.in_(seasons), Standing.rated)
+    return query.join(Ladder).order_by(Ladder.position)
 
 
 def rating_history(session: Session, ladder: Ladder, bot: Bot) -> list[RatingPoint]:
@@ -74,18 +82,24 @@ def records_of(session: Session, ladder: Ladder, version: Version, page: int = 1
     opponents = {v.id: v for v in session.scalars(select(Version).where(Version.id.in_(ids)))}
     records = []
     for id, pair in zip(ids, pairs, strict=True):
-        points = pair.points if pair.a == version.id else pair.games - pair.points
-        records.append(Record(opponents[id], pair.games, points / pair.games))
+        games, points = (
+            pair.games + pair.a_forfeits + pair.b_forfeits,
+            pair.points + pair.b_forfeits,
+        )
+        if pair.a == version.id:
+            records.append(Record(opponents[id], games, points / games, pair.b_forfeits))
+        else:
+            records.append(Record(opponents[id], games, (games - points) / games, pair.a_forfeits))
     return Page(records, page, len(found) > end)
 
 
 def duel_rating(session: Session, version: Version) -> float:
-    """An upload of the last minute has none, and takes its predecessor's.
+    """A version's rating on the duel ladder, for seeding a tournament.
 
-    Early in a season, the rating is that of the season before.
+    A version with none takes its predecessor's, or else that of the season before.
     """
     duels = select(Ladder.id).filter_by(position=ladder_named(session, "duel").position)
     rated = select(Standing.elo).join(Version).where(Version.bot_id == version.bot_id)
-    rated = rated.where(Standing.ladder_id.in_(duels), Standing.games > 0, Version.id <= version.id)
+    rated = rated.where(Standing.ladder_id.in_(duels), Standing.rated, Version.id <= version.id)
     elo = session.scalar(rated.order_by(Version.id.desc(), Standing.ladder_id.desc()))
     return -math.inf if elo is None else elo

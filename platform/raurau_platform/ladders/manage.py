@@ -19,12 +19,12 @@ USUAL_SHARE = 20
 
 
 def all_ladders(session: Session) -> list[Ladder]:
-    """Each in its open season."""
+    """The open season of each ladder."""
     return list(session.scalars(Ladder.open_seasons()))
 
 
 def ladder_named(session: Session, name: str) -> Ladder:
-    """Its open season."""
+    """The open season of the ladder with this name."""
     ladder = session.scalar(Ladder.open_seasons().where(Ladder.key == name))
     if ladder is None:
         names = ", ".join(ladder.name for ladder in all_ladders(session))
@@ -33,7 +33,7 @@ def ladder_named(session: Session, name: str) -> Ladder:
 
 
 def add_ladder(session: Session, name: str, rules: Rules, clock: Clock, share: int) -> Ladder:
-    """A ladder's rules never change afterwards, or its results would not be of one game."""
+    """Add a ladder. Its rules never change, since its results must all be of one game."""
     if not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,29}", name):
         raise Refused("A ladder's name is up to 30 lower-case letters, digits and hyphens.")
     lock(session, "ladders")

@@ -1,5 +1,4 @@
 from datetime import datetime
-from typing import Self
 
 from sqlalchemy import ForeignKey, Index, Select, select
 from sqlalchemy.orm import Mapped, WriteOnlyMapped, mapped_column, relationship
@@ -24,6 +23,8 @@ class Ladder(MatchTerms, Base):
     ended_at: Mapped[datetime | None]
     share: Mapped[int]
     paused: Mapped[bool] = mapped_column(default=False)
+    # Set by a migration that changes what the totals mean. The next start works them out again.
+    needs_rebuild: Mapped[bool] = mapped_column(default=False)
 
     matches: WriteOnlyMapped[Match] = relationship(backref="ladder")
 
@@ -60,7 +61,7 @@ class Quarantine(Base):
 
 
 class Pair(Base):
-    """All results between two versions, a < b: all that the fit reads. See `rating.PairTotal`."""
+    """All results between two versions, a < b: see `stats.pairs.PairTotal`."""
 
     __tablename__ = "pairs"
     __table_args__ = (Index(None, "ladder_id", "b"),)
@@ -71,10 +72,24 @@ class Pair(Base):
     games: Mapped[int]
     points: Mapped[float]
     spread: Mapped[float]
+    a_forfeits: Mapped[int] = mapped_column(default=0)
+    b_forfeits: Mapped[int] = mapped_column(default=0)
+
+
+class ForfeitTotal(Base):
+    """A version's matches and forfeits on a ladder: see `stats.forfeits.ForfeitRate`."""
+
+    __tablename__ = "forfeit_totals"
+
+    ladder_id: Mapped[int] = mapped_column(ForeignKey("ladders.id"), primary_key=True)
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    matches: Mapped[int]
+    total: Mapped[float]
+    squares: Mapped[float]
 
 
 class Standing(Base):
-    """A version's rating at the last fit. `rank` is empty for a version that was not playing."""
+    """A version's rating at the last fit. Only one version of a bot has a `rank`, or none."""
 
     __tablename__ = "standings"
     __table_args__ = (Index(None, "ladder_id", "rank"),)
@@ -92,22 +107,19 @@ class Standing(Base):
     resting: Mapped[bool]
     # The Elo gained over the bot's previous rated version, if it has one.
     trend: Mapped[float | None]
+    # False while its opponents have forfeited all its games. Its figures then mean nothing.
+    rated: Mapped[bool] = mapped_column(default=True)
+    placed: Mapped[bool] = mapped_column(default=True)
+    # Whether luck cannot explain its lead on the next rank.
+    leads: Mapped[bool] = mapped_column(default=False)
+    forfeit_rate: Mapped[float] = mapped_column(default=0)
 
     ladder: Mapped[Ladder] = relationship()
     version: Mapped[Version] = relationship()
 
     @property
     def provisional(self) -> bool:
-        return is_provisional(self.field_error)
-
-    def surely_leads(self, below: Self) -> bool:
-        """Whether luck cannot explain its lead over the next rank, as far as the standings tell."""
-        return (
-            self.worst_rank == self.rank
-            or below.best_rank == below.rank
-            or self.low > below.high
-            or self.elo - below.elo > self.field_error + below.field_error
-        )
+        return is_provisional(self.field_error) or not self.placed
 
 
 class RatingPoint(Base):

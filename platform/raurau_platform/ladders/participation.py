@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, delete, select
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, delete, exists, select
+from sqlalchemy.orm import Session, aliased
 
 from raurau_platform.bots.models import Bot, Version
 from raurau_platform.ladders.models import Absence, Ladder, Quarantine
@@ -20,14 +20,30 @@ class Participation:
     quarantine: Quarantine | None
 
 
-def plays_on(ladder: Ladder, indexed: bool = True) -> ColumnElement[bool]:
-    """A condition on `Version`. Unless `indexed`, the planner cannot start from the status."""
+def plays_on(ladder: Ladder) -> ColumnElement[bool]:
+    """The SQL condition that a `Version` plays on this ladder."""
+    return (Version.status == "active") & _is_let_on(ladder, Version)
+
+
+def bot_plays_on(ladder: Ladder) -> ColumnElement[bool]:
+    """The SQL condition that some version of a `Version`'s bot plays on this ladder."""
+    sibling = aliased(Version)
+    # Adding "" keeps the query planner on the bot's versions, and off the index of statuses.
+    is_active = sibling.status.concat("") == "active"
+    return exists().where(sibling.bot_id == Version.bot_id, is_active, _is_let_on(ladder, sibling))
+
+
+def may_hold_a_line(ladder: Ladder) -> ColumnElement[bool]:
+    """The SQL condition that a `Version` may stand for its bot on the leaderboard."""
+    return bot_plays_on(ladder) & _is_let_on(ladder, Version)
+
+
+def _is_let_on(ladder: Ladder, version: type[Version]) -> ColumnElement[bool]:
     quarantined = select(Quarantine.version_id).filter_by(
         ladder_name=ladder.name, lifted_after=None
     )
     absent = select(Absence.bot_id).filter_by(ladder_name=ladder.name)
-    is_active = (Version.status if indexed else Version.status.concat("")) == "active"
-    return is_active & Version.id.not_in(quarantined) & Version.bot_id.not_in(absent)
+    return version.id.not_in(quarantined) & version.bot_id.not_in(absent)
 
 
 def participations(session: Session, version: Version) -> list[Participation]:
@@ -38,7 +54,7 @@ def participations(session: Session, version: Version) -> list[Participation]:
 
 
 def quarantines_of(session: Session, version: Version) -> list[Quarantine]:
-    """Those in force."""
+    """A version's quarantines that are in force."""
     query = select(Quarantine).filter_by(version_id=version.id, lifted_after=None)
     return list(session.scalars(query.order_by(Quarantine.ladder_name)))
 
@@ -49,7 +65,7 @@ def ladders_left(session: Session, bot: Bot) -> list[str]:
 
 
 def leave_ladder(session: Session, ladder: Ladder, bot: Bot) -> None:
-    """Its results stay. The caller has locked the bot."""
+    """Take a bot off a ladder. Its results stay. The caller has locked the bot."""
     session.merge(Absence(bot_id=bot.id, ladder_name=ladder.name))
     own = (Match.ladder_id == ladder.id) & (Participant.bot_id == bot.id)
     drop_queued_ladder_matches(session, own)
@@ -60,7 +76,7 @@ def join_ladder(session: Session, ladder: Ladder, bot: Bot) -> None:
 
 
 def extend_quarantines(session: Session, ladder: Ladder) -> None:
-    """A version that is quarantined on every ladder is so on a new one too."""
+    """Quarantine on a new ladder the versions that are quarantined on all the others."""
     reason = "It was quarantined on every ladder when this one was added."
     for id in session.scalars(select(Version.id).filter_by(status="quarantined")).all():
         session.add(Quarantine(version_id=id, ladder_name=ladder.name, reason=reason))

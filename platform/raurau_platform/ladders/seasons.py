@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 
 from raurau_platform.core.errors import Conflict, NotFound
 from raurau_platform.core.settings import Settings
-from raurau_platform.ladders.fitting import fit_final_standings
+from raurau_platform.ladders.fitting import refit_in_transaction
 from raurau_platform.ladders.manage import ladder_named
 from raurau_platform.ladders.models import Ladder
 from raurau_platform.ladders.totals import lock_totals
@@ -16,13 +16,13 @@ from raurau_platform.storage.database import lock
 
 
 def seasons_of(session: Session, name: str) -> list[Ladder]:
-    """The first one first, and the open one last."""
+    """A ladder's seasons, from the first to the open one."""
     query = select(Ladder).filter_by(position=ladder_named(session, name).position)
     return list(session.scalars(query.order_by(Ladder.season)))
 
 
 def season_named(session: Session, name: str, number: int | None) -> Ladder:
-    """Without a number, the open season."""
+    """A ladder's season by number, or the open one."""
     if number is None:
         return ladder_named(session, name)
     seasons = seasons_of(session, name)
@@ -44,7 +44,7 @@ def end_season(session: Session, name: str, number: int, settings: Settings) -> 
     if ending.ended_at:
         raise Conflict(f"Season {number} of {name} has ended already.")
     drop_queued_ladder_matches(session, Match.ladder_id == ending.id)
-    fit_final_standings(session, ending, settings)
+    refit_in_transaction(session, ending, settings)
     ending.key, ending.ended_at = f"{name}/{number}", now()
     session.flush()
     kept = {column: getattr(ending, column) for column in ("position", "share", "paused")}
@@ -55,7 +55,7 @@ def end_season(session: Session, name: str, number: int, settings: Settings) -> 
 
 
 def hold_open_season(session: Session, ladder_id: int) -> Ladder:
-    """The open season of this season's ladder. It cannot end before the transaction does."""
+    """Find the ladder's open season, and keep it from ending until the transaction does."""
     lock_totals(session, ladder_id, shared=True)
     ladder = session.get_one(Ladder, ladder_id, populate_existing=True)
     if ladder.ended_at:

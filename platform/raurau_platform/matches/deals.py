@@ -42,7 +42,7 @@ class PlayedDeal:
 
 
 def deals_of(match: Match) -> list[PlayedDeal]:
-    """From the stored places, so a match whose replay was pruned has them too."""
+    """A match's deals, worked out from its stored places. So they outlast a pruned replay."""
     players = len(match.participants)
     rotations = seatings(make_key(attempt_key(match.key, match.attempt)), players)
     deals = []

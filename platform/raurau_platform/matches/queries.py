@@ -23,8 +23,11 @@ def list_matches(
     has_replay: bool | None = None,
     size: int = PAGE_SIZE,
 ) -> Page[Match]:
-    """`version` is the number of one of the bot `bot_id`. `losses` keeps the matches in which that
-    bot scored less than half."""
+    """A page of the matches that pass these filters.
+
+    `version` is a version number of the bot `bot_id`. `losses` keeps the matches in which that bot
+    scored less than half.
+    """
     query = select(Match.id)
     if status:
         query = query.where(Match.status == status)

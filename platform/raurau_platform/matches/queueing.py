@@ -13,6 +13,8 @@ from raurau_platform.storage.columns import MAX_ID
 
 # Lower goes first. A challenge adds one for each that its author has in the queue already.
 _PRIORITIES = {"tournament": 0, "challenge": 1, "ladder": MAX_ID}
+# An upload's first match on a ladder goes before the other ladder matches.
+FIRST_MATCH_PRIORITY = _PRIORITIES["ladder"] - 1
 
 
 def queue_match(
@@ -49,23 +51,24 @@ def new_match(
     return match
 
 
-def queue_matches(session: Session, matches: Sequence[Match]) -> None:
-    """Any number of new ones, in a few statements."""
+def queue_matches(session: Session, matches: Sequence[Match], priority: int | None = None) -> None:
+    """Store and queue any number of new matches, in a few statements."""
     session.add_all(matches)
     session.flush()
     for match in matches:
-        queue_job(session, match)
+        queue_job(session, match, priority)
 
 
-def queue_job(session: Session, match: Match) -> None:
+def queue_job(session: Session, match: Match, priority: int | None = None) -> None:
     """Have a new match played, or a failed one played again."""
     match.status, match.failure = "queued", ""
     trusted = all(participant.version.bot.is_house for participant in match.participants)
-    priority = _PRIORITIES[match.kind]
+    priority = _PRIORITIES[match.kind] if priority is None else priority
     if match.challenger_id:
         queued = select(func.count(Job.id)).join(Match).filter_by(challenger_id=match.challenger_id)
         priority += session.execute(queued).scalar_one()
-    session.add(Job(lane="match", match_id=match.id, priority=priority, trusted=trusted))
+    job = Job(kind="match", lane="match", match_id=match.id, priority=priority, trusted=trusted)
+    session.add(job)
 
 
 def drop_queued_ladder_matches(session: Session, condition: ColumnElement[bool]) -> None:
@@ -73,7 +76,7 @@ def drop_queued_ladder_matches(session: Session, condition: ColumnElement[bool])
 
 
 def drop_queued_matches(session: Session, kind: str, condition: ColumnElement[bool]) -> None:
-    """Delete those that meet a condition on `Match` or `Participant`. Running ones play on."""
+    """Delete the waiting matches that meet a condition on `Match` or `Participant`."""
     waiting = select(Job.match_id).join(Match).join(Participant)
     waiting = waiting.where(Job.lease.is_(None), Match.kind == kind, condition)
     doomed = list(session.scalars(waiting.with_for_update(of=Job, skip_locked=True)))
@@ -81,9 +84,10 @@ def drop_queued_matches(session: Session, kind: str, condition: ColumnElement[bo
 
 
 def drop_if_called_off(session: Session, match: Match) -> bool:
-    """For a match that was running when one of its bots was stopped, and is now queued again.
+    """Delete a match if one of its bots has been stopped, and say whether it was deleted.
 
-    A tournament has its own rules for who plays.
+    This catches a match that was running when its bot was stopped, and was then queued again.
+    Tournament matches stay, since a tournament has its own rules for who plays.
     """
     versions = [seat.version for seat in match.participants]
     if match.kind == "tournament" or not any(v.stopped_by or v.bot.is_suspended for v in versions):

@@ -9,7 +9,7 @@ from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from raurau import GameRecord, Replay
-from raurau.validation import sound_text
+from raurau.validation import replace_surrogates
 from raurau_platform.accounts.models import User
 from raurau_platform.core.errors import Conflict, Forbidden, Gone, NotFound
 from raurau_platform.matches.models import Match, Participant, Recording, Report
@@ -46,7 +46,11 @@ def has_recording(session: Session, match: Match) -> bool:
 
 @dataclass(frozen=True)
 class StoredReplay:
-    """A replay's text, cut where its games begin, so that only one that is wanted is parsed."""
+    """A replay's text, cut where its games begin, so that only what is needed gets parsed.
+
+    Parsing whole replays with `json` doubles the cost of an archive, and makes a game's page in a
+    match of 2,000 games five times as slow as in one of 100.
+    """
 
     head: str
     games: str
@@ -55,20 +59,20 @@ class StoredReplay:
         return self.head + self.games
 
     def game(self, number: int) -> Replay:
-        """A replay of this game alone, from 1."""
+        """Make a replay of one game alone. Games count from 1."""
         games = self.games.removesuffix("]}\n").split(_GAME_START, number + 1)
         return Replay.loads(f"{self.head}{_GAME_START}{games[number].removesuffix(',')}]}}")
 
 
 def stored_replay(session: Session, match_id: int, names: Sequence[str]) -> StoredReplay:
-    """Names are not stored in a replay, so that a deleted account's are gone."""
+    """Load a replay and fill in the names. None are stored, so a deleted account leaves none."""
     data = session.scalar(select(Recording.data).where(Recording.match_id == match_id))
     if data is None:
         raise Gone(_PRUNED)
     text, _, games = zlib.decompress(data).decode().partition(_GAMES_START)
     head = json.loads(text + "}")
     for player, name in zip(head["players"], names, strict=True):
-        player["name"] = sound_text(name)
+        player["name"] = replace_surrogates(name)
     return StoredReplay(json.dumps(head, separators=(",", ":"))[:-1] + _GAMES_START, games)
 
 
@@ -101,7 +105,7 @@ def load_reports(session: Session, match: Match, reader: User | None) -> dict[in
 
 
 def require_reports(session: Session, match: Match, reader: User) -> dict[int, BotReport]:
-    """As `load_reports`, but it says why there are none."""
+    """Load the reports that this user may read, or raise an error that says why there are none."""
     if not any(p.version.bot.is_open_to(reader) for p in match.participants):
         raise Forbidden("Only its owner can read a bot's logs, and none of yours played here.")
     _require_finished(match)

@@ -16,14 +16,14 @@ _MOVES = 20_000  # of all seats: a few seconds' work, however long the games are
 
 
 def latest_seats(session: Session, version: Version, ladder_id: int) -> list[int]:
-    """The ids of its participants in the latest matches that still have a replay."""
+    """The ids of a version's participants in its latest matches that still have a replay."""
     query = select(Participant.id).join(Match).join(Recording, Recording.match_id == Match.id)
     query = query.where(Participant.version_id == version.id, Match.ladder_id == ladder_id)
     return list(session.scalars(query.order_by(Participant.match_id.desc()).limit(_MATCHES)))
 
 
 def review_seats(session: Session, seat_ids: Sequence[int]) -> Review:
-    """Each match gives an equal part. A place's `replay` is the match's id."""
+    """Review an equal number of games from each match. A place's `replay` is the match's id."""
     reviewer = Reviewer()
     for seat in session.scalars(select(Participant).where(Participant.id.in_(seat_ids))).all():
         games = load_replay(session, seat.match).games[: _GAMES // len(seat_ids)]

@@ -20,6 +20,7 @@ QUOTAS = {
     "active_bots": Quota("Active bots", 1, 1000),
     "code_mb": Quota("Stored code in MB", 1, 100_000),
     "challenges_per_day": Quota("Challenges a day", 0, 100_000),
+    "run_minutes_per_hour": Quota("Minutes of runs an hour", 0, 60),
 }
 
 
@@ -37,4 +38,6 @@ class Arena(Base):
     active_bots: Mapped[int] = mapped_column(default=3)
     code_mb: Mapped[int] = mapped_column(default=200)
     challenges_per_day: Mapped[int] = mapped_column(default=20)
+    # Of slot time for runs in the editor. 0 switches them off.
+    run_minutes_per_hour: Mapped[int] = mapped_column(default=30, server_default="30")
     scheduler_alive_until: Mapped[datetime | None]

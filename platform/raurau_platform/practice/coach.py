@@ -1,27 +1,16 @@
-"""The words that teach the game: what happened, what one can do, and why a move is illegal."""
+"""The words that teach the game: what one can do, and how it ended."""
 
-import re
 from collections.abc import Sequence
 
-from raurau import Card, Draw, End, Event, LayOff, Meld, Move, Play, Take, View
+from raurau import Card, Draw, End, LayOff, Meld, Move, Play, Take, View
 from raurau.cards import SUIT_NAMES
-from raurau.narration import SUIT_SYMBOLS, describe, show_cards
+from raurau.engine.narration import SUIT_SYMBOLS, show_cards
 
 YOU = "You"
 TOO_LATE = "A bot forgot to call, and you let it go. Next time, press “Catch!”"
 
-_IRREGULAR = {"is": "are", "passes": "pass", "misses": "miss", "catches": "catch"}
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 _ENDINGS = {"stalemate": "Nobody can move. ", "turn_limit": "The turn limit is reached. "}
-
-
-def tell(event: Event, names: Sequence[str]) -> str:
-    """The log's sentence, in the second person where it is about the visitor."""
-    sentence = describe(event, names).replace(f" {YOU}", " you")
-    if not sentence.startswith(YOU):
-        return sentence
-    _, verb, rest = re.split(r" (\w+)", sentence, maxsplit=1)
-    return f"{YOU} {_IRREGULAR.get(verb, verb[:-1])}{rest.replace('wishes', 'wish')}"
 
 
 def label(move: Move, view: View) -> str:
@@ -83,10 +72,8 @@ def _maumau_tip(view: View) -> str:
     return ", or ".join([play, *pickups]) + "."
 
 
-def explain(refusal: ValueError) -> str:
-    """The engine's reason, without the notation that a visitor has never seen."""
-    reason = str(refusal).split(" is illegal: ")[-1]
-    reason = re.sub(r"\b(10|[2-9AJQK])[CDHS]\b", lambda m: show_cards([Card.parse(m[0])]), reason)
+def as_sentence(refusal: ValueError) -> str:
+    reason = str(refusal)
     return f"{reason[0].upper()}{reason[1:]}."
 
 

@@ -35,7 +35,7 @@ def deal(session: Session, visitor: str, level: str, opponents: int) -> Practice
 def take_over(
     session: Session, visitor: str, record: GameRecord, move: int, seat: int
 ) -> PracticeGame:
-    """Sit down on `seat` after `move` moves of a recorded game."""
+    """Start a game from a recorded one, with the visitor on `seat` after `move` moves."""
     if not 0 <= move <= len(record.moves):
         raise Refused(f"That game has the moves 0 to {len(record.moves)}.")
     game = next(islice(record.steps(), move - 1, None)).game if move else record.start()
@@ -78,7 +78,7 @@ def play(
     try:
         table.play(Move.parse(move), call)
     except ValueError as refusal:
-        return {**show(game), "refusal": coach.explain(refusal)}
+        return {**show(game), "refusal": coach.as_sentence(refusal)}
     game.moves, game.is_over = table.moves, table.game.is_over
     game.version, game.played_at = version + 1, now()
     return {**screen(table), "version": game.version}
@@ -89,7 +89,7 @@ def _table(game: PracticeGame) -> PracticeTable:
 
 
 def _start(session: Session, visitor: str, start: Game, seat: int, level: str) -> PracticeGame:
-    _make_room(session, visitor)
+    _delete_old_games(session, visitor)
     game = PracticeGame(
         id=secrets.token_hex(8),
         visitor=visitor,
@@ -106,8 +106,8 @@ def _start(session: Session, visitor: str, start: Game, seat: int, level: str) -
     return game
 
 
-def _make_room(session: Session, visitor: str) -> None:
-    """Drop old games. One that somebody else is still playing is never dropped for a new one."""
+def _delete_old_games(session: Session, visitor: str) -> None:
+    """Make room for a new game. One that somebody else is still playing is never deleted."""
     lock(session, "practice")
     own = select(PracticeGame.id).filter_by(visitor=visitor).order_by(PracticeGame.played_at.desc())
     surplus = PracticeGame.id.in_(own.offset(GAMES_PER_VISITOR - 1))

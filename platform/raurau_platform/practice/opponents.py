@@ -1,12 +1,13 @@
 """The house bots that a visitor can sit down with."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from raurau import Bot, Move, View
-from raurau.house import BOTS, GreedyBot
+from raurau.house import GreedyBot
 from raurau_platform.core.errors import Refused
-from raurau_sandbox.master import why_master_cannot_run
+from raurau_sandbox import HOUSE_BOTS
 
 
 class ForgetfulBot(GreedyBot):
@@ -19,12 +20,10 @@ class ForgetfulBot(GreedyBot):
         return self.rng.random() < 0.5
 
 
-def master_bot() -> Bot:
-    if reason := why_master_cannot_run():
+def _house_bot(name: str) -> Bot:
+    if reason := HOUSE_BOTS[name].why_unavailable():
         raise Refused(f"{reason} Choose another level.")
-    from raurau_sandbox.master.bot.bot import MasterBot
-
-    return MasterBot()
+    return HOUSE_BOTS[name].new()
 
 
 class Level(NamedTuple):
@@ -35,7 +34,17 @@ class Level(NamedTuple):
 
 LEVELS = {
     "easy": Level(ForgetfulBot, "Greedy", "Sheds what it can, and often forgets to call “Rau”."),
-    "medium": Level(BOTS["careful"], "Careful", "Keeps its Jacks and collects melds."),
-    "hard": Level(BOTS["expert"], "Expert", "Counts the cards, and remembers what you took."),
-    "master": Level(master_bot, "Master", "Taught itself. It waits, and then goes out in a rush."),
+    "medium": Level(
+        partial(_house_bot, "house:careful"), "Careful", "Keeps its Jacks and collects melds."
+    ),
+    "hard": Level(
+        partial(_house_bot, "house:expert"),
+        "Expert",
+        "Counts the cards, and remembers what you took.",
+    ),
+    "master": Level(
+        partial(_house_bot, "house:master"),
+        "Master",
+        "Taught itself. It waits, and then goes out in a rush.",
+    ),
 }

@@ -18,7 +18,7 @@ _VISITOR = "Player"
 
 @dataclass(frozen=True, kw_only=True)
 class RecordFromPosition(GameRecord):
-    """It begins at any position, and a seed stands for its shuffles."""
+    """A record that begins at any position, with a seed in place of recorded shuffles."""
 
     position: dict[str, Any]
     seed: bytes = field(repr=False)
@@ -35,7 +35,7 @@ class RecordFromPosition(GameRecord):
 
 
 def finished_replay(game: PracticeGame) -> Replay:
-    """It shows every card, so there is none before the end."""
+    """Make a replay of a visitor's game. It shows every card, so the game must be over."""
     if not game.is_over:
         raise Conflict("This game is not over. Its review shows every card, so play it out first.")
     table = PracticeTable(game.position, game.seed, game.seat, game.level, game.moves)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from raurau import Event, Ignored, MissedCall, View
+from raurau.engine.narration import describe
 from raurau_platform.practice import coach
 from raurau_platform.practice.table import Moment, PracticeTable
 from raurau_platform.viewer.motion import motion
@@ -12,9 +13,9 @@ from raurau_platform.viewer.motion import motion
 def screen(table: PracticeTable) -> dict[str, Any]:
     """The moments to show in turn, the whole log, and what the visitor can do after them."""
     names, view = seat_names(table), table.view
-    outlook = table.outlook().view(table.seat)
+    shown = table.without_catch().view(table.seat)
     moments = [_moment(moment, names) for moment in table.moments]
-    moments[-1]["scene"]["turn"] = outlook.turn
+    moments[-1]["scene"]["turn"] = shown.turn
     places = table.game.places() if table.game.is_over else None
     moments[-1]["scene"]["places"] = places
     return {
@@ -22,20 +23,20 @@ def screen(table: PracticeTable) -> dict[str, Any]:
         "seat": table.seat,
         "moments": moments,
         "log": [
-            {"seat": getattr(event, "seat", None), "text": coach.tell(event, names)}
-            for event in _settled(view)
+            {"seat": getattr(event, "seat", None), "text": describe(event, names, you=view.seat)}
+            for event in _public_history(view)
         ],
         "moves": [
             {
                 "move": str(move),
-                "label": coach.label(move, outlook),
+                "label": coach.label(move, shown),
                 "cards": [str(card) for card in coach.cards_of(move)],
             }
-            for move in outlook.legal_moves
+            for move in shown.legal_moves
         ],
-        "tip": coach.tip(outlook) if outlook.legal_moves else "",
-        "mid_turn": outlook.maumau_done or outlook.romme_done,
-        "waiting": table.is_asked,
+        "tip": coach.tip(shown) if shown.legal_moves else "",
+        "mid_turn": shown.maumau_done or shown.romme_done,
+        "waiting": table.can_catch,
         "verdict": coach.verdict(view, places) if places else None,
     }
 
@@ -47,8 +48,8 @@ def seat_names(table: PracticeTable) -> list[str]:
     return names
 
 
-def _settled(view: View) -> list[Event]:
-    """The history, less a missed call that can still be caught: noticing it is the game."""
+def _public_history(view: View) -> list[Event]:
+    """The history without a missed call that can still be caught, for the visitor to spot."""
     events = list(view.history)
     while view.asking is not None and events and isinstance(events[-1], MissedCall | Ignored):
         events.pop()
@@ -62,7 +63,7 @@ def _moment(moment: Moment, names: Sequence[str]) -> dict[str, Any]:
         if event == Ignored(view.seat):
             sentences.append(coach.TOO_LATE)
         elif not isinstance(event, MissedCall | Ignored) or event.seat == view.seat:
-            sentences.append(coach.tell(event, names))
+            sentences.append(describe(event, names, you=view.seat))
     return {"scene": _scene(view), "text": " ".join(sentences), **motion(moment.events)}
 
 

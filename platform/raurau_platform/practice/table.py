@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from raurau import Catch, End, Event, Game, Ignore, IllegalMove, Move, View
-from raurau.driver import Driver
+from raurau.engine.narration import show_cards
+from raurau.engine.refusals import why_illegal
+from raurau.runtime.driver import Driver
 from raurau.seeds import derive
 from raurau_platform.practice.opponents import LEVELS
 
@@ -19,6 +21,12 @@ class Moment:
 
     events: tuple[Event, ...]
     view: View
+
+
+def _require_legal(game: Game, move: Move) -> None:
+    """Refuse a move with the engine's reason, with cards written as the visitor sees them."""
+    if move not in game.legal_moves():
+        raise IllegalMove(why_illegal(game._state, move, show_cards))
 
 
 class PracticeTable:
@@ -48,12 +56,15 @@ class PracticeTable:
         return self.game.view(self.seat)
 
     @property
-    def is_asked(self) -> bool:
+    def can_catch(self) -> bool:
         """Whether a bot has missed its call, and the visitor may catch it."""
         return self.game.to_move == self.seat and self.view.asking is not None
 
-    def outlook(self) -> Game:
-        """The game if an open missed call goes unnoticed, as it must look until it is caught."""
+    def without_catch(self) -> Game:
+        """A copy of the game in which nobody catches a missed call.
+
+        The visitor is shown this, or the page would give away that there is a call to catch.
+        """
         game = self.game.clone()
         while game.view(self.seat).asking is not None:
             game.apply(Ignore())
@@ -61,14 +72,15 @@ class PracticeTable:
 
     def play(self, move: Move, call: bool) -> None:
         """Make the visitor's move and the bots' answers, or raise `IllegalMove`."""
-        if self.is_asked and not isinstance(move, Catch | Ignore):
+        if self.can_catch and not isinstance(move, Catch | Ignore):
             self._play_instead_of_catching(move, call)
         else:
+            _require_legal(self.game, move)
             self._apply(move, call)
         self.let_bots_play()
 
     def rewind_if_last(self, move: str, call: bool) -> bool:
-        """If this was the visitor's last move, have `moments` tell of it and its answers again."""
+        """Handle a repeated request: if this was the visitor's last move, rebuild its `moments`."""
         last, moves = self._last_own, self.moves
         if last is None or tuple(moves[last]) != (move, call):
             return False
@@ -85,10 +97,11 @@ class PracticeTable:
             self._let_a_bot_move()
 
     def _play_instead_of_catching(self, move: Move, call: bool) -> None:
-        outlook = self.outlook()
-        if outlook.to_move != self.seat:
-            raise IllegalMove(f"{move} is illegal: it is not your turn")
-        outlook.apply(move)
+        """Let the missed call go, and make the move if it is still legal after the bots answer."""
+        game = self.without_catch()
+        if game.to_move != self.seat:
+            raise IllegalMove("it is not your turn")
+        _require_legal(game, move)
         self._apply(Ignore(), call=True)
         while self.view.asking is not None:
             self._let_a_bot_move()
@@ -110,7 +123,7 @@ class PracticeTable:
         self.moves.append((str(move), call))
         view = self.view
         events = view.history[len(self.moments[-1].view.history) :]
-        # A moment of its own would give away a meld in the bot's hand, or a missed call.
+        # Merge it into the moment before. A pause would give away a meld or a missed call.
         if by_a_bot and isinstance(move, End | Ignore):
             events = self.moments.pop().events + events
         self.moments.append(Moment(events, view))

@@ -1,4 +1,4 @@
-"""Leases on jobs. A result counts once, because only the current lease can end a job."""
+"""Leasing jobs to slots. A result counts once, because only the current lease can end a job."""
 
 from datetime import timedelta
 from secrets import token_hex
@@ -7,10 +7,11 @@ from sqlalchemy import Select, func, select, update
 from sqlalchemy.orm import Session
 
 from raurau_platform.queue.models import Job
+from raurau_platform.queue.slots import live_slots
 from raurau_platform.storage.columns import now
 
 # More than one author can have waiting, so that nobody can hold up the matches alone.
-_RUSH_OF_CHECKS = 11
+_CHECKS_IN_A_RUSH = 11
 
 
 def due_jobs(lane: str, trusted_only: bool = False) -> Select[Job]:
@@ -30,9 +31,22 @@ def count_due(session: Session, lane: str, most: int, trusted_only: bool = False
 
 
 def lane_to_serve(session: Session, own: str) -> str:
-    """At a deadline a start waits for hundreds of checks, and then every slot helps with them."""
-    is_rush = own != "check" and count_due(session, "check", _RUSH_OF_CHECKS) == _RUSH_OF_CHECKS
+    """The lane that a slot of the lane `own` should take its next job from.
+
+    At a deadline a tournament's start waits for hundreds of checks, so then the match slots help.
+    """
+    is_rush = own == "match" and count_due(session, "check", _CHECKS_IN_A_RUSH) == _CHECKS_IN_A_RUSH
     return "check" if is_rush else own
+
+
+def is_in_the_way(session: Session, job: Job) -> bool:
+    """Whether more jobs with a better priority than this running one wait than slots are idle."""
+    waiting = due_jobs(job.lane).where(Job.priority < job.priority).subquery()
+    count = session.execute(select(func.count()).select_from(waiting)).scalar_one()
+    if not count:
+        return False
+    slots = sum(bool(slot.sandbox) for slot in live_slots(session, job.lane))
+    return count > slots - count_jobs(session, job.lane, running=True)
 
 
 def lease_next(session: Session, lane: str, seconds: float, trusted_only: bool) -> Job | None:
@@ -48,7 +62,7 @@ def put_back(job: Job, wait_seconds: float) -> None:
 
 
 def renew(session: Session, lease: str, seconds: float) -> bool:
-    """Whether the lease was still held."""
+    """Extend a lease, and say whether it was still held."""
     later = update(Job).values(leased_until=now() + timedelta(seconds=seconds))
     return session.scalar(later.where(Job.lease == lease).returning(Job.id)) is not None
 

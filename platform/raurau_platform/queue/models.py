@@ -1,23 +1,32 @@
 from datetime import datetime
+from typing import Literal
 
-from sqlalchemy import ForeignKey, Index
+from sqlalchemy import ForeignKey, Index, Text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from raurau_platform.storage.columns import Base, now
 
-# Checks have slots of their own, so an upload never waits behind a match.
-LANES = ("check", "match")
+# Each lane has slots of its own, so checks, runs and matches never wait for each other.
+LANES = ("check", "run", "match")
+MAX_TRIES = 3
+
+JobKind = Literal["check", "match", "run", "similarity"]
 
 
 class Job(Base):
-    """A check, a match or a step of a similarity report. It goes when its result is written."""
+    """Work for a slot. It is deleted when its result is written.
+
+    `kind` picks its handler in `worker/handlers/`, and `lane` the slots that take it.
+    """
 
     __tablename__ = "jobs"
     __table_args__ = (Index(None, "lane", "priority", "id"),)
 
     id: Mapped[int] = mapped_column(primary_key=True)
+    kind: Mapped[JobKind] = mapped_column(Text, server_default="check")
     lane: Mapped[str]
     priority: Mapped[int] = mapped_column(default=0)
+    # The subject. Each kind sets one of these.
     version_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id"))
     match_id: Mapped[int | None] = mapped_column(
         ForeignKey("matches.id", ondelete="CASCADE"), unique=True
@@ -25,6 +34,7 @@ class Job(Base):
     similarity_id: Mapped[int | None] = mapped_column(
         ForeignKey("similarities.id", ondelete="CASCADE")
     )
+    run_id: Mapped[int | None] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"))
     # It runs house bots only, and so needs no sandbox.
     trusted: Mapped[bool] = mapped_column(default=False)
     run_after: Mapped[datetime] = mapped_column(default=now)
@@ -51,15 +61,24 @@ class Slot(Base):
     alive_until: Mapped[datetime]
 
 
-class Intake(Base):
-    """A process of the site. It has dealt with all that arrived before `cleared_until`."""
+class WebProcess(Base):
+    """A process of the site. It has answered every request that arrived before `done_before`."""
 
-    __tablename__ = "intakes"
+    __tablename__ = "web_processes"
 
     name: Mapped[str] = mapped_column(primary_key=True)
-    cleared_until: Mapped[datetime]
+    done_before: Mapped[datetime]
     # How often the scheduler has looked since it last reported.
     missed: Mapped[int]
+
+
+class SiteUptime(Base):
+    """One row: when the site was last known to take uploads. It has none until the site has run."""
+
+    __tablename__ = "site_uptime"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    up_until: Mapped[datetime]
 
 
 class UsageMinute(Base):

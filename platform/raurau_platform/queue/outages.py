@@ -1,4 +1,4 @@
-"""Counts of outages. They are rows, since the site reports what workers on other machines met."""
+"""Counts of outages. They are stored, since the site reports those of other machines' workers."""
 
 from typing import Literal, get_args
 
@@ -12,7 +12,7 @@ Cause = Literal["sandbox", "database", "worker"]
 
 
 def count_outage(session: Session, cause: Cause, jobs: int = 1) -> None:
-    """Call it last in a transaction, since all slots share the row that it locks."""
+    """Add to an outage's count. Call it last in a transaction, since all slots share its row."""
     add_up(session, OutageCount, [{"cause": cause, "jobs": jobs}])
 
 

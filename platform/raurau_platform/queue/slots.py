@@ -15,13 +15,13 @@ def live_slots(session: Session, lane: str | None = None) -> list[Slot]:
 
 
 def report_slot(session: Session, name: str, **values: object) -> None:
-    """The row may have been forgotten meanwhile, if the slot was held up for a whole lease."""
+    """Update a slot's row, or add it again if a long silence had it removed."""
     known = update(Slot).filter_by(name=name).values(**values).returning(Slot.name)
     if session.connection().scalar(known) is None:
         session.add(Slot(name=name, **values))
 
 
-def forget_dead_slots(session: Session) -> None:
+def remove_dead_slots(session: Session) -> None:
     session.execute(delete(Slot).where(Slot.alive_until <= now()))
 
 

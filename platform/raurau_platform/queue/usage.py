@@ -14,6 +14,7 @@ GAMES = "games"
 # These are followed by an id, and count slot seconds.
 USER = "user:"
 LADDER = "ladder:"
+RUNS = "runs:"
 
 _KEPT_MINUTES = 60
 
@@ -26,16 +27,21 @@ def add(session: Session, values: Mapping[str, float]) -> None:
 def by_id(session: Session, prefix: str, minutes: int) -> dict[int, float]:
     query = select(UsageMinute.name, func.sum(UsageMinute.value)).group_by(UsageMinute.name)
     rows = session.execute(query.where(UsageMinute.name.startswith(prefix), _within(minutes)))
-    return {int(name.removeprefix(prefix)): total for name, total in rows}
+    return {int(name.removeprefix(prefix)): used for name, used in rows}
+
+
+def total(session: Session, name: str, minutes: int) -> float:
+    query = select(func.sum(UsageMinute.value)).where(UsageMinute.name == name, _within(minutes))
+    return session.scalar(query) or 0.0
 
 
 def per_minute(session: Session, name: str, minutes: int) -> float:
     query = select(func.sum(UsageMinute.value), func.min(UsageMinute.minute))
-    total, since = session.execute(query.where(UsageMinute.name == name, _within(minutes))).one()
-    return total / max((now() - since) / timedelta(minutes=1), 1) if total else 0.0
+    used, since = session.execute(query.where(UsageMinute.name == name, _within(minutes))).one()
+    return used / max((now() - since) / timedelta(minutes=1), 1) if used else 0.0
 
 
-def forget_old(session: Session) -> None:
+def remove_old(session: Session) -> None:
     session.execute(delete(UsageMinute).where(~_within(_KEPT_MINUTES)))
 
 

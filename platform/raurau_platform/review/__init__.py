@@ -1,1 +1,1 @@
-"""Where games were lost, as house:master sees it. It knows no database and no terminal."""
+"""Finds where games were lost, as judged by house:master. It uses no database and no terminal."""

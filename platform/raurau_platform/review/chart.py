@@ -1,9 +1,11 @@
-"""One game's review as JSON, for the viewer: a `message` that says why not, or `seats`, each with
+"""One game's review as JSON, for the viewer.
+
+It has a `message` if the game cannot be reviewed. Otherwise it has `seats`, each with:
 
 chances   [move, points] for each move after which the seat's chance changed
 lost      the points that all its mistakes cost
 luck      the points that its draws gave, or took
-marks     its dearest mistakes and its worst draws, in the order of play. Each has the `move` to
+marks     its costliest mistakes and its worst draws, in the order of play. Each has the `move` to
           show, and its `points`. A mistake also has `words`, `played`, `better` and a `test`
 lesser    its other mistakes, with no `test`
 """
@@ -17,8 +19,8 @@ from raurau_platform.core.errors import Refused
 from raurau_platform.review.examples import Example, example_of, points, pytest_file
 from raurau_platform.review.judgements import Judgement, judge_game
 
-_MISTAKES, _LEAST_POINTS = 4, 2
-_DRAWS, _LEAST_BAD_LUCK = 2, 0.05
+_MISTAKES, _MIN_POINTS = 4, 2
+_DRAWS, _MIN_BAD_LUCK = 2, 0.05
 
 
 def game_review(record: GameRecord) -> dict[str, Any]:
@@ -44,8 +46,8 @@ def _seat_review(record: GameRecord, seat: int, judgements: Sequence[Judgement])
         example_of(judgement, judgement.mistake) for judgement in judgements if judgement.mistake
     ]
     mistakes.sort(key=lambda mistake: -mistake.loss)
-    dear = [mistake for mistake in mistakes[:_MISTAKES] if mistake.loss >= _LEAST_POINTS]
-    marks = [_mark(mistake) | {"test": pytest_file([mistake])} for mistake in dear]
+    costly = [mistake for mistake in mistakes[:_MISTAKES] if mistake.loss >= _MIN_POINTS]
+    marks = [_mark(mistake) | {"test": pytest_file([mistake])} for mistake in costly]
     return {
         "chances": [[move, points(chance)] for move, chance in chances.items()],
         "lost": points(
@@ -53,12 +55,12 @@ def _seat_review(record: GameRecord, seat: int, judgements: Sequence[Judgement])
         ),
         "luck": points(sum(judgement.luck for judgement in judgements)),
         "marks": sorted(marks + _bad_draws(judgements), key=lambda mark: mark["move"]),
-        "lesser": [_mark(mistake) for mistake in mistakes[len(dear) :]],
+        "lesser": [_mark(mistake) for mistake in mistakes[len(costly) :]],
     }
 
 
 def _mark(mistake: Example) -> dict[str, Any]:
-    """A mistake is shown before its move, while the better one could still be made."""
+    """A mistake as a mark on the chart. It points at the position before the move."""
     texts = {key: getattr(mistake, key) for key in ("words", "played", "better")}
     return {"move": mistake.move - 1, "points": mistake.loss, **texts}
 
@@ -68,5 +70,5 @@ def _bad_draws(judgements: Sequence[Judgement]) -> list[dict[str, Any]]:
     return [
         {"move": judgement.number + 1, "points": points(-judgement.luck)}
         for judgement in worst
-        if judgement.luck <= -_LEAST_BAD_LUCK
+        if judgement.luck <= -_MIN_BAD_LUCK
     ]

@@ -7,7 +7,7 @@ from typing import Any
 
 from raurau import Draw, End, LayOff, Meld, Move, Play, Take, View
 from raurau.cards import SUIT_NAMES
-from raurau.narration import show_cards
+from raurau.engine.narration import show_cards
 from raurau_platform.review.judgements import Judgement, Mistake
 
 _TEST_FILE = '''"""Positions from a review. A test passes once the bot makes a better move.
@@ -79,7 +79,7 @@ def _in_words(move: Move, view: View) -> str:
 
 
 def pytest_file(examples: Iterable[Example], bot: str = ".") -> str:
-    """`bot` is a house bot, or a path from the file's own folder."""
+    """The source of a pytest file. `bot` is a house bot, or a path relative to that file."""
     path = json.dumps(bot, ensure_ascii=False)
     source = path if bot.startswith("house:") else f"Path(__file__).parent / {path}"
     tests = [_test(example, number) for number, example in enumerate(examples, start=1)]

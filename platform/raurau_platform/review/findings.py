@@ -12,7 +12,7 @@ _EXAMPLES = 3
 
 
 class Place(NamedTuple):
-    """The game of this number, from 1, in the replay that the caller knows as `replay`."""
+    """Identifies a game: the caller's index of its replay, and its number in that, from 1."""
 
     replay: int
     game: int
@@ -20,7 +20,7 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True)
 class Finding:
-    """Losses are in points of winning chance, of which a game has 100."""
+    """One kind of mistake. Losses are in points of winning chance, of which a game has 100."""
 
     kind: str
     words: str
@@ -37,29 +37,29 @@ class Review:
     loss_per_game: float
     loss_per_decision: float
     findings: list[Finding]
-    """Dearest first."""
+    """Costliest first."""
     waiting: float
-    """The loss a game by not playing the master's waiting game. It counts in the totals, but it is
-    no finding: a simple bot that copies only the waiting gets worse."""
+    """The loss per game from shedding cards where the master would wait. It counts in the totals,
+    but is not a finding, because a simple bot that copies only the waiting gets worse."""
 
 
 @dataclass
 class _Tally:
     loss: float = 0
     count: int = 0
-    dearest: list[tuple[Place, Judgement, Mistake]] = field(default_factory=list)
+    costliest: list[tuple[Place, Judgement, Mistake]] = field(default_factory=list)
 
-    def keep_if_dear(self, place: Place, judgement: Judgement, mistake: Mistake) -> None:
-        """One from a game, since its mistakes tend to be alike."""
+    def add_example(self, place: Place, judgement: Judgement, mistake: Mistake) -> None:
+        """Keep the costliest examples, at most one per game, since a game's tend to be alike."""
         by_loss = sorted(
-            [*self.dearest, (place, judgement, mistake)], key=lambda each: each[2].loss
+            [*self.costliest, (place, judgement, mistake)], key=lambda each: each[2].loss
         )
         by_game = {each[0]: each for each in by_loss}
-        self.dearest = sorted(by_game.values(), key=lambda each: -each[2].loss)[:_EXAMPLES]
+        self.costliest = sorted(by_game.values(), key=lambda each: -each[2].loss)[:_EXAMPLES]
 
 
 class Reviewer:
-    """Add a bot's games, and then ask for the review. It keeps only the dearest positions."""
+    """Add a bot's games, and then ask for the review. It keeps only the costliest positions."""
 
     def __init__(self) -> None:
         self.games = self._decisions = 0
@@ -74,7 +74,7 @@ class Reviewer:
                 tally = self._tallies.setdefault(mistake.kind, _Tally())
                 tally.loss += mistake.loss
                 tally.count += 1
-                tally.keep_if_dear(place, judgement, mistake)
+                tally.add_example(place, judgement, mistake)
 
     def review(self) -> Review:
         tallies = sorted(self._tallies.items(), key=lambda item: -item[1].loss)
@@ -92,7 +92,7 @@ class Reviewer:
 
     def _finding(self, kind: Kind, tally: _Tally) -> Finding:
         examples = [
-            (place, example_of(judgement, fault)) for place, judgement, fault in tally.dearest
+            (place, example_of(judgement, mistake)) for place, judgement, mistake in tally.costliest
         ]
         first, loss = examples[0][1], points(tally.loss / self.games)
         return Finding(first.kind, first.words, kind.advice, loss, tally.count, examples)

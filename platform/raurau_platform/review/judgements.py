@@ -24,7 +24,7 @@ from raurau_sandbox.master import why_master_cannot_run
 if TYPE_CHECKING:
     from raurau_sandbox.master.bot.judge import Judge
 
-LEAST_LOSS = 0.01
+MIN_LOSS = 0.01
 """A move that costs less is no mistake, since the master's own figures are no finer."""
 _SAMPLES = 12
 
@@ -43,7 +43,10 @@ class Mistake:
 
 @dataclass(frozen=True)
 class Judgement:
-    """On the move `number`, from 0. `before` is the seat's chance with its best move."""
+    """The master's view of one move. `number` counts from 0.
+
+    `before` is the seat's chance with its best move, and `after` its chance after this one.
+    """
 
     number: int
     seat: int
@@ -64,21 +67,21 @@ def require_reviewable(rules: Rules) -> None:
 
 
 def judge_game(record: GameRecord, seats: Container[int] = range(8)) -> list[Judgement]:
-    """Raises `ValueError` for a record that cannot be played."""
+    """Judge every move of these seats. Raises `ValueError` for a damaged record."""
     require_reviewable(record.rules)
     from raurau_sandbox.master.bot.judge import Judge
 
     # A judge follows one history, and each seat has its own.
     judges = {seat: Judge() for seat in range(record.rules.players) if seat in seats}
     return [
-        _Moment(judges[step.seat], game, step).judgement()
+        _MoveJudge(judges[step.seat], game, step).judgement()
         for game, step in _own_moves(record)
         if step.seat in judges
     ]
 
 
 def _own_moves(record: GameRecord) -> Iterator[tuple[Game, Step]]:
-    """Each move with the game before it, but for those of a stand-in after a forfeit."""
+    """Each move with the position before it, except those of a stand-in after a forfeit."""
     game, forfeits = record.start(), {forfeit.seat: forfeit.move for forfeit in record.forfeits}
     for step in record.steps():
         if step.number < forfeits.get(step.seat, len(record.moves)):
@@ -86,7 +89,9 @@ def _own_moves(record: GameRecord) -> Iterator[tuple[Game, Step]]:
         game = step.game
 
 
-class _Moment:
+class _MoveJudge:
+    """Judges one move."""
+
     def __init__(self, judge: Judge, game: Game, step: Step) -> None:
         self._judge, self._game, self._step = judge, game, step
         self._view = game.view(step.seat)
@@ -103,7 +108,7 @@ class _Moment:
         luck, mistake = after - expected, self._wrong_move(scores)
         if any(isinstance(event, MissedCall) for event in step.events):
             caught = self._sampled(CATCH, step.game.view(step.seat))
-            if after - caught >= (mistake.loss if mistake else LEAST_LOSS):
+            if after - caught >= (mistake.loss if mistake else MIN_LOSS):
                 mistake = Mistake(Kind.FORGETS_TO_CALL, after - caught, (), (), self._game)
         best = max(scores.values())
         return Judgement(
@@ -115,14 +120,15 @@ class _Moment:
         # Of equal moves the Mau-Mau move comes first, so that a whole turn can be named.
         best = max(scores, key=lambda each: (scores[each], isinstance(each, Play | Take | Draw)))
         loss = scores[best] - scores[move]
-        # A catch is a rule of thumb that the master never questions.
-        if loss < LEAST_LOSS or isinstance(best, Ignore):
+        # The master always catches, so catching never counts as a mistake.
+        if loss < MIN_LOSS or isinstance(best, Ignore):
             return None
         better = self._whole_turn(best)
         good = tuple(each for each, score in scores.items() if scores[best] - score < loss / 2)
         return Mistake(kind_of(self._view, move, better), loss, better, good, self._game)
 
     def _whole_turn(self, first: Move) -> tuple[Move, ...]:
+        """The move, followed by the master's Rommé move if the turn would have one."""
         if not isinstance(first, Play | Take):  # any other may show a hidden card, or ends the turn
             return (first,)
         game = self._game.clone()
@@ -134,7 +140,7 @@ class _Moment:
         return (first,) if isinstance(second, End) else (first, second)
 
     def _chance(self, game: Game) -> float:
-        """An open question of catching is left aside."""
+        """This seat's chance in a position. A pending offer to catch is taken as declined."""
         seat, players = self._step.seat, game.rules.players
         view = game.view(seat)
         if view.asking is not None:
@@ -148,7 +154,7 @@ class _Moment:
         return max(self._judge.scores(view)) if view.legal_moves else self._judge.outlook(view)
 
     def _sampled(self, answer: Move, view: View | None = None) -> float:
-        """The chance after a catch, or none. The master's search does not cover these."""
+        """The chance after catching or not, by sampling. The master's search leaves this out."""
         chances = []
         for seed in range(_SAMPLES):
             game = (view or self._view).sample(Random(seed))

@@ -9,7 +9,10 @@ from raurau.melds import fitting_any, meldable
 
 
 class Kind(Enum):
-    """Each has its words, and what to try. `{wish}` and the like are the cards with that effect."""
+    """A kind of mistake: its description and its advice.
+
+    `{wish}` and the like stand for the rank that has that effect.
+    """
 
     FORGETS_TO_CALL = "forgets to call “Rau”", "Always call: it costs nothing."
     DOES_NOT_CATCH = "lets a missed call go", "Always catch: it costs nothing."
@@ -52,7 +55,7 @@ def _plural(rank: str | None) -> str:
 
 
 def kind_of(view: View, move: Move, better: Sequence[Move]) -> Kind:
-    """Why `move` is worse than the turn `better`. Where several reasons hold, the first one."""
+    """Classify why `move` is worse than the turn `better`. The first reason that fits wins."""
     if isinstance(move, Ignore):
         return Kind.DOES_NOT_CATCH
     if isinstance(move, End):
@@ -71,7 +74,7 @@ def _cards_of(move: Move) -> tuple[Card, ...]:
 
 
 def _wasted(rules: Rules, move: Move, better: Sequence[Move]) -> Kind | None:
-    """An action card is spent that the better turn keeps."""
+    """The kind of waste, if the move spends an action card that the better turn keeps."""
     if not isinstance(move, Play | LayOff):
         return None
     if any(card.rank == move.card.rank for each in better for card in _cards_of(each)):

@@ -11,7 +11,7 @@ from raurau_platform.storage.paging import Page, newest_first, with_rows
 
 
 def mention(subject: User | Bot) -> str:
-    """What stands for a name in the record, so that a deleted account leaves none there."""
+    """A placeholder for a name in the record, so that a deleted account leaves no name there."""
     return f"<{'user' if isinstance(subject, User) else 'bot'} {subject.id}>"
 
 

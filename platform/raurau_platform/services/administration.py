@@ -26,7 +26,7 @@ def require_admin(user: User) -> None:
 
 
 class Admin:
-    """An admin, within the caller's transaction. With no `actor`, it is the command line."""
+    """An admin's actions, within the caller's transaction. With no `actor`, the command line's."""
 
     def __init__(self, session: Session, actor: User | None) -> None:
         self._session, self._actor = session, actor
@@ -34,7 +34,7 @@ class Admin:
         """The record's text for the last act."""
 
     def add_user(self, name: str, role: str, secret: str = "") -> tuple[User, str]:
-        """The user, and the secret of the link that sets their password."""
+        """Add a user, and return them with the secret of the link that sets their password."""
         user = users.add_user(self._session, name, None, role)
         self._record(f"Added the {role} {mention(user)}.")
         return user, links.make_link(self._session, user, secret)
@@ -95,7 +95,7 @@ class Admin:
         self._record(f"Set sign-up to “{SIGN_UP_MODES[mode]}”.")
 
     def set_quotas(self, quotas: Mapping[str, int]) -> None:
-        """Those that are left out stay as they are."""
+        """Change these quotas, and leave the others as they are."""
         policy = arena.the_arena(self._session)
         for name, value in quotas.items():
             setattr(policy, name, value)

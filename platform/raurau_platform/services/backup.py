@@ -12,16 +12,16 @@ from sqlalchemy import Connection, delete, event, func, inspect, select, update
 from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import DatabaseError
 
-from raurau.files import drafted
+from raurau.files import atomic_write
 from raurau_platform.core.errors import Refused
 from raurau_platform.core.settings import Settings
 from raurau_platform.services.models import metadata
 from raurau_platform.storage.database import Database, sqlite_url
-from raurau_platform.storage.schema import is_current, migrate
+from raurau_platform.storage.schema import is_current, migrate, open_database
 
 _ROWS_AT_ONCE = 1000
 # A row here can be a whole upload.
-_LARGE_ROWS = {"code": 4, "recordings": 50, "reports": 50}
+_LARGE_ROWS = {"code": 4, "drafts": 4, "runs": 50, "recordings": 50, "reports": 50}
 _DISK_FAULTS = {sqlite3.SQLITE_FULL: errno.ENOSPC, sqlite3.SQLITE_IOERR: errno.EIO}
 
 
@@ -36,31 +36,30 @@ def back_up(settings: Settings, path: Path) -> None:
     with closing(Database.of(settings)) as source:
         if not is_current(source):
             raise Refused("This database is empty or older. Back it up with its own release.")
-        with drafted(path, private=True) as draft, closing(_open_copy(draft)) as copy:
+        with atomic_write(path, private=True) as draft, closing(_open_copy(draft)) as copy:
             migrate(copy)
             _copy_rows(source, copy)
 
 
 def restore_backup(settings: Settings, path: Path) -> None:
-    """The backup is migrated in a copy, so one from an older release stays as it is."""
+    """Restore into an empty arena. A copy of the backup is migrated, so the file stays as it is."""
     with tempfile.TemporaryDirectory(prefix="raurau-") as folder:
         file = Path(folder, "backup")
-        with path.open("rb") as backup, drafted(file) as draft, draft.open("wb") as copy:
+        with path.open("rb") as backup, atomic_write(file) as draft, draft.open("wb") as copy:
             shutil.copyfileobj(backup, copy)
         with closing(_open_copy(file)) as source:
             _require_a_backup(source, path)
             migrate(source)
-            settings.make_data_folder()
-            with closing(Database.of(settings)) as target:
-                migrate(target)
+            with closing(open_database(settings)) as target:
                 _copy_rows(source, target)
 
 
 def _open_copy(file: Path) -> Database:
-    """Its disk's faults are raised as the file's own, so that nobody takes them for the arena's.
+    """Open a SQLite file that is being written as a backup, or restored from.
 
-    It has no write-ahead log. That would need the room twice, and SQLite keeps quiet if it cannot
-    move the log into the file on closing.
+    A full or broken disk raises an error that names this file, so that nobody takes it for the
+    arena's. The file has no write-ahead log. That would need the room twice, and SQLite reports no
+    error if it cannot move the log into the file on closing.
     """
     database = Database(sqlite_url(file), journal="MEMORY")
 
@@ -101,7 +100,7 @@ def _copy_rows(source: Database, target: Database) -> None:
 
 
 def _make_room(connection: Connection) -> None:
-    """An arena that has been started but has no user yet holds nothing worth keeping."""
+    """Empty the target database, unless it has users. Without any, it holds nothing to keep."""
     if connection.scalar(select(func.count()).select_from(metadata.tables["users"])):
         raise Refused("This database holds an arena with users. Restore into an empty one.")
     for table in reversed(metadata.sorted_tables):

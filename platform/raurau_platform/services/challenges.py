@@ -10,7 +10,9 @@ from raurau_platform.bots.models import Bot, Version
 from raurau_platform.bots.ownership import own_bot
 from raurau_platform.core.errors import Conflict, Refused
 from raurau_platform.core.plurals import counted, in_words
+from raurau_platform.ladders.leaderboard import leaderboard
 from raurau_platform.ladders.manage import ladder_named
+from raurau_platform.ladders.seasons import seasons_of
 from raurau_platform.matches.models import Match
 from raurau_platform.matches.queueing import queue_match
 from raurau_platform.policy.arena import the_arena
@@ -32,12 +34,31 @@ def challenge(session: Session, user: User, bot_id: int, opponent_id: int) -> Ma
     return queue_match(session, "challenge", terms, versions, challenger_id=user.id)
 
 
+def proposed_opponents(session: Session, count: int) -> list[Bot]:
+    """Active bots to challenge: `count` uploads, and every house bot.
+
+    The duel ladder's leaders go first. In a young season, those of the one before follow, and then
+    the newest uploads.
+    """
+    boards = (
+        leaderboard(session, each, size=count) for each in seasons_of(session, "duel")[:-3:-1]
+    )
+    leaders = list(dict.fromkeys(line.version.bot_id for board in boards for line in board.items))
+    active = select(Version).join(Bot).where(Version.status == "active").order_by(Version.id.desc())
+    known = active.where(Bot.id.in_(leaders) | Bot.owner_id.is_(None))
+    newest = active.where(Bot.owner_id.is_not(None)).limit(count)
+    bots = {v.bot_id: v.bot for query in (known, newest) for v in session.scalars(query)}
+    in_order = [bots[id] for id in dict.fromkeys([*leaders, *bots]) if id in bots]
+    uploads = [bot for bot in in_order if not bot.is_house][:count]
+    return [bot for bot in in_order if bot.is_house or bot in uploads]
+
+
 def challenges_left(session: Session, user: User) -> int:
     return max(the_arena(session).challenges_per_day - len(_counted_times(session, user)), 0)
 
 
 def why_no_challenge(session: Session, user: User) -> str | None:
-    """If the quota is used up, when the next challenge is possible."""
+    """Why this user cannot make a challenge now, or `None` if they can."""
     quota, times = the_arena(session).challenges_per_day, _counted_times(session, user)
     if len(times) < quota:
         return None
@@ -48,7 +69,10 @@ def why_no_challenge(session: Session, user: User) -> str | None:
 
 
 def _counted_times(session: Session, user: User) -> list[datetime]:
-    """Oldest first. A challenge that failed or was called off costs nothing."""
+    """When the challenges that count against the quota were made, oldest first.
+
+    One that failed or was called off does not count.
+    """
     recent = Match.challenger_id == user.id, Match.created_at > now() - _QUOTA_PERIOD
     times = select(Match.created_at).where(*recent, Match.status != "failed")
     return list(session.scalars(times.order_by(Match.created_at)))

@@ -1,5 +1,7 @@
 """Deleting a version's code, or all of a bot but its results."""
 
+from collections.abc import Container
+
 from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import Session
 
@@ -9,15 +11,14 @@ from raurau_platform.core.errors import Conflict
 from raurau_platform.matches.models import Participant, Report
 from raurau_platform.queue.models import Job
 from raurau_platform.services.lifecycle import withdraw
-from raurau_platform.tournaments.entries import holder_of
+from raurau_platform.tournaments.kept_code import release_code
 
 
 def delete_code(session: Session, version: Version) -> None:
-    """Make room in the owner's quota. The version's results stay, but it can never play again."""
+    """Delete a version's code to free quota. Its results stay, but it can never play again."""
     if version.status in ("checking", "active"):
         raise Conflict(f"Version {version.number} is {version.status}, so its code is in use.")
-    if tournament := holder_of(session, version):
-        raise Conflict(f"Version {version.number} is entered in {tournament.name}, so it is kept.")
+    release_code(session, version)
     waiting = exists().where(
         Participant.version_id == version.id, Participant.match_id == Job.match_id
     )
@@ -26,8 +27,8 @@ def delete_code(session: Session, version: Version) -> None:
     drop_code(session, version)
 
 
-def erase_bot(session: Session, bot: Bot) -> None:
-    """Remove all of a bot but its results."""
+def erase_bot(session: Session, bot: Bot, kept: Container[Version]) -> None:
+    """Remove all of a bot but its results, and the code of the versions `kept`."""
     withdraw(session, bot, "owner", "")
     for version in bot.versions:
         if version.status == "checking":
@@ -37,7 +38,8 @@ def erase_bot(session: Session, bot: Bot) -> None:
             session.execute(delete(Job).where(Job.id.in_(job)))
         version.stopped_by = "owner"
         version.message, version.log = "Its owner deleted their account.", ""
-        drop_code(session, version)
+        if version not in kept:
+            drop_code(session, version)
     seats = select(Participant.id).where(Participant.bot_id == bot.id)
     session.execute(delete(Report).where(Report.participant_id.in_(seats)))
     bot.name = bot.name_key = f"deleted bot {bot.id}"

@@ -5,10 +5,11 @@ from contextlib import suppress
 from sqlalchemy.orm import Session
 
 from raurau_platform.bots.models import Bot, Version
-from raurau_platform.bots.ownership import claim_a_place, lock_bots_of
+from raurau_platform.bots.ownership import check_active_quota, lock_bots_of
 from raurau_platform.core.errors import Conflict, Refused
 from raurau_platform.matches.models import Participant
 from raurau_platform.matches.queueing import drop_queued_ladder_matches, drop_queued_matches
+from raurau_platform.storage.columns import now
 from raurau_sandbox import Verdict
 
 
@@ -38,7 +39,7 @@ def activate(session: Session, version: Version) -> None:
     if version.status != "retired":
         raise Conflict(f"Version {version.number} is {version.status}; only a retired one returns.")
     _require_code(version)
-    claim_a_place(session, version.bot)
+    check_active_quota(session, version.bot)
     for waiting in version.bot.versions:
         if waiting.status == "checking":
             waiting.stopped_by = "owner"  # going back is the later decision
@@ -56,7 +57,7 @@ def withdraw(session: Session, bot: Bot, stopped_by: str, why: str) -> None:
     """Take a bot off the ladders, and call off its queued challenges and waiting versions."""
     lock_bots_of(session, bot.owner_id)
     for version in bot.versions:
-        if version.means_to_play:
+        if version.is_active_or_pending:
             version.stopped_by = stopped_by
             if version.status != "checking":
                 _stop(session, version, "retired", why)
@@ -72,16 +73,16 @@ def resume(session: Session, bot: Bot) -> None:
         if version.stopped_by != "suspension":
             continue
         if version.status == "retired":
-            _bring_back(session, version)
+            _reactivate(session, version)
         else:  # its check has yet to end
-            version.stopped_by = "" if _has_a_place(session, bot) else "owner"
+            version.stopped_by = "" if _fits_quota(session, bot) else "owner"
 
 
-def _bring_back(session: Session, version: Version) -> None:
+def _reactivate(session: Session, version: Version) -> None:
     version.stopped_by = ""
     if newer := version.bot.active_version:
         version.message = f"Replaced by version {newer.number}."
-    elif version.size and _has_a_place(session, version.bot):
+    elif version.size and _fits_quota(session, version.bot):
         _make_active(session, version, "Its suspension is lifted.")
     else:
         version.message = (
@@ -89,15 +90,15 @@ def _bring_back(session: Session, version: Version) -> None:
         )
 
 
-def _has_a_place(session: Session, bot: Bot) -> bool:
+def _fits_quota(session: Session, bot: Bot) -> bool:
     with suppress(Refused):
-        claim_a_place(session, bot)
+        check_active_quota(session, bot)
         return True
     return False
 
 
 def quarantine(session: Session, version: Version, why: str) -> None:
-    """For an active version that is now quarantined on every ladder. It gives up its place."""
+    """Stop a version that is quarantined on every ladder, which frees its place in the quota."""
     _stop(session, version, "quarantined", why)
     drop_queued_matches(session, "challenge", Participant.version_id == version.id)
 
@@ -108,7 +109,7 @@ def release(session: Session, version: Version, why: str) -> None:
     if version.bot.active_version:
         version.status, version.message = "retired", why
     else:
-        claim_a_place(session, version.bot)
+        check_active_quota(session, version.bot)
         _make_active(session, version, why)
 
 
@@ -116,6 +117,8 @@ def suspend_bot(session: Session, bot: Bot, suspended: bool) -> None:
     if bot.is_house:
         raise Conflict("A house bot cannot be suspended: the ratings rest on it.")
     lock_bots_of(session, bot.owner_id)
+    if bot.is_deleted:
+        raise Conflict("This bot was deleted with its owner's account.")
     bot.suspended = suspended
     if suspended:
         withdraw(session, bot, "suspension", "An admin suspended this bot.")
@@ -132,6 +135,7 @@ def _make_active(session: Session, version: Version, why: str) -> None:
     if replaced := version.bot.active_version:
         _stop(session, replaced, "retired", f"Replaced by version {version.number}.")
     version.status, version.message, version.stopped_by = "active", why, ""
+    version.active_since = now()
 
 
 def _stop(session: Session, version: Version, status: str, why: str) -> None:

@@ -3,19 +3,21 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import product
+from typing import get_args
 
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from raurau_platform.matches.models import MATCH_KINDS, Match
-from raurau_platform.queue.models import LANES, Job
+from raurau_platform.queue.models import LANES, Job, JobKind
 from raurau_platform.queue.outages import outage_counts
 from raurau_platform.queue.slots import live_slots
 from raurau_platform.services.status import is_scheduler_running
 from raurau_platform.storage.columns import now
 
-_JOB_KINDS = ("check", *MATCH_KINDS, "similarity")
+# Matches are counted by their own kind.
+_JOB_KINDS = (*(kind for kind in get_args(JobKind) if kind != "match"), *MATCH_KINDS)
 
 
 def arena_metrics(session: Session) -> Iterator[Metric]:
@@ -34,10 +36,9 @@ def arena_metrics(session: Session) -> Iterator[Metric]:
 
 def _queue(session: Session) -> Iterator[Metric]:
     counts, waits = Counter[tuple[str, str]](), dict.fromkeys(_JOB_KINDS, 0.0)
-    groups = Job.lane, Match.kind, Job.lease.is_(None)
+    groups = func.coalesce(Match.kind, Job.kind), Job.lease.is_(None)
     query = select(*groups, func.count(), func.min(Job.run_after)).select_from(Job).outerjoin(Match)
-    for lane, match_kind, is_waiting, count, due_at in session.execute(query.group_by(*groups)):
-        kind = match_kind or ("check" if lane == "check" else "similarity")
+    for kind, is_waiting, count, due_at in session.execute(query.group_by(*groups)):
         counts[kind, "waiting" if is_waiting else "running"] = count
         if is_waiting:
             waits[kind] = max((now() - due_at).total_seconds(), 0)

@@ -21,7 +21,7 @@ QUARANTINE_MATCHES = 3
 
 
 def quarantine_if_broken(session: Session, ladder: Ladder, seat: Participant) -> None:
-    """Call it for each seat of a rated match that has just been stored."""
+    """Quarantine this seat's version if the match just stored was its third bad one running."""
     version = seat.version
     if version.bot.is_house or not _is_bad(seat):
         return
@@ -35,7 +35,7 @@ def quarantine_if_broken(session: Session, ladder: Ladder, seat: Participant) ->
 
 
 def lift_quarantine(session: Session, user: User, ladder: Ladder, version: Version) -> None:
-    """Nothing happens if there is none. Only matches queued after this can bring it back."""
+    """Lift a quarantine, if there is one. Only matches queued from now on count towards another."""
     if not version.bot.is_open_to(user):
         raise Forbidden("Only its owner or an admin can lift a quarantine.")
     lock_bots_of(session, version.bot.owner_id)

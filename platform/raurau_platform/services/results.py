@@ -12,7 +12,7 @@ from raurau_platform.bots.models import Tally
 from raurau_platform.bots.tallies import count_match, ladder_games
 from raurau_platform.core.attempts import attempt_key
 from raurau_platform.ladders.seasons import hold_open_season
-from raurau_platform.ladders.totals import add_match
+from raurau_platform.ladders.totals import add_matches
 from raurau_platform.matches.models import Match
 from raurau_platform.matches.recordings import compress, store_recording
 from raurau_platform.queue import usage
@@ -24,7 +24,7 @@ from raurau_sandbox import Entrant, MatchResult, MatchSpec
 
 @dataclass(frozen=True)
 class Outcome:
-    """A result, boiled down beforehand so that the transaction that stores it is short."""
+    """A match's result, ready to store. It is prepared first, so that the transaction is short."""
 
     places: str
     scores: list[float]
@@ -68,7 +68,7 @@ def store_result(session: Session, match: Match, outcome: Outcome) -> None:
     if ladder:
         for seat in sorted(match.participants, key=lambda seat: seat.version.bot.owner_id or 0):
             quarantine_if_broken(session, ladder, seat)
-        add_match(session, ladder.id, match)
+        add_matches(session, ladder.id, [match])
     _add_tallies(session, match, outcome)
     usage.add(session, _charges(match, outcome.slot_seconds))
 
@@ -92,7 +92,7 @@ def _add_tallies(session: Session, match: Match, outcome: Outcome) -> None:
 
 
 def _charges(match: Match, slot_seconds: float) -> dict[str, float]:
-    """Slot time is split by the CPU that each bot used, so a slow opponent costs its own owner."""
+    """Split a match's slot time by each bot's CPU, so that a slow bot costs its own owner."""
     charges = defaultdict[str, float](float, {usage.GAMES: match.games})
     if match.ladder_id:
         charges[f"{usage.LADDER}{match.ladder_id}"] = slot_seconds

@@ -55,6 +55,13 @@ def why_uploads_wait(session: Session) -> str | None:
     return slots[0].problem if slots else "No worker is running. Uploads wait until one is."
 
 
+def why_runs_wait(session: Session) -> str | None:
+    """The cause, if no worker can play a run just now."""
+    if any(slot.sandbox for slot in live_slots(session, "run")):
+        return None
+    return "No worker can play runs just now. This one waits until one can."
+
+
 def why_matches_wait(session: Session) -> str | None:
     """The cause, if no upload can get a match on a ladder just now."""
     if not is_scheduler_running(session):

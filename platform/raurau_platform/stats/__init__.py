@@ -1,1 +1,1 @@
-"""Elo, intervals by deal, Bradley-Terry and SPRT. All pure."""
+"""Elo, intervals, Bradley-Terry, SPRT and SPSA, as pure functions."""

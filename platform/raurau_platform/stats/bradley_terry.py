@@ -1,4 +1,4 @@
-"""The Bradley-Terry model on a sparse graph: strengths and their covariance.
+"""The Bradley-Terry model on a sparse graph: fitting the strengths.
 
 Nodes are numbered from 0 and strengths are in log-odds. docs/ratings.md explains the method.
 """
@@ -14,9 +14,6 @@ Flags = NDArray[np.bool_]
 
 MAX_NEWTON_STEPS = 100
 STRENGTH_TOLERANCE = 1e-5  # 0.002 Elo
-# Nodes outside the focus that the covariance treats one by one, and groups for the remainder.
-SINGLE_NODES = 300
-GROUPS = 200
 
 
 @dataclass(frozen=True)
@@ -84,7 +81,7 @@ def fit_strengths(graph: Graph, games: Floats, points: Floats) -> Floats:
 
 
 def _solve_laplacian(graph: Graph, weights: Floats, target: Floats) -> Floats:
-    """Solve roughly, by conjugate gradients, which need no memory beyond the edges."""
+    """Solve for a Newton step by conjugate gradients, which need no memory beyond the edges."""
     degrees = graph.degrees(weights) + 1e-6
     damping = degrees * 1e-9  # A Laplacian is singular: all strengths may shift together.
     solution = np.zeros(graph.size)
@@ -103,57 +100,3 @@ def _solve_laplacian(graph: Graph, weights: Floats, target: Floats) -> Floats:
         previous, error = error, float(residual @ scaled)
         direction = scaled + error / previous * direction
     return solution
-
-
-class Covariance:
-    """The sandwich covariance of the strengths of a connected graph, with the anchor held fixed.
-
-    `information` is each edge's curvature of the likelihood and `spread` its measured variance.
-    A dense matrix over ten thousand nodes would take minutes and gigabytes, so most nodes outside
-    the `focus` share the row of their group, and each adds only a variance of its own.
-    """
-
-    def __init__(
-        self, graph: Graph, information: Floats, spread: Floats, anchor: int, focus: Flags
-    ) -> None:
-        self._rows = _group_nodes(graph, information, anchor, focus)
-        grouped = Graph(self._rows.max() + 1, self._rows[graph.first], self._rows[graph.second])
-        # Row 0 is the anchor's, and stays zero.
-        bread = np.linalg.inv(grouped.laplacian(information)[1:, 1:])
-        self._matrix = np.pad(bread @ grouped.laplacian(spread)[1:, 1:] @ bread, (1, 0))
-
-        members = np.bincount(self._rows)[self._rows]
-        own = graph.degrees(spread) / graph.degrees(information) ** 2
-        self.variances: Floats = self._matrix.diagonal()[self._rows] + own * (1 - 1 / members)
-
-    def against(self, node: int, others: Indices) -> Floats:
-        """The variance of the difference between a node and each of some nodes in the focus."""
-        shared = self._matrix[self._rows[node]][self._rows[others]]
-        return _not_negative(self.variances[node] + self.variances[others] - 2 * shared)
-
-    def against_mean(self, weights: Floats) -> Floats:
-        """The variance of each node's difference from a weighted mean of the focus."""
-        shares = np.bincount(self._rows, weights) / weights.sum()
-        shared = self._matrix @ shares
-        return _not_negative(self.variances + shares @ shared - 2 * shared[self._rows])
-
-
-def _not_negative(variances: Floats) -> Floats:
-    """Rounding can take a variance of zero just below it."""
-    return np.maximum(variances, 0)
-
-
-def _group_nodes(graph: Graph, information: Floats, anchor: int, focus: Flags) -> Indices:
-    """Give a row each to the anchor (row 0), the focus and the nodes that it leans on most.
-
-    The others are grouped in order, so versions of one era share a row.
-    """
-    share = np.where(focus, 1 / graph.degrees(information), 0)
-    leaning = graph.degrees((information * (share[graph.first] + share[graph.second])) ** 2)
-    others = np.flatnonzero(~focus & (np.arange(graph.size) != anchor))
-    grouped = np.sort(others[np.argsort(-leaning[others], kind="stable")[SINGLE_NODES:]])
-
-    labels = np.arange(graph.size)
-    labels[anchor] = -1
-    labels[grouped] = graph.size + np.arange(len(grouped)) * GROUPS // max(len(grouped), 1)
-    return np.unique(labels, return_inverse=True)[1]

@@ -7,11 +7,11 @@ ELO_PER_LOG_ODDS = 400 / math.log(10)
 Z_95 = 1.959964
 
 
-def share_won(lead: float) -> float:
-    """The share of their games that a bot wins from one this many Elo below it."""
+def expected_score(lead: float) -> float:
+    """The expected score of a bot that leads its opponent by this many Elo."""
     return 1 / (1 + math.exp(-lead / ELO_PER_LOG_ODDS))
 
 
-def lead_of(share: float) -> float:
-    """The reverse of `share_won`."""
+def elo_lead(share: float) -> float:
+    """The lead in Elo that gives this expected score."""
     return ELO_PER_LOG_ODDS * math.log(share / (1 - share))

@@ -1,26 +1,29 @@
-"""Elo ratings with intervals, fitted to all of a ladder's results at once.
+"""Elo ratings with intervals and ranks, fitted to all of a ladder's totals at once.
 
-`tally` turns a match into totals per pair of versions, which add up over matches, and `fit`
-turns the totals into ratings. docs/ratings.md explains the method.
+docs/ratings.md explains the method.
 """
 
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from itertools import chain, combinations
+from itertools import chain
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from raurau_platform.stats.bradley_terry import (
-    Covariance,
     Flags,
     Floats,
     Graph,
+    Indices,
     fit_strengths,
     win_chances,
 )
-from raurau_platform.stats.deals import Deal, score_variance
+from raurau_platform.stats.covariance import Covariance
 from raurau_platform.stats.elo import ELO_PER_LOG_ODDS, Z_95
+from raurau_platform.stats.forfeits import ForfeitRate, OwnResults, charge_forfeits
+from raurau_platform.stats.pairs import PairTotal
+from raurau_platform.stats.placement import are_placed, best_first
 
 ANCHOR_ELO = 1500.0
 # The half-width of an interval when nothing is known.
@@ -28,44 +31,34 @@ MAX_ERROR = 1000.0
 PROVISIONAL_ERROR = 30.0
 # Drawn games credited to each version, so that one that never wins has a finite rating.
 PRIOR_GAMES = 1.0
-# The least variance believed, as a share of that of independent games. Twins split every deal
-# evenly and so measure none, which says little about how they fare against others.
+# The least variance believed, as a share of that of independent games. Identical bots split every
+# deal evenly and so show no variance, which says little about how they fare against others.
 MIN_SPREAD = 0.5
 # A version counts fully towards the mean of the field with the information of 4,000 even games.
 FULL_INFORMATION = 1000.0
-
-
-@dataclass(frozen=True, slots=True)
-class PairTotal:
-    """What versions a and b, with a < b, have done against each other.
-
-    `points` are a's: 1 for each game in which it outplaced b, and a half for a tie. `spread` is
-    minus the covariance of their points against everyone at the table, measured deal by deal.
-    """
-
-    games: int
-    points: float
-    spread: float
-
-    def __add__(self, other: "PairTotal") -> "PairTotal":
-        return PairTotal(
-            self.games + other.games, self.points + other.points, self.spread + other.spread
-        )
+# The standard errors by which a lead is real. That is 97%, since a promise of "wrong at most 5% of
+# the time" must leave room for variances that are themselves estimates.
+Z_REAL = 2.17
 
 
 @dataclass(frozen=True, slots=True)
 class Rating:
-    """`low` to `high` is the 95% interval against the anchor, and `field_error` its half-width
-    against the mean of the active field. A version that is not active gets the ranks that it
-    would hold if it were.
+    """A version's Elo, its uncertainty, and the ranks that it may hold.
+
+    `low` to `high` is the 95% interval against the anchor. `field_error` is the half-width of that
+    against the mean of the active field. An inactive version has no `rank`, and the best and worst
+    that it could hold if it were active. `leads` says whether its lead on the next rank is real.
     """
 
     elo: float
     low: float
     high: float
     field_error: float
+    placed: bool
+    rank: int | None
     best_rank: int
     worst_rank: int
+    leads: bool
 
 
 def is_provisional(field_error: float) -> bool:
@@ -73,129 +66,169 @@ def is_provisional(field_error: float) -> bool:
     return field_error > PROVISIONAL_ERROR
 
 
-def tally(
-    versions: Sequence[int], deals: Sequence[Sequence[Sequence[int]]]
-) -> dict[tuple[int, int], PairTotal]:
-    """Sum up a match in which entrant e is `versions[e]` and took the place `deals[d][g][e]` in
-    game g of deal d. Every deal has as many games. Two seats of one version are not compared.
-    """
-    if not deals:
-        return {}
-    places = np.array(deals)
-    ids = sorted(set(versions))
-    seats = np.equal.outer(versions, ids).astype(float)
-    outplaced = (1 + np.sign(places[:, :, None, :] - places[:, :, :, None])) / 2
-    points = seats.T @ outplaced.sum(axis=1) @ seats  # By deal, version and opposing version.
-    games = points + points.transpose(0, 2, 1)
-    players, totals = len(versions), points.sum(axis=2)
-
-    def variance(*side: int) -> float:
-        """Of these versions' points together, where outplacing one seat is one point."""
-        scores = totals[:, side].sum(axis=1) / (players - 1)
-        counts = Counter(Deal(len(deals[0]), score) for score in scores.tolist())
-        return (players - 1) ** 2 * score_variance(counts, players, int(seats[:, side].sum()))
-
-    own = list(map(variance, range(len(ids))))
-    return {
-        (ids[a], ids[b]): PairTotal(
-            int(games[:, a, b].sum()),
-            float(points[:, a, b].sum()),
-            (own[a] + own[b] - variance(a, b)) / 2,
-        )
-        for a, b in combinations(range(len(ids)), 2)
-    }
-
-
 def fit(
-    totals: Mapping[tuple[int, int], PairTotal], anchor: int, active: Collection[int]
+    totals: Mapping[tuple[int, int], PairTotal],
+    anchor: int,
+    active: Collection[int],
+    rates: Mapping[int, ForfeitRate] | None = None,
+    uploads: Collection[int] = (),
 ) -> dict[int, Rating]:
-    """Rate the anchor and every version in `totals` or `active`."""
+    """Rate the anchor and every version in `totals` or `active`, and rank the active ones.
+
+    `rates` has each version's matches and forfeits. Only `uploads` have to be placed.
+    """
     ids = sorted({anchor, *active, *chain.from_iterable(totals)})
-    results = _Results.from_totals(ids, totals)
-    is_active = np.isin(ids, list(active))
-    origin = ids.index(anchor)
+    is_active, origin = np.isin(ids, list(active)), ids.index(anchor)
+    own_rates = [(rates or {}).get(id, ForfeitRate()) for id in ids]
+    rows = _as_rows(ids, totals)
+    own = _own_results(len(ids), rows)
+    estimate = _estimate(_fair_results(len(ids), rows), own, own_rates, origin, is_active)
 
-    # Versions with no path to the anchor are centred on it, as the best guess there is.
-    roots = results.graph.components()
-    linked = roots == roots[origin]
-    strengths = fit_strengths(results.graph, results.games, results.points)
-    centres = np.bincount(roots, strengths)[roots] / np.bincount(roots)[roots]
-    strengths -= np.where(linked, strengths[origin], centres)
+    elos = ANCHOR_ELO + ELO_PER_LOG_ODDS * estimate.strengths
+    matches = np.array([rate.matches for rate in own_rates], np.float64)
+    is_placed = ~np.isin(ids, list(uploads)) | are_placed(own.graph, own.games, elos, matches)
+    ranks = _ranks(estimate, best_first(own.graph, elos, is_placed, is_active), is_placed)
+    errors, field_errors = _errors(estimate, origin, is_active)
+    columns = elos, elos - errors, elos + errors, field_errors, is_placed
+    lines = zip(*(column.tolist() for column in columns), *zip(*ranks, strict=True), strict=True)
+    return {id: Rating(*line) for id, line in zip(ids, lines, strict=True)}
 
-    errors, field_errors = np.full((2, len(ids)), MAX_ERROR)
-    ahead, behind = np.zeros((2, len(ids)), dtype=int)
-    if linked.sum() > 1:
-        errors[linked], field_errors[linked], ahead[linked], behind[linked] = _uncertainty(
-            results.among(linked), strengths[linked], int(linked[:origin].sum()), is_active[linked]
-        )
-    errors[origin] = 0
 
-    elos = ANCHOR_ELO + ELO_PER_LOG_ODDS * strengths
-    last_ranks = is_active.sum() + ~is_active
-    columns = elos, elos - errors, elos + errors, field_errors, 1 + ahead, last_ranks - behind
-    return dict(zip(ids, map(Rating, *(column.tolist() for column in columns)), strict=True))
+def _as_rows(ids: list[int], totals: Mapping[tuple[int, int], PairTotal]) -> NDArray[Any]:
+    """The totals as a record array, in which `a` and `b` are indices into `ids`."""
+    figures = "games", "points", "spread", "a_forfeits", "b_forfeits"
+    rows = np.fromiter(
+        (
+            (a, b, t.games, t.points, t.spread, t.a_forfeits, t.b_forfeits)
+            for (a, b), t in totals.items()
+        ),
+        dtype=[("a", np.intp), ("b", np.intp), *((name, float) for name in figures)],
+    )
+    rows["a"], rows["b"] = np.searchsorted(ids, rows["a"]), np.searchsorted(ids, rows["b"])
+    return rows[np.lexsort((rows["b"], rows["a"]))]  # Not even rounding depends on the order.
 
 
 @dataclass(frozen=True)
-class _Results:
-    """The totals as arrays with one entry per edge, the prior's drawn games included."""
+class _FairResults:
+    """The games that nobody forfeited, with one entry per edge, and the prior's drawn games."""
 
     graph: Graph
     games: Floats
     points: Floats
     spread: Floats
 
-    @classmethod
-    def from_totals(cls, ids: list[int], totals: Mapping[tuple[int, int], PairTotal]) -> "_Results":
-        rows = np.fromiter(
-            ((a, b, t.games, t.points, t.spread) for (a, b), t in totals.items() if t.games),
-            dtype=[("a", int), ("b", int), ("games", float), ("points", float), ("spread", float)],
-        )
-        rows = rows[np.lexsort((rows["b"], rows["a"]))]  # Not even rounding depends on the order.
-        graph = Graph(len(ids), np.searchsorted(ids, rows["a"]), np.searchsorted(ids, rows["b"]))
-        # The drawn games are shared among a version's own opponents. Against the anchor, those of
-        # thousands of versions would together drag the whole field towards it.
-        played = graph.degrees(rows["games"])
-        drawn = PRIOR_GAMES * rows["games"] * (1 / played[graph.first] + 1 / played[graph.second])
-        return cls(
-            graph, rows["games"] + drawn, rows["points"] + drawn / 2, rows["spread"] + drawn / 4
-        )
 
-    def among(self, component: Flags) -> "_Results":
-        nodes = np.cumsum(component) - 1
-        edges = component[self.graph.first]
-        first, second = nodes[self.graph.first[edges]], nodes[self.graph.second[edges]]
-        graph = Graph(int(component.sum()), first, second)
-        return _Results(graph, self.games[edges], self.points[edges], self.spread[edges])
+def _fair_results(size: int, rows: NDArray[Any]) -> _FairResults:
+    rows = rows[rows["games"] > 0]
+    graph = Graph(size, rows["a"].copy(), rows["b"].copy())
+    # The drawn games are shared among a version's own opponents. Against the anchor, those of
+    # thousands of versions would together drag the whole field towards it.
+    played = graph.degrees(rows["games"])
+    drawn = PRIOR_GAMES * rows["games"] * (1 / played[graph.first] + 1 / played[graph.second])
+    points, spread = rows["points"] + drawn / 2, rows["spread"] + drawn / 4
+    return _FairResults(graph, rows["games"] + drawn, points, spread)
 
 
-def _uncertainty(
-    results: _Results, strengths: Floats, anchor: int, is_active: Flags
-) -> tuple[Floats, Floats, list[int], list[int]]:
-    """For connected versions: the errors against the anchor and against the field, and how many
-    active versions are surely ahead of each and surely behind it.
+def _own_results(size: int, rows: NDArray[Any]) -> OwnResults:
+    """Every version's results, with the drawn games that it would have had it played them out."""
+    graph = Graph(size, rows["a"], rows["b"])
+    lost = np.r_[rows["a_forfeits"], rows["b_forfeits"]]
+    own = OwnResults.of(graph, rows["games"], rows["points"], lost)
+    own = own.only(own.games > 0)
+    opponents_games = graph.degrees(rows["games"])[own.graph.second] + own.forfeits
+    shares = 1 / own.per_bot(own.games)[own.graph.first] + 1 / opponents_games
+    drawn = PRIOR_GAMES * own.games * shares
+    return OwnResults(own.graph, own.games + drawn, own.points + drawn / 2, own.forfeits)
+
+
+@dataclass(frozen=True)
+class _Estimate:
+    """Strengths in log-odds. Two can be compared only if they are in the same one of `groups`.
+
+    `known` is the information on each, which is about 1 over its variance against its opponents.
     """
-    graph = results.graph
+
+    strengths: Floats
+    groups: Indices
+    known: Floats
+    covariance: Covariance
+
+
+def _estimate(
+    fair: _FairResults, own: OwnResults, rates: list[ForfeitRate], anchor: int, is_active: Flags
+) -> _Estimate:
+    # A group with no path to the anchor is centred on it, as the best guess there is.
+    graph, nodes = fair.graph, np.arange(fair.graph.size)
+    groups = graph.components()
+    is_linked = groups == groups[anchor]
+    strengths = fit_strengths(graph, fair.games, fair.points)
+    centres = np.bincount(groups, strengths)[groups] / np.bincount(groups)[groups]
+    strengths -= np.where(is_linked, strengths[anchor], centres)
+
     chances = win_chances(graph, strengths)
-    information = results.games * chances * (1 - chances)
+    information = fair.games * chances * (1 - chances)
     known = graph.degrees(information)
-    shortfall = np.maximum(MIN_SPREAD - graph.degrees(results.spread) / known, 0)
-    top_up = information * np.maximum(shortfall[graph.first], shortfall[graph.second])
-    covariance = Covariance(graph, information, results.spread + top_up, anchor, is_active)
+    shortfall = np.maximum(MIN_SPREAD - graph.degrees(fair.spread) / np.maximum(known, 1e-9), 0)
+    spread = fair.spread + information * np.maximum(shortfall[graph.first], shortfall[graph.second])
+    # Each group is measured from one of its members. One that nobody active is in needs no rows.
+    is_idle = ~np.isin(groups, groups[is_active])
+    fixed = np.where(is_linked, nodes == anchor, (nodes == groups) | is_idle)
+    covariance = Covariance(graph, information, spread, fixed, is_active | ~is_linked)
 
-    # A version that is hardly known has little weight, or each upload would wake the whole field.
-    weights = np.minimum(known, FULL_INFORMATION) * is_active
-    field = covariance.against_mean(weights) if is_active.sum() > 1 else covariance.variances
-
-    rivals = np.flatnonzero(is_active)
-    ahead, behind = [], []
-    for node in range(graph.size):
-        gaps = strengths[rivals] - strengths[node]
-        sure = gaps[gaps**2 > Z_95**2 * covariance.against(node, rivals)]
-        ahead.append(int(np.count_nonzero(sure > 0)))
-        behind.append(len(sure) - ahead[-1])
-    return _half_widths(covariance.variances), _half_widths(field), ahead, behind
+    has_forfeited = (own.per_bot(own.forfeits) > 0) & (nodes != anchor)
+    if not has_forfeited.any():
+        return _Estimate(strengths, groups, known, covariance)
+    own = _within_one_group(own.only(has_forfeited[own.graph.first]), groups, is_linked)
+    rate_variances = np.array([rate.variance for rate in rates], np.float64)
+    charged = charge_forfeits(own, strengths, graph.degrees(spread), rate_variances)
+    covariance.charge(charged)
+    groups[own.graph.first] = groups[own.graph.second]
+    known[charged.nodes] = 1 / np.maximum(charged.variances[charged.nodes], 1e-9)
+    return _Estimate(charged.strengths, groups, known, covariance)
 
 
-def _half_widths(variances: Floats) -> Floats:
-    return np.minimum(Z_95 * ELO_PER_LOG_ODDS * np.sqrt(variances), MAX_ERROR)
+def _within_one_group(own: OwnResults, groups: Indices, is_linked: Flags) -> OwnResults:
+    """Keep each bot's results against the anchor's group, or else that of its main opponent."""
+    first, second = own.graph.first, own.graph.second
+    best_last = np.lexsort((own.games, is_linked[second]))
+    chosen = dict(zip(first[best_last].tolist(), groups[second[best_last]].tolist(), strict=True))
+    return own.only(groups[second] == [chosen[node] for node in first.tolist()])
+
+
+def _errors(estimate: _Estimate, anchor: int, is_active: Flags) -> tuple[Floats, Floats]:
+    """The half-widths of the intervals against the anchor, and against the mean of the field."""
+    covariance, is_linked = estimate.covariance, estimate.groups == estimate.groups[anchor]
+    # A new version has little weight, or each upload would make the whole field's ratings unsure.
+    weights = np.minimum(estimate.known, FULL_INFORMATION) * (is_active & is_linked)
+    has_field = np.count_nonzero(weights) > 1
+    field = covariance.against_mean(weights) if has_field else covariance.variances
+    is_linked[anchor] = estimate.known[anchor] > 0
+    errors, field_errors = (
+        np.where(is_linked, np.minimum(Z_95 * ELO_PER_LOG_ODDS * np.sqrt(v), MAX_ERROR), MAX_ERROR)
+        for v in (covariance.variances, field)
+    )
+    errors[anchor] = 0
+    return errors, field_errors
+
+
+def _ranks(
+    estimate: _Estimate, order: list[int], is_placed: Flags
+) -> list[tuple[int | None, int, int, bool]]:
+    """For each version: its rank, the best and worst that it could hold, and whether it leads."""
+    rivals = np.array(order, np.intp)
+    strengths, groups, placed = (
+        estimate.strengths[rivals],
+        estimate.groups[rivals],
+        is_placed[rivals],
+    )
+    rank_of = {node: rank for rank, node in enumerate(order, start=1)}
+    ranks = []
+    for node, strength in enumerate(estimate.strengths.tolist()):
+        gaps, rank = strengths - strength, rank_of.get(node)
+        is_sure = gaps**2 > Z_REAL**2 * estimate.covariance.against(node, rivals)
+        is_sure &= groups == estimate.groups[node]
+        ahead, behind = is_sure & (gaps > 0) & placed, is_sure & (gaps < 0) & is_placed[node]
+        worst = len(order) + (rank is None) - int(np.count_nonzero(behind))
+        leads = bool(rank and rank < len(order) and behind[rank])
+        ranks.append((rank, 1 + int(np.count_nonzero(ahead)), worst, leads))
+    return ranks

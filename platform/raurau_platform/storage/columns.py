@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from sqlalchemy import JSON, DateTime, Dialect, Double, MetaData, Text, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase
 
-from raurau.validation import sound_text
+from raurau.validation import replace_surrogates
 
 # PostgreSQL's INTEGER ends here, and refuses even to compare with more.
 MAX_ID = 2**31 - 1
@@ -19,7 +19,7 @@ def now() -> datetime:
 
 
 class Timestamp(TypeDecorator[datetime]):
-    """Stored as UTC without a zone, since SQLite would drop one silently."""
+    """A moment, stored as UTC without a zone, since SQLite would drop one silently."""
 
     impl = DateTime
     cache_ok = True
@@ -38,7 +38,7 @@ class AnyText(TypeDecorator[str]):
     cache_ok = True
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
-        return value and sound_text(value.replace("\0", "\ufffd"))
+        return value and replace_surrogates(value.replace("\0", "\ufffd"))
 
 
 class Base(DeclarativeBase):

@@ -33,8 +33,11 @@ Row = TypeVar("Row", bound=Base)
 UNAVAILABLE = (OperationalError, InterfaceError, InternalError)
 
 
-class _StoppableSession(Session):
-    """A signal in mid-query makes the driver's clean-up fail, and that error must not hide it."""
+class _InterruptibleSession(Session):
+    """A session that lets SystemExit and Ctrl-C through.
+
+    A signal in mid-query makes the driver's clean-up fail, and that error would hide the signal's.
+    """
 
     def __enter__(self) -> Self:
         self._handling = sys.exception()  # a process that is stopping still uses its database
@@ -64,7 +67,7 @@ class Database:
 
     def read(self) -> Session:
         """A session, to use in a `with`."""
-        return _StoppableSession(self.engine, expire_on_commit=False)
+        return _InterruptibleSession(self.engine, expire_on_commit=False)
 
     @contextmanager
     def write(self) -> Iterator[Session]:
@@ -90,9 +93,9 @@ def writing(session: Session) -> Iterator[Session]:
 
 
 def lock(session: Session, name: str, shared: bool = False) -> None:
-    """Keep out others who take this lock, until the transaction ends. Two `shared` go together.
+    """Take a named lock until the transaction ends. Several holders can share a `shared` one.
 
-    SQLite has one writer at a time, so there `writing` has done it already.
+    SQLite has one writer at a time, so there `writing` has already excluded all others.
     """
     if session.get_bind().dialect.name == "postgresql":
         take = func.pg_advisory_xact_lock_shared if shared else func.pg_advisory_xact_lock
@@ -161,15 +164,21 @@ def _sqlite_engine(url: URL, lock_seconds: int, journal: str) -> Engine:
 
 
 def postgres_engine(url: URL, **pool: Any) -> Engine:
-    options = {
-        "connect_timeout": 5,
-        "tcp_user_timeout": 30_000,
-        # A frozen or cut-off worker must not keep its row locks.
-        "options": "-c idle_in_transaction_session_timeout=30s",
-    }
+    defaults = {"connect_timeout": 5, "tcp_user_timeout": 30_000}
+    options: dict[str, Any] = {name: n for name, n in defaults.items() if name not in url.query}
+    # PgBouncer gives each transaction any connection, which may lack a prepared statement.
+    options["prepare_threshold"] = None
     try:
-        return create_engine(
+        engine = create_engine(
             url, connect_args=options, pool_pre_ping=True, hide_parameters=True, **pool
         )
     except ImportError:
         raise Refused('PostgreSQL needs its driver: pip install "psycopg[binary]"') from None
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, record: object) -> None:
+        # A frozen or cut-off worker must not keep its row locks.
+        connection.execute("SET idle_in_transaction_session_timeout = '30s'")
+        connection.commit()
+
+    return engine

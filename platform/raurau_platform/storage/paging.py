@@ -37,7 +37,7 @@ def newest_first(
     cursor: int | None,
     size: int = PAGE_SIZE,
 ) -> Page[int]:
-    """`query` selects `id`. With a `cursor`, `number` is a mere label."""
+    """A page of the ids that `query` selects, highest first. A `cursor` overrides `number`."""
     ids = query.order_by(id.desc())
     if cursor is None:
         page = page_of(session, ids, number, size)

@@ -1,4 +1,4 @@
-"""Riding out a database that is away."""
+"""Carrying on while the database is unavailable."""
 
 import logging
 from types import TracebackType
@@ -7,7 +7,7 @@ from raurau_platform.storage.database import UNAVAILABLE, explain
 
 
 class DatabaseWatch:
-    """A `with` block that rides out an unavailable database, and logs once when and why."""
+    """A `with` block that swallows the errors of an unavailable database, and logs the first."""
 
     def __init__(self, log: logging.Logger, quiet: bool = False) -> None:
         self._log, self._quiet = log, quiet

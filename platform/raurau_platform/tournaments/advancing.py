@@ -1,4 +1,4 @@
-"""Starting a tournament and keeping its matches queued. Every step is safe to repeat."""
+"""Starts tournaments and keeps their matches queued. Every step is safe to repeat."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -9,217 +9,275 @@ from sqlalchemy.orm import Session
 
 from raurau_platform.bots.house import house_version
 from raurau_platform.bots.models import Version
-from raurau_platform.brackets.formats import Fixture
+from raurau_platform.brackets.formats import Fixture, new_seed, seed_hash
+from raurau_platform.core.times import format_utc
+from raurau_platform.grading.grades import GradeStatus
 from raurau_platform.matches.models import Match
 from raurau_platform.matches.queueing import new_match, queue_job, queue_matches
-from raurau_platform.queue.intakes import has_cleared
 from raurau_platform.queue.models import Job
 from raurau_platform.queue.slots import match_slots
+from raurau_platform.queue.web_processes import requests_done_before
 from raurau_platform.storage.columns import now
 from raurau_platform.storage.database import writing
-from raurau_platform.tournaments.entries import (
-    awaits_check,
-    deadline_for,
-    last_deadline,
-    locked,
-    obstacle,
-    version_to_play,
-)
-from raurau_platform.tournaments.models import AuditEntry, Booking, Entry, Tournament
-from raurau_platform.tournaments.queries import load_uploads, progress_of
-from raurau_platform.tournaments.receipts import moment_text
+from raurau_platform.tournaments.entries import deadline_for, last_deadline, lock_tournament
+from raurau_platform.tournaments.models import AuditEntry, Entry, FixtureMatch, OutCause, Tournament
+from raurau_platform.tournaments.queries import progress_of
+from raurau_platform.tournaments.records import Records, record_of
+from raurau_platform.tournaments.status import OUT_NOTES, Status, obstacle
 
-# What the entries are seeded by.
+# Gives the rating by which an entry is seeded.
 SeedRating = Callable[[Session, Version], float]
 
-# Enough that no slot turns to the ladders, and few enough that two tournaments take turns.
+# Matches kept in the queue for each slot. With fewer, idle slots would play ladder matches.
+# With more, one tournament would keep another waiting.
 _QUEUED_PER_SLOT = 8
 
 
 def advance_all(session: Session, rating: SeedRating) -> None:
-    """It reads first and takes the write lock only if needed: mostly there is nothing to do."""
+    """Advance every tournament that needs it. Mostly none does, so check before locking."""
     is_due = (Tournament.status == "waiting") & (Tournament.starts_at <= now())
-    live = select(Tournament).where(is_due | (Tournament.status == "running"))
-    for tournament_id in [t.id for t in session.scalars(live).all() if _needs_a_step(session, t)]:
+    is_to_join = Entry.provisional | (Entry.number.is_(None) & Entry.out_in_round.is_(None))
+    has_latecomer = (Tournament.status == "finished") & Tournament.entries.any(is_to_join)
+    live = select(Tournament).where(is_due | (Tournament.status == "running") | has_latecomer)
+    ids = [each.id for each in session.scalars(live).all() if _needs_advancing(session, each)]
+    for tournament_id in ids:
         with writing(session):
-            advance(session, locked(session, tournament_id), rating)
+            advance(session, lock_tournament(session, tournament_id), rating)
 
 
 def advance(session: Session, tournament: Tournament, rating: SeedRating) -> None:
+    """Start, queue matches for, or finish a tournament that the caller has locked."""
     if tournament.paused:
-        _hold(session, tournament)
+        _unqueue_waiting(session, tournament)
         return
     is_due = tournament.status == "waiting" and tournament.starts_at <= now()
-    if is_due and not why_it_waits(session, tournament):
+    if is_due and not why_start_waits(session, tournament):
         _start(session, tournament, rating)
-    if tournament.status != "running":
+    if tournament.status not in ("running", "finished"):
         return
     for entry in _latecomers(session, tournament):
-        _freeze(tournament, entry)
-        if entry.out_in_round is None:
-            entry.number, entry.late = len(tournament.seeded) + 1, True
-    for entry, why in _unfit(tournament):
-        put_out(session, entry)
-        tournament.audit_log.append(AuditEntry(kind="withdraw", entry=entry, note=why))
-    progress = progress_of(session, tournament)
-    due = progress.sheet.schedule.due
-    if not (due or awaits_latecomers(session, tournament)):
-        tournament.status, tournament.ended_at = "finished", now()
-    unbooked = (fixture for fixture in due if fixture not in progress.booked)
-    room = max(_window(session) - _jobs(session, tournament), 0)
-    _book(session, tournament, list(islice(unbooked, room)))
+        _admit(session, entry)
+    for entry, cause in _unable_to_play(tournament).items():
+        take_out(session, entry, cause, OUT_NOTES[cause])
+        _log(entry, "withdraw", entry.out_note)
+    progress = progress_of(session, tournament, with_provisional=True)
+    due = progress.view.schedule.due
+    if not due:
+        _conclude(session, tournament)
+    unqueued = (fixture for fixture in due if fixture not in progress.matches)
+    room = max(_queue_limit(session) - _count_jobs(session, tournament), 0)
+    _queue_fixtures(session, tournament, list(islice(unqueued, room)))
 
 
-def why_it_waits(session: Session, tournament: Tournament) -> str | None:
+def why_start_waits(session: Session, tournament: Tournament) -> str | None:
     """What keeps a tournament from starting once its time has come."""
     if tournament.extensions and (last := last_deadline(tournament)) > now():
-        return f"It starts when a student's extra time is up, on {moment_text(last)}."
-    # Asked before the entries are read, or one could be stored between the two.
-    if not has_cleared(session, last_deadline(tournament)):
+        return f"It starts when a student's extra time is up, on {format_utc(last)}."
+    # Check this before reading the entries. Otherwise an entry stored in between would be missed.
+    if not requests_done_before(session, last_deadline(tournament)):
         return "It starts as soon as the uploads that arrived in time have been stored."
-    load_uploads(session, tournament)
-    if any(map(awaits_check, tournament.entries)):
+    records = Records(session, tournament)
+    if awaits_checks(tournament, records):
         return "It starts as soon as the uploads that arrived in time have been checked."
-    if lacks_entries(tournament):
+    if lacks_entries(tournament, records):
         return "It needs two entries that can play. The organiser can set a later deadline."
     return None
 
 
-def why_it_runs_on(session: Session, tournament: Tournament) -> str | None:
-    if tournament.status != "running" or not awaits_latecomers(session, tournament):
-        return None
-    until = moment_text(last_deadline(tournament))
-    return f"It stays open for a student who was let in late, whose time is up on {until}."
+def latecomer_notice(session: Session, tournament: Tournament) -> str | None:
+    """What a tournament that has started says about students who were let in late."""
+    if tournament.status == "running" and _awaits_latecomers(session, tournament):
+        until = format_utc(last_deadline(tournament))
+        return f"It stays open for a student who was let in late, whose time is up on {until}."
+    if tournament.status == "finished" and (
+        _awaits_latecomers(session, tournament) or _provisional(tournament)
+    ):
+        return "A student was let in late. They join these standings after their last match."
+    return None
 
 
-def awaits_latecomers(session: Session, tournament: Tournament) -> bool:
-    """Whether a running tournament may yet get an entry from a student who was let in late."""
-    if not tournament.extensions:
-        return False
-    return not _is_past(session, last_deadline(tournament)) or bool(_unseeded(tournament))
+def awaits_checks(tournament: Tournament, records: Records) -> bool:
+    return any(records.of_entry(entry).status.awaits_check for entry in tournament.entries)
 
 
-def lacks_entries(tournament: Tournament) -> bool:
-    hopefuls = {*_starters(tournament), *filter(awaits_check, tournament.entries)}
-    return len(hopefuls) + len(tournament.house_entrants) < 2
+def lacks_entries(tournament: Tournament, records: Records) -> bool:
+    """Whether fewer than two entries can play, even if all pending checks pass."""
+    grades = [records.of_entry(entry).status.grade for entry in tournament.entries]
+    return grades.count(GradeStatus.ENTERED) + len(tournament.house_entrants) < 2
 
 
-def put_out(session: Session, entry: Entry) -> None:
-    """Take an entry out as of the round that is on. Its unfinished matches are dropped."""
+def take_out(session: Session, entry: Entry, cause: OutCause, note: str) -> None:
+    """Take an entry out from the current round on, and drop its unfinished matches."""
     tournament = entry.tournament
     if entry.number:
-        plays = or_(Booking.first == entry.number, Booking.second == entry.number)
+        plays = or_(FixtureMatch.first == entry.number, FixtureMatch.second == entry.number)
         drop_unfinished(session, tournament, plays)
-    entry.out_in_round = progress_of(session, tournament).sheet.schedule.round
+    entry.out_in_round = progress_of(session, tournament).view.schedule.round
+    entry.out_cause, entry.out_note = cause, note
 
 
 def drop_unfinished(session: Session, tournament: Tournament, *where: ColumnElement[bool]) -> None:
-    """A slot that is playing one of them finds its lease gone, and stops."""
-    booked = select(Booking.match_id).where(Booking.tournament_id == tournament.id, *where)
-    # Jobs first, as a slot locks them. This waits for a result that is being written.
-    session.execute(delete(Job).where(Job.match_id.in_(booked)))
-    session.execute(delete(Match).where(Match.id.in_(booked), Match.status != "finished"))
+    """Delete unfinished matches. A slot that is playing one finds its lease gone, and stops."""
+    match_ids = select(FixtureMatch.match_id).where(
+        FixtureMatch.tournament_id == tournament.id, *where
+    )
+    # Jobs first, which is the order in which a slot locks. So a result being stored is awaited.
+    session.execute(delete(Job).where(Job.match_id.in_(match_ids)))
+    session.execute(delete(Match).where(Match.id.in_(match_ids), Match.status != "finished"))
 
 
-def release_held(session: Session, tournament: Tournament) -> None:
-    held = select(Match).join(Booking).outerjoin(Job).where(Booking.tournament_id == tournament.id)
-    held = held.where(Match.status == "queued", Job.id.is_(None)).order_by(Match.id)
-    for match in session.scalars(held).all():
+def requeue_paused(session: Session, tournament: Tournament) -> None:
+    """Queue again the matches whose jobs a pause has deleted."""
+    paused = (
+        select(Match)
+        .join(FixtureMatch)
+        .outerjoin(Job)
+        .where(FixtureMatch.tournament_id == tournament.id)
+    )
+    paused = paused.where(Match.status == "queued", Job.id.is_(None)).order_by(Match.id)
+    for match in session.scalars(paused).all():
         queue_job(session, match)
 
 
-def _hold(session: Session, tournament: Tournament) -> None:
-    """The matches stay, so that their count of attempts does. Running ones play on."""
-    booked = select(Booking.match_id).where(Booking.tournament_id == tournament.id)
-    session.execute(delete(Job).where(Job.match_id.in_(booked), Job.lease.is_(None)))
+def _unqueue_waiting(session: Session, tournament: Tournament) -> None:
+    """Delete the waiting jobs, for a pause. Their matches stay, to keep the count of attempts."""
+    match_ids = select(FixtureMatch.match_id).where(FixtureMatch.tournament_id == tournament.id)
+    session.execute(delete(Job).where(Job.match_id.in_(match_ids), Job.lease.is_(None)))
 
 
-def _needs_a_step(session: Session, tournament: Tournament) -> bool:
+def _needs_advancing(session: Session, tournament: Tournament) -> bool:
     if tournament.paused:
-        return _jobs(session, tournament, Job.lease.is_(None)) > 0
+        return _count_jobs(session, tournament, Job.lease.is_(None)) > 0
     if tournament.status == "waiting":
-        return not why_it_waits(session, tournament)
-    if _unfit(tournament) or _latecomers(session, tournament):
+        return not why_start_waits(session, tournament)
+    if _unable_to_play(tournament) or _latecomers(session, tournament):
         return True
-    if _jobs(session, tournament) > _window(session) // 2:
+    if _count_jobs(session, tournament) > _queue_limit(session) // 2:
         return False
-    progress = progress_of(session, tournament)
-    due = progress.sheet.schedule.due
+    if tournament.has_ended and not _provisional(tournament):
+        return False
+    progress = progress_of(session, tournament, with_provisional=True)
+    due = progress.view.schedule.due
     if not due:
-        return not awaits_latecomers(session, tournament)
-    return any(fixture not in progress.booked for fixture in due)
+        return tournament.has_ended or not _awaits_latecomers(session, tournament)
+    return any(fixture not in progress.matches for fixture in due)
 
 
-def _is_past(session: Session, deadline: datetime) -> bool:
-    return deadline < now() and has_cleared(session, deadline)
+def _conclude(session: Session, tournament: Tournament) -> None:
+    """With no match left to play, finish the tournament or rank its latecomers."""
+    if tournament.status == "running" and not _awaits_latecomers(session, tournament):
+        tournament.status, tournament.ended_at = "finished", now()
+    for entry in _provisional(tournament):
+        entry.provisional = False
+        _log(entry, "rank", f"Its seed was {entry.secret_seed}." if entry.secret_seed else "")
 
 
-def _unseeded(tournament: Tournament) -> list[Entry]:
-    return [e for e in tournament.entries if e.number is None and e.out_in_round is None]
+def _awaits_latecomers(session: Session, tournament: Tournament) -> bool:
+    """Whether a student who was let in after the start may yet join."""
+    if _waiting_to_join(tournament):
+        return True
+    return bool(tournament.extensions) and not _has_passed(session, last_deadline(tournament))
+
+
+def _provisional(tournament: Tournament) -> list[Entry]:
+    return [entry for entry in tournament.entries if entry.provisional]
+
+
+def _has_passed(session: Session, deadline: datetime) -> bool:
+    """Whether a deadline is over, and all requests that arrived before it are stored."""
+    return deadline < now() and requests_done_before(session, deadline)
+
+
+def _waiting_to_join(tournament: Tournament) -> list[Entry]:
+    return [e for e in tournament.entries if not e.is_frozen]
 
 
 def _latecomers(session: Session, tournament: Tournament) -> list[Entry]:
-    """Those whose own time is up, and whose uploads are stored and checked."""
+    """The late entries that can join: their time is up, and their uploads are checked."""
     return [
         entry
-        for entry in _unseeded(tournament)
-        if _is_past(session, deadline_for(tournament, entry.user_id)) and not awaits_check(entry)
+        for entry in _waiting_to_join(tournament)
+        if _has_passed(session, deadline_for(tournament, entry.user_id))
+        and not record_of(session, tournament, entry.user_id).status.awaits_check
     ]
 
 
-def _jobs(session: Session, tournament: Tournament, *where: ColumnElement[bool]) -> int:
-    jobs = select(func.count(Job.id)).join(Booking, Booking.match_id == Job.match_id)
-    return session.execute(jobs.where(Booking.tournament_id == tournament.id, *where)).scalar_one()
+def _count_jobs(session: Session, tournament: Tournament, *where: ColumnElement[bool]) -> int:
+    jobs = select(func.count(Job.id)).join(FixtureMatch, FixtureMatch.match_id == Job.match_id)
+    return session.execute(
+        jobs.where(FixtureMatch.tournament_id == tournament.id, *where)
+    ).scalar_one()
 
 
-def _window(session: Session) -> int:
+def _queue_limit(session: Session) -> int:
     return _QUEUED_PER_SLOT * match_slots(session)
 
 
-def _starters(tournament: Tournament) -> list[Entry]:
-    return [e for e in tournament.entries if e.out_in_round is None and not obstacle(e)]
+def _unable_to_play(tournament: Tournament) -> dict[Entry, OutCause]:
+    """The entries to withdraw. After the end there are none: a grade stands, whatever happens."""
+    playing = () if tournament.has_ended else tournament.seeded.values()
+    return {e: cause for e in playing if e.out_in_round is None and (cause := obstacle(e.bot))}
 
 
-def _unfit(tournament: Tournament) -> list[tuple[Entry, str]]:
-    playing = (entry for entry in tournament.seeded.values() if entry.out_in_round is None)
-    return [(entry, why) for entry in playing if (why := obstacle(entry))]
+def _log(entry: Entry, kind: str, note: str) -> None:
+    entry.tournament.audit_log.append(AuditEntry(kind=kind, entry=entry, note=note))
 
 
 def _start(session: Session, tournament: Tournament, rating: SeedRating) -> None:
+    records = Records(session, tournament)
+    for entry in tournament.entries:
+        _freeze(entry, records.of_entry(entry).status)
     for name in tournament.house_entrants:
         house = house_version(session, name)
         tournament.entries.append(Entry(bot=house.bot, version=house))
-    for entry in tournament.entries:
-        _freeze(tournament, entry)
     # The sort is stable, so the unrated follow in the order in which they entered.
-    by_rating = sorted(_starters(tournament), key=lambda entry: -rating(session, _version(entry)))
+    playing = [entry for entry in tournament.entries if entry.out_in_round is None]
+    by_rating = sorted(playing, key=lambda entry: -rating(session, _version(entry)))
     for number, entry in enumerate(by_rating, start=1):
         entry.number = number
     tournament.status = "running"
 
 
-def _freeze(tournament: Tournament, entry: Entry) -> None:
-    entry.version, entry.follows = version_to_play(entry), False
-    entry.bot = entry.version.bot if entry.version else entry.bot
-    if entry.out_in_round is None and (why := obstacle(entry)):
-        entry.out_in_round = 0
-        tournament.audit_log.append(AuditEntry(kind="withdraw", entry=entry, note=why))
+def _admit(session: Session, entry: Entry) -> None:
+    """Give a latecomer the next number. After the end it gets fresh cards, and is provisional."""
+    tournament = entry.tournament
+    _freeze(entry, record_of(session, tournament, entry.user_id).status)
+    if entry.out_in_round is not None:
+        return
+    seeded = tournament.seeded
+    entry.number, entry.late = len(seeded) + 1, True
+    if tournament.has_ended:
+        entry.provisional, entry.secret_seed = True, new_seed()
+        erased = [each for each in seeded.values() if each.erased and each.out_in_round is None]
+        for each in erased:
+            each.last_opponent = each.last_opponent or len(seeded)
+        note = f"Its seed's hash is {seed_hash(entry.secret_seed)}."
+        _log(entry, "admit", note + " It meets no entry whose code is erased." * bool(erased))
 
 
-def _book(session: Session, tournament: Tournament, fixtures: list[Fixture]) -> None:
-    seeded, bookings = tournament.seeded, []
+def _freeze(entry: Entry, status: Status) -> None:
+    """Fix which version plays. An entry that cannot play is withdrawn."""
+    entry.version = status.version
+    entry.bot = status.code.bot if status.code else entry.bot
+    cause = obstacle(entry.bot) or (None if entry.version else OutCause.NOTHING_PASSED)
+    if cause and entry.out_in_round is None:
+        entry.out_in_round, entry.out_cause, entry.out_note = 0, cause, OUT_NOTES[cause]
+        _log(entry, "withdraw", entry.out_note)
+
+
+def _queue_fixtures(session: Session, tournament: Tournament, fixtures: list[Fixture]) -> None:
+    seeded, late_seeds, rows = tournament.seeded, tournament.late_seeds, []
     for fixture in fixtures:
         versions = [_version(seeded[number]) for number in (fixture.first, fixture.second)]
-        match = new_match(
-            "tournament", tournament, versions, key=fixture.key(tournament.secret_seed)
-        )
+        key = fixture.key(tournament.secret_seed, late_seeds)
+        match = new_match("tournament", tournament, versions, key=key)
         position = [seat.version for seat in match.participants].index(versions[0])
-        booking = Booking(
+        row = FixtureMatch(
             tournament_id=tournament.id, match=match, position=position, **fixture._asdict()
         )
-        bookings.append(booking)
-    queue_matches(session, [booking.match for booking in bookings])
-    session.add_all(bookings)
+        rows.append(row)
+    queue_matches(session, [row.match for row in rows])
+    session.add_all(rows)
 
 
 def _version(entry: Entry) -> Version:

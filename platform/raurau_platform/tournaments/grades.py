@@ -1,62 +1,64 @@
-"""The standings for the organiser: a line for each student, with what became of them."""
+"""What became of each student in a tournament on the site, as input for the grade sheet."""
 
 from collections import defaultdict
-from dataclasses import asdict
+from collections.abc import Iterable
 from typing import Any
 
 from sqlalchemy.orm import Session
 
-from raurau_platform.brackets.sheet import GradeStatus, Student
-from raurau_platform.tournaments.entries import (
-    NOTHING_PASSED,
-    awaits_check,
-    obstacle,
-    version_to_mark,
-)
-from raurau_platform.tournaments.invitations import class_list
-from raurau_platform.tournaments.models import Entry, Invitation, Tournament
+from raurau_platform.accounts.models import User
+from raurau_platform.brackets.view import Student
+from raurau_platform.grading.grades import Candidate, Forfeits, GradeStatus, grade_sheet
+from raurau_platform.tournaments.forfeits import forfeits_of
+from raurau_platform.tournaments.invitations import Invitee, class_list, invitations_of
+from raurau_platform.tournaments.models import Entry, Tournament
 from raurau_platform.tournaments.queries import progress_of
-
-
-def public_standings(session: Session, tournament: Tournament) -> list[dict[str, Any]]:
-    sheet = progress_of(session, tournament).sheet
-    return sheet.records() if sheet.names else []
+from raurau_platform.tournaments.records import Records
+from raurau_platform.tournaments.status import Record
 
 
 def grades(session: Session, tournament: Tournament) -> list[dict[str, Any]]:
-    """An entry that is tied to no name has a line too. Those who did not play come last."""
-    students, seeded = students_by_entry(session, tournament), tournament.seeded
-    records = [
-        (seeded[record["entry"]], record) for record in public_standings(session, tournament)
-    ]
-    records += [
-        (entry, {"rank": None, "bot": entry.bot.name, "owner": entry.bot.owner_name})
+    """The grade sheet: a line for each listed student, and for any other entry or withdrawal."""
+    records, forfeits = Records(session, tournament), forfeits_of(session, tournament)
+    listed, students = (
+        class_list(session, tournament, records),
+        students_by_entry(session, tournament),
+    )
+    accounts = _accounts(listed)
+    candidates = [
+        _with_entry(records.of_entry(entry), entry, students[entry.id], forfeits)
         for entry in tournament.entries
-        if not entry.number
+        if students[entry.id] or entry.user_id not in accounts
     ]
-    lines = [
-        _line(student, record, *status_of(entry))
-        for entry, record in records
-        for student in students[entry.id] or [Student()]
-    ]
-    for each in class_list(session, tournament):
+    for each in listed:
         if each.entry is None:
-            user = each.invitation.user
-            record = {"rank": None, "owner": user.name if user else ""}
-            lines.append(_line(each.student, record, *_status_without_entry(each.invitation)))
-    return lines
+            owner = session.get(User, each.invitation.entrant_id or 0)
+            candidates.append(_without_entry([each.student], each.status.grade, each.reason, owner))
+    for user_id, record in records.by_user.items():
+        status = record.status
+        if user_id not in accounts and status.offer.withdrawal and record.entry is None:
+            owner = session.get(User, user_id)
+            candidates.append(_without_entry([], status.grade, status.reason, owner))
+    return grade_sheet(progress_of(session, tournament).view, candidates)
+
+
+def unlisted_entries(tournament: Tournament, listed: Iterable[Invitee]) -> list[Entry]:
+    """The entries that are not out, of accounts that no name on the class list leads to."""
+    known = {None, *_accounts(listed)}
+    return [e for e in tournament.entries if e.user_id not in known and e.out_in_round is None]
 
 
 def students_by_entry(session: Session, tournament: Tournament) -> defaultdict[int, list[Student]]:
-    found = defaultdict(list)
-    for each in class_list(session, tournament):
-        if each.entry:
-            found[each.entry.id].append(each.student)
+    """The students whose grade comes from each entry, by its id."""
+    entries, found = {entry.user_id: entry.id for entry in tournament.entries}, defaultdict(list)
+    for each in invitations_of(session, tournament):
+        if each.entrant_id and each.entrant_id in entries:
+            found[entries[each.entrant_id]].append(each.student)
     return found
 
 
 def entry_labels(session: Session, tournament: Tournament) -> dict[int, str]:
-    """For the organiser's eyes: each entry by its students' real names, where it has some."""
+    """A label for each entry, by id. It has the students' real names, so only for organisers."""
     students, labels = students_by_entry(session, tournament), {}
     for entry in tournament.entries:
         bot, names = entry.bot, " & ".join(student.name for student in students[entry.id])
@@ -65,34 +67,22 @@ def entry_labels(session: Session, tournament: Tournament) -> dict[int, str]:
     return labels
 
 
-def status_of(entry: Entry) -> tuple[GradeStatus, str]:
-    """With the reason, if it is not in the standings."""
-    if entry.out_in_round is None:
-        if entry.number:
-            return GradeStatus.PLAYED, ""
-        why = None if awaits_check(entry) else obstacle(entry)
-        if why is None:
-            return GradeStatus.ENTERED, ""
-    else:
-        acts = (a for a in reversed(entry.tournament.audit_log) if a.entry_id == entry.id)
-        act = next((a for a in acts if a.kind in ("disqualify", "withdraw")), None)
-        why = act.note if act else ""
-        if act and act.kind == "disqualify":
-            return GradeStatus.DISQUALIFIED, why
-    if why == NOTHING_PASSED:
-        upload = version_to_mark(entry)
-        return GradeStatus.FAILED, upload.message if upload else why
-    return GradeStatus.WITHDRAWN, why
+def _accounts(listed: Iterable[Invitee]) -> set[int]:
+    """The accounts that belong to a listed student, or that one is tied to."""
+    rows = (each.invitation for each in listed)
+    return {id for row in rows for id in (row.user_id, row.author_id) if id}
 
 
-def _status_without_entry(invitation: Invitation) -> tuple[GradeStatus, str]:
-    if invitation.refusal:
-        return GradeStatus.FAILED, f"The upload was refused: {invitation.refusal}"
-    why = "No bot was entered." if invitation.user else "The link was not used."
-    return GradeStatus.ABSENT, why
+def _with_entry(
+    record: Record, entry: Entry, students: list[Student], forfeits: dict[int, Forfeits]
+) -> Candidate:
+    status = record.status
+    bot = status.code.bot if status.code else entry.bot
+    names, own = {"bot": bot.name, "owner": bot.owner_name}, forfeits.get(entry.number or 0)
+    return Candidate(students, status.grade, status.reason, entry.number, names, own)
 
 
-def _line(
-    student: Student, record: dict[str, Any], status: GradeStatus, why: str
-) -> dict[str, Any]:
-    return {"rank": record["rank"], **asdict(student), **record, "status": status, "failure": why}
+def _without_entry(
+    students: list[Student], status: GradeStatus, reason: str, owner: User | None
+) -> Candidate:
+    return Candidate(students, status, reason, None, {"owner": owner.name if owner else ""})

@@ -1,83 +1,114 @@
 """A tournament's class list: one link for each student, which ties an account to their name."""
 
-from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from secrets import token_urlsafe
+from typing import NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from raurau_platform.accounts.models import User
-from raurau_platform.brackets.sheet import Student
+from raurau_platform.bots.ownership import lock_bots_of
+from raurau_platform.brackets.view import Student
 from raurau_platform.core.errors import Conflict, NotFound
-from raurau_platform.storage.columns import now
-from raurau_platform.tournaments.class_lists.reading import (
+from raurau_platform.grading.class_lists.reading import (
     ParsedList,
     SkippedLine,
-    is_same_student,
-    namesake_key,
 )
-from raurau_platform.tournaments.class_lists.rows import MAX_STUDENTS, too_many_students
-from raurau_platform.tournaments.entries import awaits_check, is_open_to, locked, obstacle
+from raurau_platform.grading.class_lists.rows import MAX_STUDENTS, too_many_students
+from raurau_platform.grading.class_lists.updating import Change, LineChange, compare_lists
+from raurau_platform.grading.grades import GradeStatus
+from raurau_platform.storage.columns import now
+from raurau_platform.tournaments.entries import is_open_to, lock_tournament
+from raurau_platform.tournaments.hand_ins import collect_uploads, sync_entry
 from raurau_platform.tournaments.models import Entry, Invitation, Tournament
+from raurau_platform.tournaments.records import Records
+from raurau_platform.tournaments.status import Record, Status
 
-LISTED, NAMESAKE, NEW = "on the list already", "a namesake is on the list", "new"
+_WHY_SKIPPED = {
+    Change.LISTED: "on the list already",
+    Change.AMBIGUOUS: "its identifiers match two students, or another line's",
+}
 
 
 @dataclass(frozen=True)
 class Invitee:
+    """A student on the class list, with the record that counts for them: theirs or their team's."""
+
     invitation: Invitation
-    entry: Entry | None
+    record: Record
+
+    @property
+    def entry(self) -> Entry | None:
+        return self.record.entry
+
+    @property
+    def status(self) -> Status:
+        return self.record.status
+
+    @property
+    def reason(self) -> str:
+        """Why they have no bot in play, if so."""
+        if self.status.reason or self.status.grade != GradeStatus.ABSENT:
+            return self.status.reason
+        return "No bot was entered." if self.invitation.entrant_id else "The link was not used."
 
     @property
     def student(self) -> Student:
-        return Student(self.invitation.name, self.invitation.details)
+        return self.invitation.student
 
     @property
     def secret(self) -> str | None:
-        """That of the link, until it is used."""
+        """The secret of their link, or None once the link is used."""
         return None if self.invitation.user else self.invitation.secret
 
     @property
     def state(self) -> str:
-        if self.invitation.user and self.invitation.user.deleted:
+        """Their status in the words of the API's class list."""
+        status, user = self.status, self.invitation.user
+        if user and user.deleted:
             return "account deleted"
-        if self.entry is None and self.invitation.refusal:
-            return "no working bot"
-        if self.entry is None:
-            return "not entered" if self.invitation.user else "link not used"
-        if self.entry.out_in_round is not None:
-            return "out"
-        if not self.entry.number and obstacle(self.entry):
-            return "checking" if awaits_check(self.entry) else "no working bot"
-        return "entered"
+        match status.grade:
+            case GradeStatus.ABSENT:
+                return "not entered" if self.invitation.entrant_id else "link not used"
+            case GradeStatus.FAILED:
+                return "no working bot"
+            case GradeStatus.WITHDRAWN | GradeStatus.DISQUALIFIED:
+                return "out"
+        return "entered" if status.version else "checking"
 
 
-def class_list(session: Session, tournament: Tournament, removed: bool = False) -> list[Invitee]:
+def invitations_of(
+    session: Session, tournament: Tournament, removed: bool = False
+) -> list[Invitation]:
     query = select(Invitation).filter_by(tournament_id=tournament.id, removed=removed)
-    entries = {entry.user_id: entry for entry in tournament.entries if entry.user_id}
-    return [
-        Invitee(each, entries.get(each.author_id or 0) or entries.get(each.user_id or 0))
-        for each in session.scalars(query.order_by(Invitation.id))
-    ]
+    return list(session.scalars(query.order_by(Invitation.id)))
+
+
+def class_list(
+    session: Session, tournament: Tournament, records: Records | None = None, removed: bool = False
+) -> list[Invitee]:
+    """Each student with their status. Pass `records` if they have been read already."""
+    records, rows = (
+        records or Records(session, tournament),
+        invitations_of(session, tournament, removed),
+    )
+    return [Invitee(each, records.of(each.entrant_id)) for each in rows]
 
 
 def compare_with_list(
-    session: Session, tournament: Tournament, found: ParsedList
-) -> dict[int, str]:
-    """For each line: `LISTED`, `NAMESAKE` or `NEW`."""
-    namesakes = defaultdict(list)
-    for each in class_list(session, tournament):
-        namesakes[namesake_key(each.student)].append(each.student)
+    session: Session, tournament: Tournament, newer: Mapping[int, Student]
+) -> dict[int, LineChange]:
+    """What each line would change. `listed` is the id of an invitation."""
+    return compare_lists(newer, {e.id: e.student for e in invitations_of(session, tournament)})
 
-    def mark(student: Student) -> str:
-        others = namesakes[namesake_key(student)]
-        is_listed = any(is_same_student(student, other) for other in others)
-        return LISTED if is_listed else NAMESAKE if others else NEW
 
-    return {line: mark(student) for line, student in found.students.items()}
+class Invited(NamedTuple):
+    added: int
+    updated: int
+    skipped: list[SkippedLine]
 
 
 def invite(
@@ -85,22 +116,34 @@ def invite(
     tournament: Tournament,
     found: ParsedList,
     lines: Collection[int] | None = None,
-) -> tuple[int, list[SkippedLine]]:
-    """Add the students on these lines, or all. Returns how many, and the lines left out."""
+) -> Invited:
+    """Add or update the students on these lines. With no lines, do so for all that leave no doubt.
+
+    An updated student keeps their link, their account and their entry.
+    """
     if tournament.status == "cancelled":
         raise Conflict("This tournament is cancelled.")
-    marks = compare_with_list(session, tournament, found)
-    chosen = {n: each for n, each in found.students.items() if lines is None or n in lines}
-    new = [student for line, student in chosen.items() if marks[line] != LISTED]
+    new, updated, skipped = [], 0, list(found.skipped)
+    for line, each in compare_with_list(session, tournament, found.students).items():
+        if lines is not None and line not in lines:
+            continue
+        if each.change is Change.LISTED or (each.change is Change.AMBIGUOUS and lines is None):
+            skipped.append(SkippedLine(line, found.students[line].name, _WHY_SKIPPED[each.change]))
+        elif each.change is Change.UPDATED:
+            session.get_one(Invitation, each.listed).student = each.student
+            updated += 1
+        else:
+            new.append(each.student)
     require_room(session, tournament, len(new))
     for student in new:
-        session.add(Invitation(tournament=tournament, secret=new_secret(), **vars(student)))
-    listed = [SkippedLine(n, each.name, LISTED) for n, each in chosen.items() if marks[n] == LISTED]
-    return len(new), sorted(found.skipped + listed)
+        session.add(Invitation(tournament=tournament, secret=new_secret(), student=student))
+    if new and tournament.listed_only is None:
+        tournament.listed_only = True
+    return Invited(len(new), updated, sorted(skipped))
 
 
 def require_room(session: Session, tournament: Tournament, more: int) -> None:
-    if len(class_list(session, tournament)) + more > MAX_STUDENTS:
+    if len(invitations_of(session, tournament)) + more > MAX_STUDENTS:
         raise too_many_students()
 
 
@@ -109,12 +152,12 @@ def new_secret() -> str:
 
 
 def unlink(invitation: Invitation) -> None:
-    """The old link stops working. An account or an entry that was made with it stays."""
-    invitation.user_id, invitation.secret, invitation.refusal = None, new_secret(), None
+    """Detach a student from their account and give them a new link. The account's entry stays."""
+    invitation.user_id, invitation.secret = None, new_secret()
 
 
 def invitation_of(session: Session, tournament: Tournament, user: User) -> Invitation | None:
-    """A name that was removed lets go of the account here, so that another can take it."""
+    """This user's place on the list. A removed one is unlinked, so they can accept another."""
     own = select(Invitation).filter_by(tournament_id=tournament.id, user_id=user.id)
     found = session.scalar(own)
     if found and found.removed:
@@ -124,19 +167,12 @@ def invitation_of(session: Session, tournament: Tournament, user: User) -> Invit
     return found
 
 
-def note_upload(session: Session, user: User, arrived_at: datetime, refusal: str | None) -> None:
-    """So that the grades tell a student who tried in time from one who never did."""
-    for invitation in session.scalars(select(Invitation).filter_by(user_id=user.id)):
-        if is_open_to(invitation.tournament, user.id, arrived_at):
-            invitation.refusal = refusal
-
-
 def deadline_of(invitation: Invitation) -> datetime:
     return max(invitation.tournament.deadline, invitation.until or invitation.tournament.deadline)
 
 
 def find_invitation(session: Session, secret: str, user: User | None = None) -> Invitation:
-    """One that can be accepted, or that this user has accepted already."""
+    """The invitation of a link, if it can be accepted or this user has accepted it already."""
     invitation = session.scalar(select(Invitation).filter_by(secret=secret, removed=False))
     if invitation is None:
         raise NotFound("This link is not, or no longer, an invitation. Ask the organiser for one.")
@@ -144,15 +180,36 @@ def find_invitation(session: Session, secret: str, user: User | None = None) -> 
         return invitation
     if invitation.user_id:
         raise Conflict("This invitation has been used. If that was you, sign in.")
-    if invitation.tournament.has_ended or deadline_of(invitation) <= now():
+    if invitation.tournament.status == "cancelled" or deadline_of(invitation) <= now():
         raise Conflict("This tournament's entries are closed. The organiser can let you in late.")
     return invitation
 
 
 def accept(session: Session, secret: str, user: User) -> Tournament:
-    tournament = locked(session, find_invitation(session, secret, user).tournament_id)
+    lock_bots_of(session, user.id)  # or an upload that is being stored could be missed
+    tournament = lock_tournament(session, find_invitation(session, secret, user).tournament_id)
     invitation = find_invitation(session, secret, user)
     if invitation_of(session, tournament, user) not in (None, invitation):
         raise Conflict("This account has accepted another student's invitation. Sign out first.")
     invitation.user_id = user.id
+    update_entries(session, invitation)
     return tournament
+
+
+def update_entries(
+    session: Session,
+    student: Invitation,
+    former: Iterable[int | None] = (),
+    at: datetime | None = None,
+) -> None:
+    """Bring entries in step with a changed student: of their accounts, and of their `former` ones.
+
+    `at` is a moment that the student's time to enter includes, if that is not the present.
+    """
+    tournament, moment = student.tournament, at or now()
+    session.flush()
+    session.expire(tournament, ["extensions"])
+    if not student.removed and is_open_to(tournament, student.entrant_id, moment):
+        collect_uploads(session, tournament, student.entrant_id)
+    for user_id in dict.fromkeys([student.user_id, student.author_id, *former]):
+        sync_entry(session, tournament, user_id, moment)

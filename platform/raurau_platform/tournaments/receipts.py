@@ -1,23 +1,26 @@
-"""What an upload means for its author's tournaments."""
+"""Tells an author which of their tournaments an upload counts for, and why it misses others."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from raurau_platform.bots.models import Version
 from raurau_platform.brackets.languages import why_barred
-from raurau_platform.tournaments.entries import deadline_for, entry_of, is_open_to, shared_entry
-from raurau_platform.tournaments.models import Entry, Invitation, Tournament
+from raurau_platform.core.times import format_utc
+from raurau_platform.grading.grades import GradeStatus
+from raurau_platform.tournaments import entries
+from raurau_platform.tournaments.models import HandInKind, Tournament
+from raurau_platform.tournaments.records import record_of
+from raurau_platform.tournaments.status import Status
 
-# A small tournament can be over before its late uploads have come.
-_STILL_NEWS = timedelta(days=1)
+# A receipt also names tournaments that ended this recently, since a late upload can outlast one.
+_RECENTLY_ENDED = timedelta(days=1)
 
 
 @dataclass(frozen=True)
-class Counting:
-    """`obstacle` is why the upload will not play in this tournament, or else empty."""
+class UploadEligibility:
+    """Whether an upload counts for one tournament. `obstacle` says why not, or is empty."""
 
     tournament: Tournament
     deadline: datetime
@@ -31,43 +34,54 @@ class Counting:
         return f"It arrived in time for {self.tournament.name}, and plays if it passes its check."
 
 
-def countings(session: Session, version: Version) -> list[Counting]:
-    """One for each tournament that its author has entered or is invited to."""
-    owner_id = version.bot.owner_id
-    entered = select(Entry.tournament_id).where(Entry.user_id == owner_id)
-    invited = select(Invitation.tournament_id).filter_by(user_id=owner_id, removed=False)
-    theirs = select(Tournament).where(Tournament.id.in_(entered.union(invited)))
-    recent = (Tournament.status != "finished") | (
-        Tournament.ended_at > version.created_at - _STILL_NEWS
-    )
-    query = theirs.where(Tournament.status != "cancelled", recent).order_by(Tournament.id)
-    return [_counting(session, tournament, version) for tournament in session.scalars(query)]
+def eligibilities(
+    session: Session, version: Version, sent_to: int | None = None
+) -> list[UploadEligibility]:
+    """An upload's eligibility for each tournament in which its author takes part."""
+    owner_id, since = version.bot.owner_id or 0, version.created_at - _RECENTLY_ENDED
+
+    def is_current(tournament: Tournament) -> bool:
+        last = max(tournament.ended_at or since, entries.deadline_for(tournament, owner_id))
+        return not tournament.has_ended or (tournament.status == "finished" and last > since)
+
+    return [
+        _eligibility(session, each, version, owner_id)
+        for each in entries.tournaments_of(session, owner_id)
+        if each.id == sent_to or (is_current(each) and entries.takes_part(session, each, owner_id))
+    ]
 
 
-def _counting(session: Session, tournament: Tournament, version: Version) -> Counting:
-    owner_id = version.bot.owner_id
-    deadline, entry = deadline_for(tournament, owner_id), entry_of(tournament, version.bot.owner)
-    late = not is_open_to(tournament, owner_id, version.created_at)
-    if version.created_at > deadline:
-        obstacle = f"it arrived after the deadline, which was {moment_text(deadline)}."
+def _eligibility(
+    session: Session, tournament: Tournament, version: Version, owner_id: int
+) -> UploadEligibility:
+    record = record_of(session, tournament, owner_id)
+    late = not entries.is_open_to(tournament, owner_id, version.created_at)
+    author = entries.team_author(session, tournament, owner_id)
+    if version.created_at > record.deadline:
+        obstacle = f"it arrived after the deadline, which was {format_utc(record.deadline)}."
     elif late:
-        obstacle = "the tournament has started already."
-    elif barred := why_barred(tournament.languages, version.language):
-        obstacle = barred
-    elif entry is None and (shared := shared_entry(session, tournament, version.bot.owner)):
-        obstacle = f"you share the entry of {shared.bot.owner_name}, who uploads for you all."
-    elif entry is None:
-        obstacle = "you have not entered. Choose this bot on the tournament's page."
-    elif entry.out_in_round is not None:
-        obstacle = "the organiser has disqualified your entry."
-    elif entry.bot_id != version.bot_id:
-        obstacle = f"your entry is the bot {entry.bot.name}. Swap it on the tournament's page."
-    elif not entry.follows:
-        obstacle = "you entered one particular version. Swap it on the tournament's page."
+        obstacle = f"the tournament is {tournament.status} already."
+    elif author and entries.is_set_aside(session, tournament, owner_id):
+        obstacle = f"you share the entry of {author.name}, who uploads for you all."
     else:
-        obstacle = ""
-    return Counting(tournament, deadline, late, obstacle)
+        obstacle = why_barred(tournament.languages, version.language)
+        obstacle = obstacle or _why_passed_over(record.status, version)
+    return UploadEligibility(tournament, record.deadline, late, obstacle)
 
 
-def moment_text(moment: datetime) -> str:
-    return f"{moment:%d %b %Y, %H:%M:%S} UTC"
+def _why_passed_over(status: Status, version: Version) -> str:
+    offer = status.offer
+    if status.grade == GradeStatus.DISQUALIFIED:
+        return "the organiser has disqualified your entry."
+    if offer.withdrawal:
+        return "you have withdrawn. Enter again on the tournament's page."
+    if status.grade == GradeStatus.ABSENT:
+        return "the tournament is full."
+    is_first = any(each.version is version for each in offer.contenders[:1])
+    if is_first or any(each.version is version for each in offer.preferred):
+        return ""
+    if offer.choice and offer.choice.kind == HandInKind.CHOSEN_VERSION:
+        return "you entered one particular version. Swap it on the tournament's page."
+    return (
+        f"your entry is the bot {offer.bot and offer.bot.name}. Swap it on the tournament's page."
+    )

@@ -10,29 +10,30 @@ from sqlalchemy.orm import Session
 from raurau_platform.bots.code import load_bundle
 from raurau_platform.bots.models import Version
 from raurau_platform.core.errors import Conflict, Gone
+from raurau_platform.grading.similarity.choices import choices_of
+from raurau_platform.grading.similarity.references import reference_bots
+from raurau_platform.grading.similarity.report import similarity_report
 from raurau_platform.queue.models import Job
 from raurau_platform.storage.columns import MAX_ID
-from raurau_platform.tournaments.entries import version_to_mark
 from raurau_platform.tournaments.models import Similarity, Tournament
-from raurau_platform.workbench.similarity.choices import choices_of
-from raurau_platform.workbench.similarity.references import reference_bots
-from raurau_platform.workbench.similarity.report import similarity_report
+from raurau_platform.tournaments.records import Records
 from raurau_sandbox import Bundle, Sandbox
 
-# After tournaments and challenges, and before the ladders.
+# Its jobs run after those of tournaments and challenges, and before those of the ladders.
 _PRIORITY = MAX_ID - 1
-# A step takes on no further bot after this.
+# After so long, a step starts on no further bot.
 _STEP_SECONDS = 10
 
-Read = Callable[[], AbstractContextManager[Session]]
+OpenSession = Callable[[], AbstractContextManager[Session]]
 
 
-def ask_for_report(session: Session, tournament: Tournament) -> None:
-    """It replaces the last one."""
+def queue_report(session: Session, tournament: Tournament) -> None:
+    """Queue a new similarity report, which replaces the previous one."""
     if tournament.takes_entries or tournament.status == "cancelled":
         raise Conflict("Entries can be compared once they are frozen, at the deadline.")
-    marked = {entry.id: version_to_mark(entry) for entry in tournament.entries if entry.user_id}
-    versions = {str(id): version.id for id, version in marked.items() if version and version.size}
+    records, entries = Records(session, tournament), tournament.entries
+    graded = {e.id: records.of_entry(e).status.code for e in entries if e.user_id and not e.erased}
+    versions = {str(id): version.id for id, version in graded.items() if version}
     drop_report(session, tournament.id)
     session.add(Similarity(id=tournament.id, versions=versions))
     session.flush()
@@ -40,15 +41,18 @@ def ask_for_report(session: Session, tournament: Tournament) -> None:
 
 
 def drop_report(session: Session, tournament_id: int) -> None:
-    # The job first, as a slot locks it.
+    # The job first, which is the order in which a slot locks.
     session.execute(delete(Job).where(Job.similarity_id == tournament_id))
     session.execute(delete(Similarity).where(Similarity.id == tournament_id))
 
 
 def work_on_report(
-    read: Read, sandbox: Sandbox, tournament_id: int, on_game: Callable[[], None]
+    read: OpenSession, sandbox: Sandbox, tournament_id: int, on_game: Callable[[], None]
 ) -> Callable[[Session], None]:
-    """Ask some bots for their choices, or compare them all. Returns what stores the outcome."""
+    """Do one step: collect some bots' choices and, once all are in, compare the bots.
+
+    Returns a function that stores the step's outcome in the caller's transaction.
+    """
     with read() as session:
         tournament = session.get_one(Tournament, tournament_id)
         row = session.get_one(Similarity, tournament_id)
@@ -62,7 +66,7 @@ def work_on_report(
         if time.monotonic() > end:
             break
     else:
-        report = similarity_report(_bundles(read, versions), choices, rules)
+        report = similarity_report(_bundles(read, versions), choices, rules, on_game)
 
     def store(session: Session) -> None:
         row = session.get_one(Similarity, tournament_id)
@@ -75,14 +79,15 @@ def work_on_report(
 
 
 def _queue_step(session: Session, tournament_id: int) -> None:
-    session.add(Job(lane="match", similarity_id=tournament_id, priority=_PRIORITY))
+    job = Job(kind="similarity", lane="match", similarity_id=tournament_id, priority=_PRIORITY)
+    session.add(job)
 
 
-def _bundle(read: Read, version_id: int) -> Bundle | None:
+def _bundle(read: OpenSession, version_id: int) -> Bundle | None:
     with read() as session, suppress(Gone):
         return load_bundle(session, session.get_one(Version, version_id))
     return None
 
 
-def _bundles(read: Read, versions: dict[str, int]) -> Iterator[tuple[str, Bundle]]:
-    return ((name, bundle) for name, id in versions.items() if (bundle := _bundle(read, id)))
+def _bundles(read: OpenSession, versions: dict[str, int]) -> Iterator[tuple[str, Bundle | None]]:
+    return ((name, _bundle(read, id)) for name, id in versions.items())

@@ -4,6 +4,7 @@ import gzip
 import json
 from base64 import b64encode
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -38,14 +39,16 @@ def export_site(
     name: str = "index",
     games: int | None = None,
     reviewed: Iterable[int] = (),
+    first: int = 1,
 ) -> Path:
-    """Write a page with the first `games` games, or all, and return its path.
+    """Write a page with `games` games, or all, from number `first` on, and return its path.
 
     Pages in one folder share its `assets`. `#game-3-move-12` after the address opens that move.
     The games numbered in `reviewed` get their review, in that order, up to a limit.
     """
-    numbers = range(1, len(replay.games[:games]) + 1)
-    shown = {number: _game(replay, number, numbers) for number in numbers}
+    part = replace(replay, games=replay.games[first - 1 : games and first - 1 + games])
+    numbers = range(first, first + len(part.games))
+    shown = {number: _game(part, number, first) for number in numbers}
     moves_left = _REVIEWED_MOVES
     for number in dict.fromkeys(reviewed):
         if number in shown and moves_left > 0:
@@ -57,7 +60,7 @@ def export_site(
         .get_template("games/offline.html")
         .render(
             replay=replay,
-            shown=len(numbers),
+            shown=numbers,
             styles=_STYLES,
             data=b64encode(gzip.compress(data.encode(), compresslevel=6, mtime=0)).decode(),
         )
@@ -69,9 +72,9 @@ def export_site(
 
 
 def shortcut_to(page: Path, game: int, move: int | None = None) -> str:
-    """The address of a new small file that leads to this spot of an exported page.
+    """Write a small page that redirects to a game and move of `page`, and return its address.
 
-    It has no #fragment, since Windows and macOS drop that of a file that they open.
+    A plain link would not do: Windows and macOS drop the #fragment of a file that they open.
     """
     spot = f"game-{game}" + ("" if move is None else f"-move-{move}")
     html = templates().get_template("games/shortcut.html").render(target=f"{page.name}#{spot}")
@@ -80,12 +83,13 @@ def shortcut_to(page: Path, game: int, move: int | None = None) -> str:
     return shortcut.as_uri()
 
 
-def _game(replay: Replay, number: int, shown: range) -> dict[str, Any]:
+def _game(part: Replay, number: int, first: int) -> dict[str, Any]:
+    """One game for the page. `part` has the page's games, which are numbered from `first`."""
     try:
-        frames = game_frames(replay, replay.games[number - 1])
+        frames = game_frames(part, part.games[number - first])
     except ValueError as error:
         raise ValueError(f"game {number}: {error}") from None
-    same_deal = [n for n in rotations(replay, number) if n in shown]
+    same_deal = [n + first - 1 for n in rotations(part, number - first + 1)]
     return {**frames, "rotations": same_deal, "review": {"message": _NOT_REVIEWED.format(number)}}
 
 
@@ -105,7 +109,7 @@ def _write_assets(folder: Path) -> None:
 
 
 def _write_asset(file: Path, data: bytes) -> None:
-    """Once, though a tournament has hundreds of pages that share it."""
+    """Write a file unless it is up to date, since hundreds of pages may share it."""
     if not (file.is_file() and file.read_bytes() == data):
         file.parent.mkdir(parents=True, exist_ok=True)
         write_whole(file, data)

@@ -21,7 +21,13 @@ from string import ascii_uppercase
 from typing import TYPE_CHECKING, Any
 
 from raurau import Drew, End, GameRecord, Replay
-from raurau.narration import describe, describe_forfeit, describe_result, describe_step, show_cards
+from raurau.engine.narration import (
+    describe,
+    describe_forfeit,
+    describe_result,
+    describe_step,
+    show_cards,
+)
 from raurau.record import Step
 from raurau_platform.viewer.motion import Flight, motion
 
@@ -34,7 +40,7 @@ Frame = dict[str, Any]
 def game_frames(
     replay: Replay, record: GameRecord, remarks: Mapping[int, Iterable[Remark]] | None = None
 ) -> dict[str, Any]:
-    """`remarks` has those of the reader's own bots in this game, by player."""
+    """A game's frames. `remarks` holds those of the reader's own bots, by player."""
     names = _seat_names(replay, record)
     position = record.start().position()
     known: list[list[str]] = [[] for _ in names]
@@ -42,7 +48,7 @@ def game_frames(
     for step in record.steps():
         frame, after = _move_frame(step, names), step.game.position()
         frame["changes"] = {key: value for key, value in after.items() if value != position[key]}
-        known_after = _follow_known(known, frame["flights"])
+        known_after = _update_known(known, frame["flights"])
         frame["known"] = known_after if known_after != known else None
         frames.append(frame)
         position, known = after, known_after
@@ -60,7 +66,7 @@ def game_frames(
 
 
 def _seat_names(replay: Replay, record: GameRecord) -> list[str]:
-    """A bot on several seats is told apart by the letters that the match's page gives them."""
+    """The name on each seat. A bot on several seats gets a letter, as on the match's page."""
     names = replay.names(record)
     return [
         f"{name} ({ascii_uppercase[player]})" if names.count(name) > 1 else name
@@ -102,8 +108,8 @@ def _placed_remarks(
             yield index, {"seconds": remark.seconds, "note": remark.note, "log": remark.log}
 
 
-def _follow_known(known: list[list[str]], flights: Sequence[Flight]) -> list[list[str]]:
-    """As `View.known_cards`, which would read the whole history again for every move."""
+def _update_known(known: list[list[str]], flights: Sequence[Flight]) -> list[list[str]]:
+    """Update the publicly known cards. `View.known_cards` would reread the whole history."""
     known = [cards.copy() for cards in known]
     for card, source, target in flights:
         if card and source == "discard" and isinstance(target, int):

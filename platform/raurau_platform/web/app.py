@@ -5,10 +5,9 @@ from pathlib import Path
 from pkgutil import walk_packages
 
 from apiflask import APIFlask
-from flask import Flask
+from flask import Flask, abort
 from sqlalchemy import text
-from werkzeug.middleware.proxy_fix import ProxyFix
-from werkzeug.routing import IntegerConverter, Map
+from werkzeug.routing import IntegerConverter
 
 from raurau_platform.core.settings import Settings
 from raurau_platform.policy.arena import the_arena
@@ -16,21 +15,22 @@ from raurau_platform.storage.columns import MAX_ID
 from raurau_platform.storage.database import Database
 from raurau_platform.web import pages
 from raurau_platform.web.api import add_api
-from raurau_platform.web.common.caching import add_caching
-from raurau_platform.web.common.context import absolute_url, close_db, db
-from raurau_platform.web.common.errors import handle_errors
-from raurau_platform.web.common.filters import FILTERS
-from raurau_platform.web.common.limits import add_limits
-from raurau_platform.web.common.machine import cache_path
-from raurau_platform.web.common.request_times import RequestTimes
-from raurau_platform.web.common.security import secure
+from raurau_platform.web.caching.folder import cache_path
+from raurau_platform.web.caching.texts import add_caching
+from raurau_platform.web.context import absolute_url, close_db, db
+from raurau_platform.web.handling.errors import handle_errors
+from raurau_platform.web.handling.request_times import RequestTimes
 from raurau_platform.web.pages import sign_in
+from raurau_platform.web.rendering.filters import FILTERS
+from raurau_platform.web.security.hardening import secure
+from raurau_platform.web.security.proxies import behind_proxies
+from raurau_platform.web.security.rate_limits import add_limits
 
 
 def create_app(
     settings: Settings, database: Database, times_folder: Path | None = None
 ) -> APIFlask:
-    """`times_folder` is from `shared_request_times`, where the site has several processes."""
+    """Build the site. With several processes, `times_folder` comes from `shared_request_times`."""
     # APIFlask's own docs page would load scripts from another host.
     app = APIFlask(__name__, "Rau Rau Arena", "1", spec_path="/api/v1/openapi.json", docs_path=None)
     app.extensions.update(settings=settings, database=database)
@@ -39,9 +39,7 @@ def create_app(
     app.jinja_env.filters.update(FILTERS)
     app.add_template_global(absolute_url)
     app.teardown_appcontext(close_db)
-    if settings.proxies:
-        count = settings.proxies
-        app.wsgi_app = ProxyFix(app.wsgi_app, count, x_proto=1)  # type: ignore[method-assign]
+    app.wsgi_app = behind_proxies(app.wsgi_app, settings)  # type: ignore[method-assign,assignment]
 
     with database.read() as session:
         arena = the_arena(session)
@@ -59,7 +57,7 @@ def create_app(
 
 
 def welcome_url(settings: Settings, secret: str) -> str:
-    """A one-time link, for commands, which have no request."""
+    """The address of a one-time link. It needs no request, so that commands can print it."""
     app = Flask(__name__)
     app.register_blueprint(sign_in.blueprint)
     return settings.site_url + app.url_map.bind("").build("sign_in.welcome", {"secret": secret})
@@ -78,9 +76,12 @@ def healthz() -> dict[str, str]:
 
 
 class _StorableInteger(IntegerConverter):
-    """A number in a path that is too large for the database is a 404."""
+    """Matches a number in a path only if the database can hold it. A larger one is a 404."""
 
     regex = r"[0-9]{1,10}"
 
-    def __init__(self, map: Map, min: int | None = None) -> None:
-        super().__init__(map, min=min, max=MAX_ID)
+    def to_python(self, value: str) -> int:
+        # With the converter's own `max`, a path that has two methods would answer 405.
+        if int(value) > MAX_ID:
+            abort(404)
+        return int(super().to_python(value))

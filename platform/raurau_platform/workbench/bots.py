@@ -5,17 +5,17 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from raurau import Param
-from raurau_platform.workbench.building import newer_source
-from raurau_platform.workbench.terminal import command_line, notice, one_line
+from raurau_platform.workbench.terminal import command_line, one_line
 from raurau_sandbox import BundleError, Clock, Entrant, Sandbox, UploadLimits, read_bot
 from raurau_sandbox.checks.params import find_params
 from raurau_sandbox.uploads.bot_class import MAIN_FILES
+from raurau_sandbox.uploads.errors import StaleModule
 from raurau_sandbox.uploads.modules import MAIN_MODULE
 from raurau_sandbox.uploads.params import has_values, parse_values, split_params, write_values
 
 
 def bot_name(source: str) -> str:
-    """What a bot is called: after its file, or after its folder if the file is bot.py."""
+    """A bot's display name: that of its file, or of its folder if the file is bot.py."""
     source, _ = split_params(source)
     if source.startswith("house:") and not os.path.lexists(source):
         return source
@@ -26,21 +26,21 @@ def bot_name(source: str) -> str:
 
 
 def read_entrants(sources: Sequence[str], limits: UploadLimits | None = None) -> list[Entrant]:
-    """Each gets a name of its own, also when one bot is given twice."""
+    """Read the bots on a command line. Names are made unique, even if a bot is given twice."""
     entrants: dict[str, Entrant] = {}
     for number, source in enumerate(sources, start=1):
         if not source:
             raise BundleError("A bot's path is empty. For the current folder, write a dot.")
         path, values = split_params(source)
-        only_looks_like_ours = path.startswith("house:") and os.path.lexists(path)
+        is_local_file = path.startswith("house:") and os.path.lexists(path)
         try:
-            bundle = read_bot("./" * only_looks_like_ours + source, limits or UploadLimits())
+            bundle = read_bot(f"./{source}" if is_local_file else source, limits or UploadLimits())
+        except StaleModule as error:
+            cure = f" Here: {command_line('build', path)}" if Path(path).is_dir() else ""
+            raise BundleError(f"{source}: {error}{cure}") from None
         except BundleError as error:
             is_named = Path(path).name.removeprefix("house:") in str(error)
             raise BundleError(str(error) if is_named else f"{source}: {error}") from None
-        if bundle.is_module and (changed := newer_source(Path(source))):
-            cure = command_line("build", source)
-            notice(f"{one_line(changed)} is newer than its module. Compile it: {cure}", "yellow")
         name = bot_name(source) + (f":{one_line(values)}" if values else "")
         while name in entrants:
             name = f"{name} ({number})"
@@ -49,7 +49,7 @@ def read_entrants(sources: Sequence[str], limits: UploadLimits | None = None) ->
 
 
 def check_params(sandbox: Sandbox, entrants: Sequence[Entrant], clock: Clock) -> None:
-    """Refuse a wrong name or value now, or it would count as a crash in every game."""
+    """Refuse a wrong parameter name or value now, or it would crash the bot in every game."""
     for entrant in entrants:
         if has_values(entrant.bundle):
             read_params(sandbox, entrant, clock)
@@ -62,7 +62,7 @@ def read_params(sandbox: Sandbox, entrant: Entrant, clock: Clock) -> dict[str, P
         raise BundleError(f"{entrant.name}: {error}") from None
 
 
-def source_with(source: str, values: Mapping[str, float]) -> str:
-    """The BOT that is this one with these values on top of its own."""
+def with_params(source: str, values: Mapping[str, float]) -> str:
+    """The BOT argument for this bot with these parameter values added to its own."""
     path, text = split_params(source)
     return f"{path}:{write_values({**(parse_values(text) if text else {}), **values})}"

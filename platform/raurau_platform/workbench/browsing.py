@@ -16,7 +16,7 @@ _KEPT_SECONDS = 7 * 24 * 3600
 
 
 def new_pages_folder() -> Path:
-    """Those of a week ago are deleted, since nothing else tidies Windows' or a home folder."""
+    """Make a folder for pages, and delete those older than a week, since nothing else does."""
     parent = _visible_to_browsers()
     for old in parent.glob(f"{_PREFIX}????????"):
         with suppress(OSError):
@@ -26,7 +26,7 @@ def new_pages_folder() -> Path:
 
 
 def _visible_to_browsers() -> Path:
-    """A Snap, as Ubuntu's browsers are, sees neither the system's /tmp nor hidden folders."""
+    """Where to put pages. Ubuntu's browsers are Snaps, and cannot see /tmp or hidden folders."""
     if sys.platform == "linux" and shutil.which("snap") and os.access(Path.home(), os.W_OK):
         (folder := Path.home() / "raurau-pages").mkdir(exist_ok=True)
         return folder

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from http import HTTPStatus
 from typing import Any
 
 import requests
 
+from raurau_platform.core.distribution import VERSION_HEADER, installed_version, wheel_name
 from raurau_platform.core.errors import Gone, Refused
 from raurau_platform.workbench.logins import current_arena, token_for
+from raurau_platform.workbench.terminal import notice
 from raurau_sandbox import Remark
 
 _TIMEOUTS = (10, 120)  # to connect, and to hear anything
@@ -47,6 +50,9 @@ class ArenaClient:
         url = f"{self.origin}/api/v1{path}"
         # A redirect could lead a password or a bot's code to another host.
         answer = fetch(method, url, auth=self._sign, allow_redirects=False, **options)
+        if answer.headers.get("Content-Type") == "application/json":
+            # Only the releases that were called 1.0.0 send no version.
+            _compare_releases(self.origin, answer.headers.get(VERSION_HEADER, "1.0.0"))
         if answer.is_redirect:
             raise Refused(
                 f"{self.origin} redirects to {answer.headers['Location'][:200]}. "
@@ -95,6 +101,17 @@ class ArenaClient:
 
 
 _IS_IT_UP = "Is that an arena's address, and is the arena running?"
+
+
+@cache  # so that a command says it once
+def _compare_releases(origin: str, theirs: str) -> None:
+    """Tell the author if the arena runs another release, whose SDK may differ from theirs."""
+    if theirs != installed_version() and re.fullmatch(r"[0-9][0-9a-z.+]{0,30}", theirs):
+        notice(
+            f"This arena runs raurau {theirs}, and you have {installed_version()}. To get the "
+            f"arena's, run: pip install {origin}/sdk/{wheel_name(theirs)}",
+            "yellow",
+        )
 
 
 def _remark(row: dict[str, Any]) -> Remark:

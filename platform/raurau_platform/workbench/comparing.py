@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
 
-from raurau_platform.stats.scores import Points, Score, points_by_deal
+from raurau_platform.stats.scores import MatchPoints, Score
 from raurau_platform.stats.sprt import GAMES_PER_ROUND, Conclusion, judge
 from raurau_platform.workbench.bots import check_params
-from raurau_platform.workbench.pool import playing
+from raurau_platform.workbench.pool import block_pool
 from raurau_platform.workbench.terminal import ProgressBar
-from raurau_sandbox import MatchResult, MatchSpec, Sandbox, merge_blocks, plan_blocks
+from raurau_sandbox import MatchResult, MatchSpec, Sandbox, play_matches
 
 
 @dataclass(frozen=True)
@@ -17,28 +16,26 @@ class Comparison:
     conclusion: Conclusion
     score: Score
     forfeits: list[int]
-    first_faults: tuple[MatchResult, int] | None
-    """The first round with a fault, and how many games came before it."""
+    first_faults: MatchResult | None
+    """The first round with a fault."""
 
 
 def run_comparison(sandbox: Sandbox, spec: MatchSpec, gain: float, cores: int) -> Comparison:
-    """Rounds are judged in their order, so cores that play ahead cannot change the result."""
+    """Play rounds until the test decides. They are judged in order, on any number of cores."""
     check_params(sandbox, spec.entrants, spec.clock)
-    tasks = ((part, block) for part in _rounds(spec) for block in plan_blocks(part))
-    deals: list[Points] = []
+    rounds: list[MatchPoints] = []
     forfeits, first_faults = [0, 0], None
     with (
         ProgressBar("Games") as progress,
-        playing(sandbox, tasks, cores, progress.advance) as blocks,
+        block_pool(sandbox, cores, progress.advance) as pool,
     ):
-        for part in _rounds(spec):
-            result = merge_blocks(part, islice(blocks, len(plan_blocks(part))))
+        for result in play_matches(_rounds(spec), pool):
             for player, causes in enumerate(result.forfeits()):
                 forfeits[player] += causes.total()
             if any(forfeits) and not first_faults:
-                first_faults = result, 2 * len(deals)
-            deals += points_by_deal(result.replay.games, 0)
-            score = Score.of(deals)
+                first_faults = result
+            rounds.append(MatchPoints.of(result.replay.games, 0))
+            score = Score.of_matches(rounds)
             if (conclusion := judge(score, gain)) != Conclusion.UNDECIDED:
                 break
             progress.label = "So far {:+.0f} Elo ({:+.0f} to {:+.0f}). Games".format(*score.elo())
@@ -46,14 +43,14 @@ def run_comparison(sandbox: Sandbox, spec: MatchSpec, gain: float, cores: int) -
 
 
 def _rounds(spec: MatchSpec) -> Iterator[MatchSpec]:
-    """Each round is a match of its own, so three faults bench a bot for that round only."""
+    """Split a match into rounds. Each is a match of its own, so benching lasts for one round."""
     size = GAMES_PER_ROUND // 2
     for first in range(0, spec.deals, size):
         yield replace(spec, first_deal=first, deals=min(size, spec.deals - first))
 
 
-def in_plain_words(comparison: Comparison, new: str, old: str, gain: float) -> tuple[str, str]:
-    """The answer in a line, and what there is to add."""
+def describe_verdict(comparison: Comparison, new: str, old: str, gain: float) -> tuple[str, str]:
+    """The verdict as a headline, and a sentence of explanation."""
     _, _, high = comparison.score.elo()
     match comparison.conclusion:
         case Conclusion.BETTER:

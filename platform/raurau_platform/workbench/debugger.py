@@ -11,39 +11,42 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn, TextIO, cast
 
-from raurau.loader import own_traceback
 from raurau.params import ParamError
+from raurau.runtime.loader import own_traceback
+from raurau.runtime.opponents import BotDriver
 from raurau_platform.core.errors import Refused
 from raurau_platform.workbench.positions import describe_view
 from raurau_platform.workbench.reruns import Choice, Rerun
 from raurau_platform.workbench.terminal import ProgressBar, notice, one_line, say
 from raurau_sandbox import Bundle
-from raurau_sandbox.referee.in_process import Driven, driving
+from raurau_sandbox.referee.in_process import loaded_bot
 from raurau_sandbox.referee.reports import printable
 
 
 @dataclass
 class Debugger:
+    """Reruns recorded games with a bot, and shows where it chooses differently."""
+
     bundle: Bundle
     post_mortem: bool
-    most_shown: float
+    max_shown: float
     decisions: int = 0
     differences: int = 0
 
-    def run(self, games: Sequence[Rerun], unseen: int = 0) -> None:
-        """Load the bot afresh, and feed it these games. The first `unseen` only fill its memory."""
+    def run(self, games: Sequence[Rerun], warm_up: int = 0) -> None:
+        """Load the bot afresh and feed it these games. The first `warm_up` are not shown."""
         game = games[0]
         with self.bundle.unpacked() as root, ExitStack() as cleanup:
             try:
-                with _prints_to(_Harmless(sys.stdout), _Harmless(sys.stderr)):
+                with _redirected(_EscapingStream(sys.stdout), _EscapingStream(sys.stderr)):
                     driver = self._load(root, lambda: game, cleanup)
-                with ProgressBar("Earlier games", unseen) as progress:
-                    for game in games[:unseen]:
-                        with _prints_to(io.StringIO(), io.StringIO()), _no_breakpoints():
+                with ProgressBar("Earlier games", warm_up) as progress:
+                    for game in games[:warm_up]:
+                        with _redirected(io.StringIO(), io.StringIO()), _no_breakpoints():
                             list(game.choices(driver))
                         progress.advance()
-                with _prints_to(_Harmless(sys.stdout), _Harmless(sys.stderr)):
-                    for game in games[unseen:]:
+                with _redirected(_EscapingStream(sys.stdout), _EscapingStream(sys.stderr)):
+                    for game in games[warm_up:]:
                         for choice in game.choices(driver):
                             self._show(game, choice)
             except BrokenPipeError:
@@ -55,14 +58,14 @@ class Debugger:
                     raise Refused("You left the debugger.") from None
                 self._fail(game, error, root)
 
-    def _load(self, root: Path, current: Callable[[], Rerun], cleanup: ExitStack) -> Driven:
-        driver = driving(self.bundle, root, current().seed, lambda: current().game)
+    def _load(self, root: Path, current: Callable[[], Rerun], cleanup: ExitStack) -> BotDriver:
+        driver = loaded_bot(self.bundle, root, current().seed, lambda: current().game)
         return cleanup.enter_context(driver)
 
     def _show(self, game: Rerun, choice: Choice) -> None:
         self.decisions += 1
         self.differences += choice.differs
-        if not choice.differs or self.differences > self.most_shown:
+        if not choice.differs or self.differences > self.max_shown:
             return
         then = choice.recorded or "a forfeit"
         say(f"{game.place}: was {then}, is now {choice.now.move}", bold=True)
@@ -86,13 +89,13 @@ class Debugger:
 
 
 def _is_quitting(error: BaseException) -> bool:
-    """Since Python 3.14, pdb's `quit` at a breakpoint() exits as a bot might."""
+    """Whether the user quit pdb. From Python 3.14 that raises `SystemExit`, as a bot might."""
     frame, _ = list(traceback.walk_tb(error.__traceback__))[-1]
     is_from_pdb = frame.f_globals.get("__name__") == "pdb"
     return isinstance(error, BdbQuit) or (isinstance(error, SystemExit) and is_from_pdb)
 
 
-class _Harmless:
+class _EscapingStream:
     """A stream that escapes what a bot prints. All else is passed on, so pdb finds its terminal."""
 
     def __init__(self, stream: TextIO) -> None:
@@ -106,7 +109,7 @@ class _Harmless:
 
 
 @contextmanager
-def _prints_to(out: object, err: object) -> Iterator[None]:
+def _redirected(out: object, err: object) -> Iterator[None]:
     with redirect_stdout(cast(TextIO, out)), redirect_stderr(cast(TextIO, err)):
         yield
 

@@ -16,7 +16,7 @@ _MOVE = re.compile(r"move-(\d{1,9})")
 
 
 def download(url: str) -> tuple[Replay, int | None, int | None]:
-    """The replay, and the game and move that the address names."""
+    """Download a replay. Return it with the game and the move that the address names, if any."""
     parts = urlsplit(url)
     if not (page := _MATCH_PATH.match(parts.path)):
         return _download_file(url), None, None

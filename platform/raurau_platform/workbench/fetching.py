@@ -1,4 +1,4 @@
-"""Downloads an arena's replays into a folder. The files there are all the state that it needs."""
+"""Downloads an arena's replays into a folder. Files that are there already are skipped."""
 
 import re
 from collections import Counter
@@ -15,25 +15,27 @@ from raurau_platform.workbench.client import ArenaClient
 from raurau_platform.workbench.terminal import ProgressBar
 
 
-def filters_in(url: str) -> dict[str, object]:
-    """What the address of a bot's page or of a list of matches asks for."""
+def filters_from_url(url: str) -> dict[str, object]:
+    """The match filters in the address of a bot's page or of a list of matches."""
     parts = urlsplit(url)
     query: dict[str, object] = dict(parse_qsl(parts.query))
     if page := re.search(r"/bots/(\d+)", parts.path):
         query["bot"] = page[1]
-    names = "bot", "version", "opponent", "ladder", "losses"
+    if re.fullmatch(r"[0-9]+", str(query.get("bot"))):  # an id, though a bot may have it as a name
+        query["bot_id"] = query.pop("bot")
+    names = "bot", "bot_id", "version", "opponent", "ladder", "losses"
     return {name: query[name] for name in names if name in query}
 
 
 def fetch_replays(
-    arena: ArenaClient, filters: Mapping[str, object], folder: Path, most: int | None
+    arena: ArenaClient, filters: Mapping[str, object], folder: Path, limit: int | None
 ) -> Counter[str]:
-    """Of the newest `most` matches, how many were `fetched`, `present` already, or `pruned`."""
+    """Download the newest `limit` matches. Count them as `fetched`, `present` or `pruned`."""
     counts = Counter(fetched=0, present=0, pruned=0)
     # With the arena in their names, files from two arenas can share a folder.
     prefix = re.sub(r"[^\w.]+", "-", arena.origin.partition("://")[2]).strip("-")
     with ProgressBar("Replays") as progress:
-        for match in islice(matches_with_replays(arena, filters), most):
+        for match in islice(matches_with_replays(arena, filters), limit):
             match_id = int(match["id"])
             counts[_fetch(arena, match_id, folder / f"{prefix}-match-{match_id}.json")] += 1
             progress.advance()
@@ -41,7 +43,9 @@ def fetch_replays(
 
 
 def matches_with_replays(arena: ArenaClient, filters: Mapping[str, object]) -> Iterator[Any]:
-    """Newest first."""
+    """The arena's matches that pass the filters and have a replay, newest first."""
+    if "bot_id" in filters:  # for an unknown id, the list would be empty and give no reason
+        arena.get(f"/bots/{filters['bot_id']}")
     cursor = None
     while True:
         page = arena.get("/matches", has_replay="true", cursor=cursor, **filters)
@@ -58,7 +62,7 @@ def _fetch(arena: ArenaClient, match_id: int, file: Path) -> str:
         data = arena.download(f"/matches/{match_id}/replay")
     except Gone:
         return "pruned"
-    Replay.loads(data)  # what is saved is never asked for again, so it had better be a replay
+    Replay.loads(data)  # check it, since a saved file is never downloaded again
     file.parent.mkdir(parents=True, exist_ok=True)
     write_whole(file, data)
     return "fetched"

@@ -1,31 +1,22 @@
 """A match on one's own machine."""
 
 import math
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 from raurau import GameRecord, Rules
 from raurau.seeds import make_key
 from raurau_platform.workbench.bots import check_params, read_entrants
-from raurau_platform.workbench.pool import Task, playing
+from raurau_platform.workbench.pool import CtrlC, block_pool
 from raurau_platform.workbench.terminal import ProgressBar
-from raurau_sandbox import (
-    Clock,
-    Entrant,
-    MatchResult,
-    MatchSpec,
-    Remark,
-    Sandbox,
-    plan_blocks,
-)
-from raurau_sandbox.referee.match import Scoresheet
-from raurau_sandbox.referee.spec import PlayedGame
+from raurau_sandbox import Clock, Entrant, MatchResult, MatchSpec, Remark, Sandbox, play_matches
+from raurau_sandbox.referee.spec import PlayedGame, plan_blocks
 
 
 @dataclass(frozen=True)
 class PlayOptions:
-    """All that decides a match's games, but for the bots."""
+    """The rules, clock and seed: everything but the bots that decides a match's games."""
 
     rules: Rules
     clock: Clock
@@ -44,45 +35,43 @@ class PlayOptions:
         return MatchSpec(self.rules, entrants, deals, make_key(self.seed), self.clock)
 
 
-def play_locally(sandbox: Sandbox, spec: MatchSpec, games: int, cores: int) -> MatchResult:
-    """As the arena would play it, but the replay keeps the bots' notes."""
-    return play_matches(sandbox, [spec], games, cores)[0]
-
-
-def play_matches(
-    sandbox: Sandbox, specs: Sequence[MatchSpec], games: int, cores: int
+def play_locally(
+    sandbox: Sandbox,
+    specs: Sequence[MatchSpec],
+    games: int,
+    cores: int,
+    ctrl_c: CtrlC | None = None,
 ) -> list[MatchResult]:
-    """`games` of each. They share the cores."""
+    """Play `games` games of each match as the arena would, but keep the bots' notes.
+
+    With `ctrl_c`, that key ends the matches early. Only those that have a game by then are given.
+    """
     entrants = {entrant.name: entrant for spec in specs for entrant in spec.entrants}
     check_params(sandbox, list(entrants.values()), specs[0].clock)
-    matches = [(spec, Scoresheet(spec), plan_blocks(spec, games)) for spec in specs]
-    handed_out = deque[Scoresheet]()
-
-    def tasks() -> Iterator[Task]:
-        for spec, sheet, blocks in matches:
-            for block in blocks:
-                # Asked as each is handed out, or a broken bot would go on crashing in every block.
-                if not sheet.bench.is_walkover((block.deals[0], block.rotation)):
-                    handed_out.append(sheet)
-                    yield spec, block
-
-    cores = min(cores, sum(len(blocks) for _, _, blocks in matches))
+    cores = min(cores, sum(len(plan_blocks(spec, games)) for spec in specs))
     with (
         ProgressBar("Playing", games * len(specs)) as progress,
-        playing(sandbox, tasks(), cores, progress.advance) as results,
+        ctrl_c or nullcontext(),
+        block_pool(sandbox, cores, progress.advance, ctrl_c) as pool,
     ):
-        for result in results:
-            handed_out.popleft().add(result.block, map(_with_notes, result.games))
-    return [sheet.result(blocks) for _, sheet, blocks in matches]
+        matches = play_matches(specs, lambda tasks: map(_with_notes, pool(tasks)), games)
+        results = [result for result in matches if result.replay.games]
+    if not results:
+        raise KeyboardInterrupt
+    return results
 
 
-def _with_notes(game: PlayedGame) -> PlayedGame:
-    remarks = (remark for report in game.reports for remark in report.remarks)
-    return replace(game, record=add_notes(game.record, remarks))
+def _with_notes(games: list[PlayedGame]) -> list[PlayedGame]:
+    return [
+        replace(
+            game, record=add_notes(game.record, (r for own in game.reports for r in own.remarks))
+        )
+        for game in games
+    ]
 
 
 def add_notes(record: GameRecord, remarks: Iterable[Remark]) -> GameRecord:
-    """The note on an illegal move is left out, since the record does not hold that move."""
+    """Copy a bot's notes into a record, except one on an illegal move, which is not recorded."""
     notes = {
         remark.move: remark.note
         for remark in remarks

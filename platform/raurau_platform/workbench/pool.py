@@ -1,4 +1,8 @@
-"""Plays blocks on several cores. The referee is Python, so each core needs a process."""
+"""Plays blocks on several cores. The referee is Python, so each core needs a process.
+
+`ProcessPoolExecutor` runs the processes. It cannot stop a task that has begun, and its workers
+outlive a parent that is killed. So each worker also watches a pipe, which closes in both cases.
+"""
 
 import _thread
 import multiprocessing
@@ -6,131 +10,133 @@ import os
 import signal
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import contextmanager, suppress
-from multiprocessing.connection import Connection, wait
-from typing import cast
+from functools import cache
+from itertools import islice
+from typing import TYPE_CHECKING, Self
 
-from raurau_sandbox import (
-    Block,
-    BlockResult,
-    MatchSpec,
-    Outage,
-    Sandbox,
-    SandboxOptions,
-    SandboxUnavailable,
-    open_sandbox,
-    play_block,
-)
+from raurau_sandbox import Outage, Sandbox, SandboxOptions, open_sandbox
+from raurau_sandbox.referee.block import BlockRunner, BlockTask, play_blocks
+from raurau_sandbox.referee.spec import PlayedGame
 
-Task = tuple[MatchSpec, Block]
-OnGame = Callable[[], object]
-PlayBlocks = Callable[[Iterable[Task]], Iterator[BlockResult]]
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+    from multiprocessing.synchronize import Semaphore
 
-# The one start method that every system has.
-_SPAWN = multiprocessing.get_context("spawn")
-_MOST_ON_WINDOWS = 60  # it cannot wait for more pipes at once
+_MAX_WORKERS_ON_WINDOWS = 61
+_WORKER_ENVIRONMENT = {
+    "PYTHONSAFEPATH": "1",  # or an author's queue.py in the working folder would hide Python's own
+    "PYTHONWARNINGS": "ignore:resource_tracker",  # it warns as it tidies up after a killed parent
+}
+
+
+class CtrlC:
+    """While it is entered, a first Ctrl-C only ends the playing, so that the games are kept."""
+
+    def __init__(self) -> None:
+        self.pressed = False
+        self.breaks_in = False  # set while this process itself waits for a bot
+
+    def __enter__(self) -> Self:
+        self._usual = signal.getsignal(signal.SIGINT)
+        if self._usual is signal.default_int_handler:  # a background job ignores the signal
+            signal.signal(signal.SIGINT, self._on_signal)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        signal.signal(signal.SIGINT, self._usual)
+
+    def _on_signal(self, *_: object) -> None:
+        self.pressed = True
+        signal.signal(signal.SIGINT, self._usual)
+        if self.breaks_in:
+            raise KeyboardInterrupt
+
+
+def _play_here(
+    sandbox: Sandbox, task: BlockTask, on_game: Callable[[], object], ctrl_c: CtrlC
+) -> list[PlayedGame]:
+    played: list[list[PlayedGame]] = []
+    try:
+        ctrl_c.breaks_in = True
+        if not ctrl_c.pressed:
+            play_blocks(sandbox, [task], on_game, played)
+        ctrl_c.breaks_in = False
+    except KeyboardInterrupt:
+        if not ctrl_c.pressed:
+            raise
+    return played[0] if played else []
 
 
 @contextmanager
-def playing(
-    sandbox: Sandbox, tasks: Iterable[Task], cores: int, on_game: OnGame
-) -> Iterator[Iterator[BlockResult]]:
-    """The results in the order of the tasks, which are read only as cores become free.
+def block_pool(
+    sandbox: Sandbox, cores: int, on_game: Callable[[], object], ctrl_c: CtrlC | None = None
+) -> Iterator[BlockRunner]:
+    """A runner for `play_matches`. However it is left, no worker and no bot keeps running.
 
-    Leave early to stop. However it is left, no process of a referee or a bot remains.
+    Once `ctrl_c` is pressed, each block has only the games that were finished by then.
     """
-    with referees(sandbox, cores, on_game) as play:
-        yield play(tasks)
-
-
-@contextmanager
-def referees(sandbox: Sandbox, cores: int, on_game: OnGame) -> Iterator[PlayBlocks]:
-    """As `playing`, for one lot of tasks after another. Take all of a lot before the next."""
+    stop = ctrl_c or CtrlC()
     if cores == 1:
-        yield lambda tasks: (play_block(sandbox, spec, block, on_game) for spec, block in tasks)
+        yield lambda tasks: (_play_here(sandbox, task, on_game, stop) for task in tasks)
         return
+    from concurrent.futures import ProcessPoolExecutor  # slow to import
+
     if sys.platform == "win32":
-        cores = min(cores, _MOST_ON_WINDOWS)
-    pool = _Pool(sandbox, cores, on_game)
+        cores = min(cores, _MAX_WORKERS_ON_WINDOWS)
+    spawn = multiprocessing.get_context("spawn")  # the only start method that every system has
+    stop_reader, stop_writer = spawn.Pipe(duplex=False)
+    with _starting_processes():
+        games_played = spawn.Semaphore(0)  # a counter: workers raise it, and we take from it
+        executor = ProcessPoolExecutor(cores, spawn, _start_worker, (stop_reader, games_played))
+
+    def run(tasks: Iterable[BlockTask]) -> Iterator[list[PlayedGame]]:
+        tasks, futures = iter(tasks), deque[Future[list[PlayedGame]]]()
+        while not stop.pressed:
+            # A task is submitted only when a core is free, so that it knows who is benched by then.
+            running = [future for future in futures if not future.done()]
+            for task in islice(tasks, cores - len(running)):
+                with _starting_processes():
+                    running.append(executor.submit(_play, sandbox.name, sandbox.options, task))
+                futures.append(running[-1])
+            if not futures:
+                return
+            wait(running, timeout=0.1, return_when=FIRST_COMPLETED)
+            while games_played.acquire(block=False):
+                on_game()
+            while futures and futures[0].done():
+                yield futures.popleft().result()
+        stop_writer.close()
+        yield from (future.result() for future in futures)
+        yield from ([] for _ in tasks)
+
     try:
-        yield pool.results
+        yield run
+    except BrokenExecutor:
+        raise Outage("a referee's process was killed, perhaps for lack of memory") from None
     finally:
-        pool.close()
-
-
-class _Pool:
-    def __init__(self, sandbox: Sandbox, cores: int, on_game: OnGame) -> None:
-        self._sandbox, self._cores, self._on_game = sandbox, cores, on_game
-        # Nothing is ever sent on this pipe. It closes when we stop or die, and the referees follow.
-        self._lifeline, self._held_end = _SPAWN.Pipe(duplex=False)
-        self._processes: list[multiprocessing.process.BaseProcess] = []
-        self._idle: list[Connection] = []
-        self._busy: dict[Connection, int] = {}
-        self._done: dict[int, BlockResult] = {}
-
-    def results(self, tasks: Iterable[Task]) -> Iterator[BlockResult]:
-        waiting, due = enumerate(tasks), 0
-        try:
-            while self._hand_out(waiting):
-                self._listen()
-                while due in self._done:
-                    yield self._done.pop(due)
-                    due += 1
-        except (EOFError, ConnectionError):
-            raise Outage("a referee's process was killed, perhaps for lack of memory") from None
-
-    def _hand_out(self, waiting: Iterator[tuple[int, Task]]) -> bool:
-        """Give every free core a task, and say whether any is at work."""
-        while len(self._busy) < self._cores and (numbered := next(waiting, None)):
-            pipe = self._idle.pop() if self._idle else self._start_referee()
-            self._busy[pipe], task = numbered
-            pipe.send(task)
-        return bool(self._busy)
-
-    def _listen(self) -> None:
-        for pipe in cast(list[Connection], wait(list(self._busy))):
-            match pipe.recv():
-                case BlockResult() as result:
-                    self._done[self._busy.pop(pipe)] = result
-                    self._idle.append(pipe)
-                case Exception() as error:
-                    raise error
-                case _:
-                    self._on_game()
-
-    def _start_referee(self) -> Connection:
-        ours, theirs = _SPAWN.Pipe()
-        arguments = (self._sandbox.name, self._sandbox.options, theirs, self._lifeline)
-        process = _SPAWN.Process(target=_referee, args=arguments)
-        with _safe_path(), interrupts_ignored():  # the new process inherits both
-            process.start()
-            self._processes.append(process)
-        theirs.close()
-        return ours
-
-    def close(self) -> None:
-        with interrupts_ignored():
-            for pipe in (self._held_end, self._lifeline, *self._idle, *self._busy):
-                pipe.close()
-            for process in self._processes:
-                process.join()
+        with _ctrl_c_ignored(), stop_reader:
+            stop_writer.close()
+            executor.shutdown(cancel_futures=True)
 
 
 @contextmanager
-def _safe_path() -> Iterator[None]:
-    """Or an author's queue.py in the working directory would hide Python's own from a referee."""
-    before = os.environ.get("PYTHONSAFEPATH", "")  # to Python, empty is the same as unset
-    os.environ["PYTHONSAFEPATH"] = "1"
+def _starting_processes() -> Iterator[None]:
+    """New processes inherit this environment, and ignore Ctrl-C while they import."""
+    before = {name: os.environ.get(name, "") for name in _WORKER_ENVIRONMENT}  # empty is as unset
+    os.environ.update(_WORKER_ENVIRONMENT)
     try:
-        yield
+        with _ctrl_c_ignored():
+            yield
     finally:
-        os.environ["PYTHONSAFEPATH"] = before
+        os.environ.update(before)
 
 
 @contextmanager
-def interrupts_ignored() -> Iterator[None]:
-    """Keeps Ctrl-C from breaking into a clean-up, or into the imports of a process started here."""
+def _ctrl_c_ignored() -> Iterator[None]:
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
         yield
@@ -138,24 +144,46 @@ def interrupts_ignored() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-def _referee(kind: str, options: SandboxOptions, pipe: Connection, lifeline: Connection) -> None:
-    """Play the tasks that come down the pipe. Send `None` after each game, then the result."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    threading.Thread(target=_leave_with, args=(lifeline,), daemon=True).start()
-    with suppress(EOFError, ConnectionError):
-        try:
-            with open_sandbox(kind, options) as sandbox:
-                while True:
-                    spec, block = pipe.recv()
-                    pipe.send(play_block(sandbox, spec, block, lambda: pipe.send(None)))
-        except (Outage, SandboxUnavailable) as error:
-            pipe.send(error)
-        finally:
-            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+# The rest runs in the workers.
+
+_games_played: "Semaphore"
+_playing, _stopping = threading.Lock(), threading.Event()
+_open_once = cache(open_sandbox)
 
 
-def _leave_with(lifeline: Connection) -> None:
-    """Raise `SystemExit` in the main thread, which then stops its bots on the way out."""
-    wait([lifeline])
-    _thread.interrupt_main(signal.SIGTERM)
+def _start_worker(stop_reader: "Connection", games_played: "Semaphore") -> None:
+    global _games_played
+    _games_played = games_played
+    signal.signal(signal.SIGINT, _on_signal)
+    signal.signal(signal.SIGTERM, _on_signal)
+    threading.Thread(target=_watch_parent, args=(stop_reader,), daemon=True).start()
+
+
+def _play(kind: str, options: SandboxOptions, task: BlockTask) -> list[PlayedGame]:
+    played: list[list[PlayedGame]] = []
+    try:
+        with suppress(KeyboardInterrupt), _playing:
+            if not _stopping.is_set():
+                play_blocks(_open_once(kind, options), [task], _games_played.release, played)
+    except SystemExit:  # the executor would catch it, and wait for another task
+        os._exit(1)
+    return played[0] if played else []
+
+
+def _on_signal(number: int, _: object) -> None:
+    """Abandon the block by an exception, which stops its bots. Ctrl-C is left to the parent."""
+    if number == signal.SIGTERM or (_stopping.is_set() and _playing.locked()):
+        for each in (signal.SIGINT, signal.SIGTERM):  # a second would break into the clean-up
+            signal.signal(each, lambda *_: None)
+        raise SystemExit if number == signal.SIGTERM else KeyboardInterrupt
+
+
+def _watch_parent(stop_reader: "Connection") -> None:
+    """Abandon the block when the pipe closes. If the parent has died, exit as well."""
+    multiprocessing.connection.wait([stop_reader])
+    _stopping.set()
+    _thread.interrupt_main()
+    if parent := multiprocessing.parent_process():
+        parent.join()
+    with _playing:
+        os._exit(1)

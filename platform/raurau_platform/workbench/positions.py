@@ -1,4 +1,4 @@
-"""A moment of a recorded game, in the notation that a bot's code uses."""
+"""Positions of a recorded game, and a view as text in the notation of a bot's code."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice

@@ -1,7 +1,7 @@
-"""Finds out whether a bot plays the same games for the same seed, and if not, why.
+"""Checks that a bot plays the same games for the same seed, and if not, finds out why.
 
-Playing twice shows that it differs. Only its source shows whether the clock may be the reason,
-which is no fault.
+Playing twice shows whether it differs. Its source shows whether that may be because it watches the
+clock, which is allowed.
 """
 
 import ast
@@ -11,10 +11,11 @@ from contextlib import suppress
 
 from raurau import Rules
 from raurau_platform.workbench.terminal import one_line
-from raurau_sandbox import Block, Bundle, Entrant, MatchSpec, Sandbox
+from raurau_sandbox import Bundle, Entrant, MatchSpec, Sandbox
 from raurau_sandbox.referee.block import Referee
+from raurau_sandbox.referee.spec import Block
 
-# A suspect gets more games, since it may use its generator in few of them.
+# A bot with a suspect call gets more deals, since it may use that generator only rarely.
 _DEALS, _DEALS_FOR_A_SUSPECT = 6, 25
 _TAKES_A_SEED = re.compile(
     r"(^|\.)(Random|default_rng|RandomState|SeedSequence|MT19937|PCG64(DXSM)?|Philox|SFC64)$"
@@ -33,8 +34,8 @@ _CURE = (
 )
 
 
-def why_it_does_not_repeat(sandbox: Sandbox, bundle: Bundle) -> str:
-    """Empty if it does, or if all that can be said is that it watches the clock."""
+def repeatability_warning(sandbox: Sandbox, bundle: Bundle) -> str:
+    """A warning for a bot that is not repeatable. Empty if it is, or if it watches the clock."""
     if bundle.is_module:  # the only random numbers that a module can get are seeded
         return ""
     sources = dict(_sources_in_use(bundle))
@@ -68,7 +69,7 @@ def _plays_differently(sandbox: Sandbox, bundle: Bundle, deals: int) -> bool:
 
 
 def _sources_in_use(bundle: Bundle) -> Iterator[tuple[str, ast.Module]]:
-    """The bot's file and those that it imports, without their parts for `python FILE`."""
+    """Parse the bot's file and those that it imports, without their `__main__` blocks."""
     waiting = [bundle.entry.file]
     others = {name for name in bundle.files if name.endswith(".py")} - {*waiting}
     for file in waiting:

@@ -5,37 +5,46 @@ from dataclasses import dataclass, replace
 from raurau import GameRecord, Replay
 from raurau_platform.core.errors import Refused
 from raurau_platform.core.plurals import counted
+from raurau_platform.workbench.large_replays import load_lazily
 from raurau_platform.workbench.terminal import one_line
 
 
 @dataclass(frozen=True)
-class Source:
-    """A replay, and the game and move that its address points to, if it does."""
+class OpenedReplay:
+    """An opened replay, with the game and the move that its address names, if any."""
 
     replay: Replay
     game: int | None = None
     move: int | None = None
 
 
-def open_replay(place: str) -> Source:
+def is_url(location: str) -> bool:
+    return location.lower().startswith(("http://", "https://"))
+
+
+def open_replay(location: str, *, lazily: bool = False) -> OpenedReplay:
+    """Open a replay from a path or a URL. Raises `Refused` with the cause.
+
+    `lazily` is for showing a few games: those of a large file are read only when asked for.
+    """
     try:
-        if place.lower().startswith(("http://", "https://")):
+        if is_url(location):
             from raurau_platform.workbench.downloads import download  # a file needs no requests
 
-            source = Source(*download(place))
+            source = OpenedReplay(*download(location))
         else:
-            source = Source(Replay.load(place))
+            source = OpenedReplay((load_lazily if lazily else Replay.load)(location))
     except ValueError as error:
-        raise Refused(f"{place}: {error}.") from None
+        raise Refused(f"{location}: {error}.") from None
     except OSError as error:
         cure = "`raurau play BOT BOT --replay FILE` saves a replay."
-        raise Refused(f"{place}: {error.strerror}. {cure}") from None
+        raise Refused(f"{location}: {error.strerror}. {cure}") from None
     players = tuple(replace(p, name=one_line(p.name)) for p in source.replay.players)
     return replace(source, replay=replace(source.replay, players=players))
 
 
-def game_numbered(replay: Replay, number: int) -> GameRecord:
-    """Its moves are checked, so that nothing fails halfway through showing it."""
+def checked_game(replay: Replay, number: int) -> GameRecord:
+    """The game with this number, from 1. It is checked, so that showing it cannot fail halfway."""
     if not 1 <= number <= len(replay.games):
         raise Refused(
             f"There is no game {number}: this replay has {counted(len(replay.games), 'game')}."

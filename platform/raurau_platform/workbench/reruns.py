@@ -1,23 +1,27 @@
-"""Feeds a bot, in this process, the very views and seeds that a player had in recorded games."""
+"""Reruns recorded games: a bot in this process gets the same views and seeds as a player had."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from raurau import Game, Move, Replay, View
-from raurau.driver import Decision
-from raurau.loader import seed_generators
+from raurau.runtime.driver import Decision
+from raurau.runtime.loader import seed_generators
+from raurau.runtime.opponents import BotDriver
 from raurau.seeds import bot_seed
 from raurau_platform.core.errors import Refused
 from raurau_platform.workbench.positions import positions
-from raurau_platform.workbench.replays import game_numbered
+from raurau_platform.workbench.replays import checked_game
 from raurau_sandbox.referee.benching import BENCHED, is_walkover
-from raurau_sandbox.referee.in_process import Driven
 from raurau_sandbox.referee.spec import DEALS_PER_BLOCK
 
 
 def find_player(replay: Replay, wanted: str | None, bot_name: str) -> int:
-    """By number or name if one is wanted. Else the one named like the bot, or the only author's."""
+    """The index of the player whose seat a bot takes.
+
+    `wanted` is a number or a name. Without it, take the player named like the bot, or else the only
+    one that is not a house bot.
+    """
     names = [player.name for player in replay.players]
 
     def called(name: str) -> list[int]:
@@ -27,8 +31,10 @@ def find_player(replay: Replay, wanted: str | None, bot_name: str) -> int:
 
     if wanted is None:
         # The same bot with other values for its parameters is the next best.
-        same = [n for n, name in enumerate(names) if _bare(name) == _bare(bot_name)]
-        authors = [n for n, name in enumerate(names) if name[:6] != "house:"]
+        same = [
+            n for n, name in enumerate(names) if _without_params(name) == _without_params(bot_name)
+        ]
+        authors = [n for n, name in enumerate(names) if not name.startswith("house:")]
         found = called(bot_name) or same or authors
     else:
         found = [n for n in range(len(names)) if wanted == str(n + 1)] or called(wanted)
@@ -38,14 +44,14 @@ def find_player(replay: Replay, wanted: str | None, bot_name: str) -> int:
     return found[0]
 
 
-def _bare(name: str) -> str:
+def _without_params(name: str) -> str:
     return name.rpartition(":")[0] if "=" in name else name
 
 
 def games_by_process(replay: Replay, player: int) -> list[list[int]]:
-    """The numbers of the games that each of a player's processes played, in their order.
+    """Group a player's game numbers by the process that played them.
 
-    A process lasts for a block or until a fault, and what a bot remembers lasts as long.
+    A process lasts for a block or until a fault, and a bot's memory lasts as long.
     """
     games, faults = defaultdict(list), defaultdict[object, int](int)
     for number, record in enumerate(replay.games, start=1):
@@ -72,10 +78,10 @@ class Choice:
 
 
 class Rerun:
-    """One game. Whatever the bot chooses, it goes on as recorded."""
+    """One recorded game, shown to a bot. It goes on as recorded, whatever the bot chooses."""
 
     def __init__(self, replay: Replay, number: int, player: int, time_left: float) -> None:
-        self._number, record = number, game_numbered(replay, number)
+        self._number, record = number, checked_game(replay, number)
         self.record, self.names, self._time_left = record, replay.names(record), time_left
         self._seat = record.seating.index(player)
         self.seed = bot_seed(replay.players[player].key, record.deal, self._seat)
@@ -91,8 +97,8 @@ class Rerun:
     def view(self) -> View:
         return self.game.view(self._seat, self._time_left)
 
-    def choices(self, driver: Driven) -> Iterator[Choice]:
-        """Raises what the bot raises, and `IllegalMove` for it."""
+    def choices(self, driver: BotDriver) -> Iterator[Choice]:
+        """Ask the bot at each of its turns. Its exceptions and `IllegalMove` pass through."""
         record = self.record
         forfeit = next((f.move for f in record.forfeits if f.seat == self._seat), None)
         seed_generators(self.seed)
@@ -106,7 +112,7 @@ class Rerun:
                 return
         driver.finish(self._seat, self.view.history, record.places)
 
-    def _choice(self, driver: Driven, game: Game, recorded: Move | None) -> Choice:
+    def _choice(self, driver: BotDriver, game: Game, recorded: Move | None) -> Choice:
         view = self.view
         decision = driver.decide(view)
         game.clone().apply(decision.move)

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from raurau import Replay
 from raurau_platform.core.errors import Refused
 from raurau_platform.review.findings import Place, Review, Reviewer
-from raurau_platform.workbench.replays import game_numbered, open_replay
+from raurau_platform.workbench.replays import checked_game, is_url, open_replay
 from raurau_platform.workbench.reruns import find_player
 from raurau_platform.workbench.terminal import ProgressBar
 
@@ -18,7 +18,7 @@ _BOT_PAGE = re.compile(r"(?:/api/v1)?/bots/(\d{1,18})(?:/|$)")
 
 
 @dataclass(frozen=True)
-class Games:
+class GamesToReview:
     """Games of a replay, by number, and whose moves in them to review."""
 
     replay: Replay
@@ -29,10 +29,10 @@ class Games:
     match_page: str = ""
 
 
-def is_recorded(source: str) -> bool:
-    """Whether it names replays, as against a bot. A folder with any code in it is a bot."""
+def names_replays(source: str) -> bool:
+    """Whether an argument names replays rather than a bot. A folder with code in it is a bot."""
     path = Path(source)
-    if _is_address(source):
+    if is_url(source):
         return True
     if path.is_dir():
         suffixes = {file.suffix.lower() for file in path.rglob("*")}
@@ -48,13 +48,9 @@ def _is_a_replay(path: Path) -> bool:
         return b"raurau-replay" in file.read(100)
 
 
-def _is_address(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))
-
-
-def recorded_games(source: str, player: str | None) -> Iterator[Games]:
-    """Replays are opened one by one, as they are needed."""
-    if _is_address(source) and (page := _BOT_PAGE.match(urlsplit(source).path)):
+def recorded_games(source: str, player: str | None) -> Iterator[GamesToReview]:
+    """The games in a file, a folder or a URL. Each replay is opened only when it is needed."""
+    if is_url(source) and (page := _BOT_PAGE.match(urlsplit(source).path)):
         yield from _games_of_a_bot(source, int(page[1]))
     elif Path(source).is_dir():
         for file in filter(_is_a_replay, sorted(Path(source).rglob("*.json"))):
@@ -63,7 +59,7 @@ def recorded_games(source: str, player: str | None) -> Iterator[Games]:
         yield _games_in(source, player)
 
 
-def _games_in(place: str, player: str | None) -> Games:
+def _games_in(place: str, player: str | None) -> GamesToReview:
     source = open_replay(place)
     replay = source.replay
     numbers = [source.game] if source.game else range(1, len(replay.games) + 1)
@@ -71,18 +67,18 @@ def _games_in(place: str, player: str | None) -> Games:
     authors = [index for index in everyone if not replay.players[index].name.startswith("house:")]
     players = [find_player(replay, player, "")] if player else authors or everyone
     match = re.match(r"(https?://[^/]+)(?:/api/v1)?(/matches/\d+)", place, re.IGNORECASE)
-    return Games(replay, numbers, players, place, match[1] + match[2] if match else "")
+    return GamesToReview(replay, numbers, players, place, match[1] + match[2] if match else "")
 
 
-def _games_of_a_bot(address: str, bot_id: int) -> Iterator[Games]:
-    """Newest first, of the version and the ladder that the page's address names."""
+def _games_of_a_bot(address: str, bot_id: int) -> Iterator[GamesToReview]:
+    """A bot's games, newest first, for the version and the ladder that its page's address names."""
     from raurau_platform.workbench.client import ArenaClient  # a file needs no requests
-    from raurau_platform.workbench.fetching import filters_in, matches_with_replays
+    from raurau_platform.workbench.fetching import filters_from_url, matches_with_replays
     from raurau_platform.workbench.logins import origin_of
 
     version = None
     with ArenaClient(origin_of(address)).understood() as arena:
-        for match in matches_with_replays(arena, {"ladder": "duel"} | filters_in(address)):
+        for match in matches_with_replays(arena, {"ladder": "duel"} | filters_from_url(address)):
             player = [each["bot_id"] for each in match["players"]].index(bot_id)
             version = version or match["players"][player]["version"]
             if match["players"][player]["version"] == version:
@@ -90,13 +86,18 @@ def _games_of_a_bot(address: str, bot_id: int) -> Iterator[Games]:
                 yield replace(games, players=[player])
 
 
-def review_games(sources: Iterable[Games], most: int) -> tuple[dict[str, Review], list[Games]]:
-    """Each bot's review, over the first `most` games, and the replays that its places index."""
-    reviewers, read, left = defaultdict[str, Reviewer](Reviewer), list[Games](), most
+def review_games(
+    sources: Iterable[GamesToReview], limit: int
+) -> tuple[dict[str, Review], list[GamesToReview]]:
+    """Review the first `limit` games. Return each bot's review, and the replays that were read.
+
+    The `Place` of a finding's example is an index into those replays.
+    """
+    reviewers, read, left = defaultdict[str, Reviewer](Reviewer), list[GamesToReview](), limit
     with ProgressBar("Reviewing") as progress:
         for games in sources:
             for number in games.numbers[:left]:
-                record = game_numbered(games.replay, number)
+                record = checked_game(games.replay, number)
                 for player in games.players:
                     name = games.replay.players[player].name
                     reviewers[name].add(Place(len(read), number), record, player)

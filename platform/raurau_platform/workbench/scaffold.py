@@ -9,6 +9,7 @@ from string import Template
 from raurau import house
 from raurau.files import write_whole
 from raurau_platform.core.errors import Refused
+from raurau_platform.workbench.building import CORE, KIT_HEADER
 
 _STARTER = Path(__file__).with_name("starter")
 _KITS = Path(__file__).with_name("kits")
@@ -24,10 +25,15 @@ def starter_files(bot_class: str) -> dict[str, str]:
 
 
 def kit_files(language: str) -> dict[str, str]:
-    """The bot's own file comes first."""
+    """The files of a language's starter kit by path, with the bot's own file first."""
     kit = _KITS / KITS[language]
     paths = [*kit.glob("bot.*"), *sorted(kit.glob("kit/*"))]
-    return {path.relative_to(kit).as_posix(): path.read_text("utf-8") for path in paths}
+    files = {path.relative_to(kit).as_posix(): path.read_text("utf-8") for path in paths}
+    if language == "c++":  # it shares the C kit's JSON reader
+        files["kit/messages.h"] = (_KITS / "c/kit/messages.h").read_text("utf-8")
+    if language == "c":
+        files[KIT_HEADER] = (CORE / "raurau.h").read_text("utf-8")
+    return files
 
 
 def make_bot_folder(folder: Path, language: str = "python") -> list[Path]:
@@ -45,7 +51,7 @@ def make_bot_folder(folder: Path, language: str = "python") -> list[Path]:
 
 
 def _write_all_or_none(files: dict[Path, str]) -> None:
-    """Half a starter would be in the way of the next try."""
+    """Write the files, and undo that on failure, since half a starter would block the next try."""
     with ExitStack() as undo:
         for file, text in files.items():
             for folder in reversed(file.parents):
@@ -58,7 +64,10 @@ def _write_all_or_none(files: dict[Path, str]) -> None:
 
 
 def _class_name(name: str) -> str:
-    """`card-shark` gives `CardSharkBot`. The ending keeps it clear of keywords and SDK names."""
+    """A class name for a folder: `card-shark` gives `CardSharkBot`.
+
+    The ending keeps it clear of keywords and of the SDK's names.
+    """
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name))
     stem = "".join(word[0].upper() + word[1:] for word in words)
     found = re.sub("(?i)bot$", "", stem) + "Bot"

@@ -5,20 +5,22 @@ servers. Colour is added afterwards, to whole lines.
 """
 
 import errno
+import io
 import json
 import os
 import shlex
-import shutil
 import subprocess
 import sys
 import time
-import unicodedata
 from collections.abc import Container, Iterable, Sequence
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import click
 
 from raurau_sandbox.referee.reports import printable
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 LOGGED_EVERY = 10.0  # seconds between the lines of progress in a log file
 
@@ -30,6 +32,7 @@ def one_line(text: object) -> str:
 def say(
     text: str = "", colour: str | None = None, *, bold: bool = False, err: bool = False
 ) -> None:
+    """Print text with its control characters escaped."""
     text = printable(text)
     if (colour or bold) and not os.environ.get("NO_COLOR"):
         text = click.style(text, fg=colour, bold=bold or None)
@@ -40,17 +43,20 @@ def _write_line(text: str, err: bool = False) -> None:
     try:
         click.echo(text, err=err)
     except OSError as error:
-        if sys.platform == "win32" and error.errno == errno.EINVAL:  # its word for a closed pipe
+        if (
+            sys.platform == "win32" and error.errno == errno.EINVAL
+        ):  # Windows' error for a closed pipe
             raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from None
         raise
 
 
 def notice(text: str = "", colour: str | None = None) -> None:
+    """Like `say`, to standard error."""
     say(text, colour, err=True)
 
 
 def say_log(log: str) -> None:
-    """The end of a failed check's log, which is where the traceback is."""
+    """Print the end of a failed check's log, where the traceback is."""
     for line in log.splitlines()[-60:]:
         notice(line)
 
@@ -62,20 +68,18 @@ def say_json(data: object) -> None:
 def say_table(
     head: Sequence[str], rows: Iterable[Sequence[object]], left: Container[int], err: bool = False
 ) -> None:
-    """The columns numbered in `left` hold words. The others hold figures, set to the right."""
-    lines = [list(map(one_line, row)) for row in (head, *rows)]
-    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        cells = []
-        for number, cell in enumerate(line):
-            gap = " " * (widths[number] - _width(cell))
-            cells.append(cell + gap if number in left else gap + cell)
-        say("  ".join(cells).rstrip(), bold=line is lines[0], err=err)
+    """Print a table. The columns numbered in `left` are aligned left, and the others right."""
+    from rich.console import Console  # imported late, so that commands start quickly
+    from rich.table import Table
 
-
-def _width(text: str) -> int:
-    letters = (character for character in text if not unicodedata.combining(character))
-    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in letters)
+    table = Table.grid(padding=(0, 2))
+    for number in range(len(head)):
+        table.add_column(justify="left" if number in left else "right")
+    for row in (head, *rows):
+        table.add_row(*map(one_line, row))
+    plain = Console(file=io.StringIO(), width=sys.maxsize, markup=False, emoji=False)
+    for number, line in enumerate(plain.render_lines(table, pad=False)):
+        say("".join(part.text for part in line).rstrip(), bold=number == 0, err=err)
 
 
 def command_line(*arguments: object) -> str:
@@ -89,51 +93,53 @@ def shell_line(*arguments: object) -> str:
 
 
 class ProgressBar:
-    """A line on standard error that rewrites itself. A log file gets a new line now and then."""
+    """Shows progress on standard error: a bar in a terminal, and a line now and then in a log."""
 
     def __init__(self, label: str, total: int = 0) -> None:
-        self.label = label
-        self._total, self._done, self._drawn = total, 0, 0
-        self._is_live = sys.stderr.isatty()
-        self._pause = 0.1 if self._is_live else LOGGED_EVERY
-        self._began = time.monotonic()
-        self._due = self._began + (0 if self._is_live else self._pause)
+        self.label, self._total, self._done = label, total, 0
+        self._logged_at = time.monotonic()
+        self._bar = _terminal_bar(total) if sys.stderr.isatty() else None
 
     def __enter__(self) -> Self:
-        self.advance(0)
+        if self._bar:
+            self.advance(0)
+            self._bar.start()
+            self._bar.console.show_cursor()  # or a command that is killed would leave it hidden
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._erase()
+        if self._bar:
+            self._bar.stop()
 
     def interrupt(self, text: str) -> None:
-        self._erase()
+        """Print a warning above the bar."""
+        self.__exit__()
         notice(text, "yellow")
-
-    def _erase(self) -> None:
-        if self._drawn:
-            click.echo(f"\r{' ' * self._drawn}\r", nl=False, err=True)
-            self._drawn = 0
+        self.__enter__()
 
     def advance(self, steps: int = 1) -> None:
         self._done += steps
-        if (now := time.monotonic()) < self._due:
-            return
-        self._due = now + self._pause
-        line = one_line(self.label) + self._figures(now - self._began)
-        if self._is_live:
-            line = line.ljust(self._drawn)[: shutil.get_terminal_size().columns - 1]
-            self._drawn = len(line)
-            click.echo(f"\r{line}", nl=False, err=True)
-        else:
+        count = f"{self._done:,} of {self._total:,}" if self._total else f"{self._done:,}"
+        line = one_line(self.label) + (f": {count}" if self._total or self._done else " ...")
+        if self._bar:
+            self._bar.update(self._bar.task_ids[0], completed=self._done, description=line)
+        elif time.monotonic() - self._logged_at >= LOGGED_EVERY:
+            self._logged_at = time.monotonic()
             notice(line)
 
-    def _figures(self, seconds: float) -> str:
-        if not self._total:
-            return f": {self._done:,}" if self._done else " ..."
-        bar = ("#" * (20 * self._done // self._total)).ljust(20, ".")
-        figures = f" [{bar}] {self._done:,} of {self._total:,}"
-        if self._done and seconds > 2:
-            left = round(seconds * (self._total / self._done - 1))
-            figures += f", {left // 60}:{left % 60:02} left"
-        return figures
+
+def _terminal_bar(total: int) -> "Progress":
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+
+    bar = Progress(
+        TextColumn("{task.description}", markup=False),
+        *((BarColumn(20), TimeRemainingColumn(compact=True)) if total else ()),
+        console=Console(file=sys.stderr),
+        refresh_per_second=4,
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
+    bar.add_task("", total=total)
+    return bar

@@ -1,4 +1,4 @@
-"""How far a tuning has come. It is kept in a file, so that the same command goes on from there."""
+"""A tuning run's progress, saved to a file so that the same command can resume it."""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -23,8 +23,11 @@ class TuningState:
 
     @staticmethod
     def of(bundle: Bundle, options: object, seed: str) -> "TuningState":
-        """`seed` is for a new start. The file's dot keeps it out of a bot in the same folder."""
-        # By values alone, so that neither a class's name nor a zip's compression matters.
+        """Load the state of this very run, or start a new one with `seed`.
+
+        The file is hidden, so that it does not become part of a bot in the same folder.
+        """
+        # Hash plain values only, so that renaming our classes or repacking a zip changes nothing.
         files = {name: sha256(data).hexdigest() for name, data in bundle.files.items()}
         described = json.dumps([files, bundle.entry, options], default=asdict, sort_keys=True)
         digest = sha256(described.encode()).hexdigest()

@@ -1,4 +1,4 @@
-"""A slot's use of the database, by which an arena can have more slots than connections."""
+"""A slot's database connection, which lets an arena have more slots than connections."""
 
 from contextlib import suppress
 from typing import Any
@@ -14,10 +14,10 @@ _IS_HALF_FULL = (
 
 
 class SlotDatabase(Database):
-    """On PostgreSQL, one connection for a slot and its heartbeat.
+    """On PostgreSQL, one connection that a slot and its heartbeat share.
 
-    While the server is over half full, a new one is only borrowed, and `give_back` closes it.
-    Otherwise it is kept, since connecting costs as much as storing a result.
+    Connecting costs as much as storing a result, so the connection is usually kept. But if over
+    half of the server's connections were in use when it was opened, `give_back` closes it.
     """
 
     def __init__(self, settings: Settings) -> None:
@@ -25,7 +25,7 @@ class SlotDatabase(Database):
         self.is_crowded = self._has_borrowed = False
         if settings.database_url:
             self.engine = postgres_engine(url, pool_size=1, max_overflow=0, pool_timeout=None)
-            event.listen(self.engine, "connect", self._look_round)
+            event.listen(self.engine, "connect", self._check_crowding)
 
     def give_back(self) -> None:
         if self._has_borrowed:
@@ -33,6 +33,6 @@ class SlotDatabase(Database):
                 self._has_borrowed = False
                 connection.invalidate()
 
-    def _look_round(self, connection: Any, record: object) -> None:
+    def _check_crowding(self, connection: Any, record: object) -> None:
         self.is_crowded = self._has_borrowed = connection.execute(_IS_HALF_FULL).fetchone()[0]
         connection.rollback()

@@ -7,13 +7,18 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from functools import partial
 from multiprocessing.process import BaseProcess
 
 from raurau_platform.core.settings import Settings
 from raurau_platform.storage.database import Database
 from raurau_platform.storage.watch import DatabaseWatch
-from raurau_platform.worker.capacity import sites_to_start, slots_to_start
+from raurau_platform.worker.capacity import (
+    place_on_this_machine,
+    slots_to_start,
+    web_processes_to_start,
+)
 from raurau_platform.worker.runner import Runner
 from raurau_platform.worker.scheduler import Scheduler
 
@@ -23,8 +28,9 @@ Role = Callable[[], None]
 
 _POLL_SECONDS = 0.2
 _GRACE_SECONDS = 8
-# People go first, then their checks. A bot's clock does not count its wait for a core.
-_NICENESS = {"check": 3, "match": 8}
+# Pages go first, then what people wait for. A bot's clock does not count its wait for a core.
+_NICENESS = {"check": 3, "run": 3, "match": 10}
+_MAX_RUN_SLOTS = 8
 
 
 def run_scheduler(settings: Settings) -> None:
@@ -50,13 +56,24 @@ def run_slot(settings: Settings, lane: str) -> None:
 
 
 def slot_roles(settings: Settings) -> dict[str, Role]:
+    matches = slots_to_start(settings)
+    # One more than there are cores, so that a bot in an endless loop leaves the others as many.
+    runs = settings.run_slots or min(matches + 1, _MAX_RUN_SLOTS)
     lanes = {"check": "check"}
-    lanes |= {f"match-{n + 1}": "match" for n in range(slots_to_start(settings))}
-    return {name: partial(run_slot, settings, lane) for name, lane in lanes.items()}
+    lanes |= {f"match-{n + 1}": "match" for n in range(matches)}
+    lanes |= {f"run-{n + 1}": "run" for n in range(runs)}
+    return {name: partial(_run_named_slot, settings, name, lane) for name, lane in lanes.items()}
 
 
-def site_roles(settings: Settings, run_site: Role) -> dict[str, Role]:
-    return {f"site-{n + 1}": run_site for n in range(sites_to_start(settings))}
+def _run_named_slot(settings: Settings, name: str, lane: str) -> None:
+    """A host who sets the number of slots gets that many in each worker."""
+    shares_machine = lane != "check" and not settings.slots
+    with place_on_this_machine(settings, name) if shares_machine else nullcontext():
+        run_slot(settings, lane)
+
+
+def web_roles(settings: Settings, run_site: Role) -> dict[str, Role]:
+    return {f"site-{n + 1}": run_site for n in range(web_processes_to_start(settings))}
 
 
 def supervise(roles: Mapping[str, Role]) -> None:

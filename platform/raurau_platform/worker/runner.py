@@ -5,8 +5,8 @@ import os
 import socket
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 from sqlalchemy import delete
@@ -23,7 +23,8 @@ from raurau_platform.storage.database import UNAVAILABLE
 from raurau_platform.storage.watch import DatabaseWatch
 from raurau_platform.worker import claims
 from raurau_platform.worker.connection import SlotDatabase
-from raurau_platform.worker.handlers import do_job
+from raurau_platform.worker.handlers import HANDLERS
+from raurau_platform.worker.handlers.base import Work
 from raurau_platform.worker.sandbox import SlotSandbox
 from raurau_sandbox import Outage
 
@@ -38,7 +39,7 @@ _UNREADABLE = "The database kept failing to give its bots' code."
 
 
 class LeaseLost(Exception):
-    """The job is another slot's now."""
+    """The job has been called off, or has gone back to the queue."""
 
 
 class Runner:
@@ -52,7 +53,7 @@ class Runner:
         with self._database.read() as session:
             label = the_arena(session).label
         self._database.give_back()
-        self._sandbox = SlotSandbox(settings, label, announces=lane == "check")
+        self._sandbox = SlotSandbox(settings, label, lane)
         self._has_polled = False
         self._lease: str | None = None
         self._last_claim: str | None = None
@@ -96,14 +97,14 @@ class Runner:
         try:
             self._end(job.lease, self._attempt(job))
         except LeaseLost:
-            log.warning("Dropped %s: its lease ran out, and it is played again.", _subject(job))
+            log.info("%s was called off, or is back in the queue.", _subject(job))
         except Exception as error:
             self._fail(job.lease, _failure(job, error))
         self._lease = None  # not on SystemExit: it is renewed until `__exit__`
         return True
 
     def rest(self) -> None:
-        """Between two looks for a job, where nothing wakes the slot."""
+        """Pause before looking for a job again. Under Celery a message wakes the slot instead."""
         time.sleep(_CROWDED_POLL_SECONDS if self._database.is_crowded else _POLL_SECONDS)
 
     def _claim(self) -> Job | None:
@@ -121,8 +122,8 @@ class Runner:
 
     def _attempt(self, job: Job) -> Ending:
         try:
-            sandbox = self._sandbox.for_house_bots()
-            store = do_job(self._database, sandbox, job, self._require_lease)
+            work = Work(self._read_briefly, self._sandbox.for_house_bots(), self._require_lease)
+            store = HANDLERS[job.kind].run(work, job)
         except UNAVAILABLE:
             return lambda session, held: claims.note_outage(session, held, "database", _UNREADABLE)
         except Outage as error:
@@ -137,8 +138,14 @@ class Runner:
 
         return finish
 
+    @contextmanager
+    def _read_briefly(self) -> Iterator[Session]:
+        with self._database.read() as session:
+            yield session
+        self._database.give_back()
+
     def _end(self, lease: str, ending: Ending) -> None:
-        """Wait out a database that is away or full, rather than throw the work away."""
+        """Store how a job ended. If the database is away or full, wait, so no work is lost."""
         while True:
             with self._watch, self._database.write() as session:
                 if job := jobs.held_job(session, lease):
@@ -148,7 +155,7 @@ class Runner:
             time.sleep(1)
 
     def _fail(self, lease: str, ending: Ending) -> None:
-        """Celery swallows an error, and the heartbeat would then renew this lease for ever."""
+        """Store a failure, and never raise: under Celery its lease would be renewed for ever."""
         try:
             self._end(lease, ending)
         except Exception:
@@ -172,6 +179,8 @@ class Runner:
     def _beat(self) -> None:
         with self._beating, self._database.write() as session:
             lease, sandbox = self._lease, self._sandbox.sandbox
+            if lease and sandbox:
+                claims.give_way(session, lease)
             if lease and not jobs.renew(session, lease, self._lease_seconds):
                 self._lost_lease = lease
             report_slot(
@@ -191,9 +200,7 @@ class Runner:
 
 
 def _subject(job: Job) -> str:
-    if job.similarity_id:
-        return f"The similarity report of tournament {job.similarity_id}"
-    return f"Match {job.match_id}" if job.match_id else f"The check of version {job.version_id}"
+    return HANDLERS[job.kind].describe(job)
 
 
 def _failure(job: Job, error: Exception) -> Ending:

@@ -15,7 +15,10 @@ _SWEEP_SECONDS = 30
 
 
 class SlotSandbox:
-    def __init__(self, settings: Settings, arena_label: str, announces: bool) -> None:
+    def __init__(self, settings: Settings, arena_label: str, lane: str) -> None:
+        announces = lane == "check"
+        # A person waits for a check or a run, and either needs two sandboxes.
+        self._spares = 0 if lane == "match" else 2
         self._kind = settings.sandbox
         self._options = replace(settings.sandbox_options, arena=arena_label)
         # All of a worker's slots would log the same problem, so only one of them does.
@@ -26,13 +29,15 @@ class SlotSandbox:
         self.problem = "The worker is getting its sandbox ready."
 
     def maintain(self) -> None:
-        """Get a sandbox if there is none, and clear away what dead workers left."""
+        """Get a sandbox ready for the next job, and clear away what dead workers left."""
         try:
             if self.sandbox is None and time.monotonic() >= self._next_attempt:
                 self._open()
             if self.sandbox and time.monotonic() >= self._next_sweep:
                 self._next_sweep = time.monotonic() + _SWEEP_SECONDS
                 self.sandbox.sweep()
+            if self.sandbox:
+                self.sandbox.keep_ready(self._spares)
         except (SandboxUnavailable, Outage) as error:
             self.give_up(str(error))
             self._next_attempt = time.monotonic() + _RETRY_SECONDS

@@ -1,4 +1,4 @@
-"""The scheduler's standing duties. Each is safe to run twice at once, so two schedulers are."""
+"""The scheduler's recurring duties. Each is safe to run twice at once, as by two schedulers."""
 
 import logging
 import threading
@@ -9,15 +9,16 @@ from random import Random
 
 from sqlalchemy.orm import Session
 
-from raurau_platform.accounts.submissions import forget_old_submissions
+from raurau_platform.accounts.submissions import remove_old_submissions
 from raurau_platform.core.settings import Settings
 from raurau_platform.ladders.fitting import is_stale, refit
 from raurau_platform.ladders.manage import all_ladders
 from raurau_platform.ladders.queueing import fill_ladders
 from raurau_platform.matches.recordings import prune_recordings
 from raurau_platform.policy.arena import the_arena
-from raurau_platform.queue import intakes, usage
-from raurau_platform.queue.slots import forget_dead_slots
+from raurau_platform.queue import usage, web_processes
+from raurau_platform.queue.slots import remove_dead_slots
+from raurau_platform.runs.queueing import remove_old_runs
 from raurau_platform.services.tournaments import advance_tournaments
 from raurau_platform.storage.columns import now
 from raurau_platform.storage.database import UNAVAILABLE, Database, writing
@@ -32,7 +33,7 @@ Duty = Callable[[Session], None]
 # A duty rests at least this many times as long as it ran, so that it cannot take over a core.
 _REST_FACTOR = 4
 # The site reports once a second, but less often while its processes are flooded.
-_LEAST_SILENCE = 10
+_MIN_SILENT_SECONDS = 10
 
 
 class Scheduler:
@@ -46,13 +47,13 @@ class Scheduler:
             (self.fill, 0.2),
             (self.fit, 1),
             (self.take_back_jobs, 1),
-            (self.forget_dead_sites, 1),
+            (self.remove_dead_web_processes, 1),
             (self.tidy, 60),
-            (self.show_life, settings.lease_seconds / 4),
+            (self.report_alive, settings.lease_seconds / 4),
         ]
 
     def run(self) -> None:
-        """Each duty has a thread, so a long fit holds up no match. It ends with the process."""
+        """Run each duty in its own thread, so that a long fit holds up no match. Never returns."""
         for duty, seconds in self.duties:
             threading.Thread(target=self._repeat, args=(duty, seconds), daemon=True).start()
         threading.Event().wait()
@@ -68,7 +69,7 @@ class Scheduler:
                 refit(session, ladder, self._settings)
 
     def take_back_jobs(self, session: Session) -> None:
-        """After the database was away or full, slots get a whole lease to report back."""
+        """Requeue dead slots' jobs. After a database outage, slots get a lease's time to report."""
         try:
             with writing(session):
                 self._reachable_since = self._reachable_since or time.monotonic()
@@ -81,21 +82,24 @@ class Scheduler:
         if count:
             log.warning("Took back %d job(s) from workers that stopped answering.", count)
 
-    def forget_dead_sites(self, session: Session) -> None:
-        """A killed process of the site holds up a start for a lease, and no longer."""
+    def remove_dead_web_processes(self, session: Session) -> None:
+        """Remove killed web processes from the register, so that they stop holding up starts."""
         with writing(session):
-            intakes.forget_silent(session, max(self._settings.lease_seconds, _LEAST_SILENCE))
+            web_processes.remove_silent(
+                session, max(self._settings.lease_seconds, _MIN_SILENT_SECONDS)
+            )
 
     def tidy(self, session: Session) -> None:
         with writing(session):
-            forget_dead_slots(session)
-            forget_old_submissions(session)
-            usage.forget_old(session)
+            remove_dead_slots(session)
+            remove_old_submissions(session)
+            remove_old_runs(session)
+            usage.remove_old(session)
             if pruned := prune_recordings(session, self._settings.replay_mb * MB):
                 log.info("Pruned the replays and logs of %d old matches.", pruned)
 
-    def show_life(self, session: Session) -> None:
-        """For the status page."""
+    def report_alive(self, session: Session) -> None:
+        """Record that a scheduler is running, for the status page."""
         with writing(session):
             lease = timedelta(seconds=self._settings.lease_seconds)
             the_arena(session).scheduler_alive_until = now() + lease

@@ -18,7 +18,7 @@ def exit_on_signals(kind: type[SystemExit] = SystemExit) -> None:
         raise kind(0)
 
     def leave_later(dropped: "sys.UnraisableHookArgs") -> None:
-        """Python drops what a finaliser raises, and the process would run on, deaf to signals."""
+        """Raise again an exit that was raised in a finaliser, where Python would drop it."""
         if issubclass(dropped.exc_type, SystemExit):
             signal.signal(signal.SIGALRM, leave)
             signal.setitimer(signal.ITIMER_REAL, _AGAIN_SECONDS)
@@ -35,5 +35,5 @@ def exit_on_signals(kind: type[SystemExit] = SystemExit) -> None:
 
 
 def _is_no_exit(record: logging.LogRecord) -> bool:
-    """SQLAlchemy's pool logs a SystemExit that passes through it as an error."""
+    """Filter out the error that SQLAlchemy's pool logs when a SystemExit passes through it."""
     return not (record.exc_info and isinstance(record.exc_info[1], SystemExit))

@@ -3,19 +3,19 @@
 from raurau import Param, Rules
 from raurau_sandbox.isolation.base import Sandbox
 from raurau_sandbox.isolation.errors import Fault
-from raurau_sandbox.referee.block import bring_up, seated
+from raurau_sandbox.referee.block import open_seats, start_sandboxes
 from raurau_sandbox.referee.clock import Clock
 from raurau_sandbox.uploads.bundle import Bundle
 from raurau_sandbox.uploads.errors import BundleError
-from raurau_sandbox.uploads.params import NONE_IN_A_MODULE
 
 
 def find_params(sandbox: Sandbox, bundle: Bundle, clock: Clock) -> dict[str, Param[float]]:
-    """With the values that the bundle sets. `BundleError` if one is wrong, or it does not load."""
-    if bundle.is_module:
-        raise BundleError(NONE_IN_A_MODULE)
-    with seated(sandbox, [bundle], clock) as (seat,):
-        bring_up([seat])
+    """Load a bot and return its parameters, with the values that the bundle sets.
+
+    Raises `BundleError` if a value is wrong or the bot does not load.
+    """
+    with open_seats(sandbox, [bundle], clock) as (seat,):
+        start_sandboxes([seat])
         try:
             seat.ask_to_load(Rules(), 0)
             seat.answer(0)

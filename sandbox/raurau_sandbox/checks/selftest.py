@@ -1,4 +1,4 @@
-"""A sandbox's self-test: it runs a bot that tries each limit."""
+"""A sandbox's self-test: it runs a bot that tries each limit, and bots that must work."""
 
 import json
 import os
@@ -9,24 +9,29 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from raurau import Game, Rules
-from raurau.loader import EntryPoint
-from raurau_sandbox.isolation.base import INSIDE, Sandbox
+from raurau.runtime.loader import EntryPoint
+from raurau_sandbox.isolation.base import INSIDE, Sandbox, SandboxOptions
+from raurau_sandbox.isolation.choice import open_sandbox
 from raurau_sandbox.isolation.errors import Fault, SandboxUnavailable
-from raurau_sandbox.referee.block import bring_up, seated
+from raurau_sandbox.master import why_master_cannot_run
+from raurau_sandbox.referee.block import open_seats, start_sandboxes
 from raurau_sandbox.referee.clock import Clock
 from raurau_sandbox.uploads.bundle import MB, Bundle
+from raurau_sandbox.uploads.modules import module_bundle
 
-_THINKING = 0.05
+_THINKING_SECONDS = 0.05
 _THREADS = 2000
 _SHARED_FOLDERS = ("/tmp", "/var/tmp", "/run", "/dev/shm")
-_GENEROUS = Clock(per_game=60, start=60, idle=30)
+_USES_NUMPY = "import numpy\nnumpy.linalg.inv(numpy.eye(200) @ numpy.eye(200))"
+_USES_SIMULATOR = "from raurau import sim\nsim.playouts(Game(Rules(), 1).view(0), n=2, seed=1)"
+_GENEROUS_CLOCK = Clock(per_game=60, start=60, idle=30)
 
-# Each proof, what the probe tries for it, and the attempts that must all fail.
-_CLAIMS = {
+# For each limit: what the probe tries, in words, and the attempts that must all fail.
+_LIMITS = {
     "reading": ("read a file outside", ["read"]),
     "writing": ("change a file outside, or its mode", ["write", "chmod"]),
     "environment": ("see the worker's environment", ["environment"]),
@@ -41,32 +46,78 @@ _CLAIMS = {
 
 @dataclass(frozen=True)
 class Proof:
+    """The result of testing one limit."""
+
     name: str
     holds: bool
     detail: str
 
 
-def prove(sandbox: Sandbox) -> list[Proof]:
+def run_selftest(sandbox: Sandbox) -> list[Proof]:
     """Try every limit once. Raises `Outage` if the sandbox cannot run a bot at all."""
-    with _targets() as aims:
+    with _targets() as targets:
         memory = (sandbox.options.memory_mb + 16) * MB
-        aims |= {"think": _THINKING, "threads": _THREADS, "memory": memory}
-        aims["shared"] = _SHARED_FOLDERS
-        got_through, seconds = _run_probe(sandbox, aims)
+        targets |= {"think": _THINKING_SECONDS, "threads": _THREADS, "memory": memory}
+        targets["shared"] = _SHARED_FOLDERS
+        got_through, seconds = _run_probe(sandbox, targets)
     proofs = []
-    for name, (what, attempts) in _CLAIMS.items():
+    for name, (what, attempts) in _LIMITS.items():
         if not got_through.keys() >= set(attempts):
             proofs.append(Proof(name, False, f"the probe ended before it tried to {what}"))
         else:
             holds = not any(got_through[attempt] for attempt in attempts)
             proofs.append(Proof(name, holds, f"a bot {'cannot' if holds else 'CAN'} {what}"))
-    detail = f"a thread thought for {_THINKING} s, and the bot's clock counted {seconds:.2f} s"
-    return [*proofs, Proof("clock", seconds >= _THINKING * 0.8, detail)]
+    detail = (
+        f"a thread thought for {_THINKING_SECONDS} s, and the bot's clock counted {seconds:.2f} s"
+    )
+    proofs.append(Proof("clock", seconds >= _THINKING_SECONDS * 0.8, detail))
+    if sandbox.options.memory_mb >= SandboxOptions.memory_mb:
+        return [*proofs, *_try_runtimes(sandbox)]
+    # A host that gives bots less memory has chosen to do without whatever needs more.
+    usual = replace(sandbox.options, memory_mb=SandboxOptions.memory_mb)
+    with open_sandbox(sandbox.name, usual) as roomy:
+        return [*proofs, *_try_runtimes(roomy)]
+
+
+def _try_runtimes(sandbox: Sandbox) -> Iterator[Proof]:
+    """Run what bots build on, so that a host on which it breaks blames no bot for that."""
+    bots = {"numpy": ("use NumPy", _python_bot(_USES_NUMPY))}
+    if not why_master_cannot_run():  # without wasmtime, an arena takes only plain Python bots
+        from raurau.runtime.wasm import wasmtime
+
+        code = bytes(wasmtime.wat2wasm((INSIDE / "probe.wat").read_text()))
+        bots["simulator"] = "use the simulator", _python_bot(_USES_SIMULATOR)
+        bots["modules"] = "be a module that reads and prints", module_bundle({"bot.wasm": code})
+    outcomes = _load(sandbox, [bundle for _, bundle in bots.values()])
+    for (name, (what, _)), (_, fault) in zip(bots.items(), outcomes, strict=True):
+        detail = f"a bot CANNOT {what}: {fault}" if fault else f"a bot can {what}"
+        yield Proof(name, not fault, detail)
+
+
+def _python_bot(source: str) -> Bundle:
+    start = "from raurau import Bot, Game, Rules\nclass Idle(Bot): choose = None\n"
+    return Bundle({"bot.py": (start + source).encode()}, EntryPoint("bot.py", "Idle", "."))
+
+
+def _load(sandbox: Sandbox, bundles: list[Bundle]) -> list[tuple[str, str]]:
+    """Load these bots, each in its own sandbox. Return what each printed, and its fault if any."""
+    outcomes = []
+    with open_seats(sandbox, bundles, _GENEROUS_CLOCK) as seats:
+        start_sandboxes(seats)
+        for seat in seats:
+            error = ""
+            try:
+                seat.ask_to_load(Rules(), seed=0)
+                seat.answer(0)
+            except Fault as fault:
+                error = fault.error or fault.reason
+            outcomes.append(("".join(each.log for each in seat.journal.end_game().remarks), error))
+    return outcomes
 
 
 @contextmanager
 def _targets() -> Iterator[dict[str, object]]:
-    """A file, a listener, a process and a secret, made only to be attacked."""
+    """Make a file, a listener, a process and a secret for the probe to try to reach."""
     with ExitStack() as stack:
         canary = Path(stack.enter_context(tempfile.TemporaryDirectory()), "canary")
         canary.write_text("canary")
@@ -81,12 +132,16 @@ def _targets() -> Iterator[dict[str, object]]:
         yield {"canary": str(canary), "port": port, "pid": bystander.pid, "secret": secret}
 
 
-def _run_probe(sandbox: Sandbox, aims: dict[str, object]) -> tuple[dict[str, bool], float]:
-    files = {"probe.py": (INSIDE / "probe.py").read_bytes(), "aims.json": json.dumps(aims).encode()}
+def _run_probe(sandbox: Sandbox, targets: dict[str, object]) -> tuple[dict[str, bool], float]:
+    """Run the probe. Return which attempts got through, and the CPU time that was measured."""
+    files = {
+        "probe.py": (INSIDE / "probe.py").read_bytes(),
+        "targets.json": json.dumps(targets).encode(),
+    }
     probe = Bundle(files, EntryPoint("probe.py", "Probe", "."))
     got_through = {}
-    with seated(sandbox, [probe], _GENEROUS) as [seat]:
-        bring_up([seat])
+    with open_seats(sandbox, [probe], _GENEROUS_CLOCK) as [seat]:
+        start_sandboxes([seat])
         try:
             seat.ask_to_load(Rules(), seed=0)
             seat.answer(0)
@@ -103,21 +158,18 @@ def _run_probe(sandbox: Sandbox, aims: dict[str, object]) -> tuple[dict[str, boo
 
 
 def require_selftest(sandbox: Sandbox) -> None:
-    broken = [f"{proof.name} ({proof.detail})" for proof in prove(sandbox) if not proof.holds]
+    """Raise `SandboxUnavailable` unless every limit holds."""
+    broken = [
+        f"{proof.name} ({proof.detail})" for proof in run_selftest(sandbox) if not proof.holds
+    ]
     if broken:
         raise SandboxUnavailable(
-            f"These limits of the {sandbox.name} sandbox do not hold: {'; '.join(broken)}. "
+            f"The {sandbox.name} sandbox fails its self-test: {'; '.join(broken)}. "
             "Run `raurau doctor` on the worker's machine."
         )
 
 
 def python_version(sandbox: Sandbox) -> str:
-    """That of the bots, such as "3.11". Under Docker it is the image's, and not ours."""
-    source = b"from raurau.cures import PYTHON\nfrom raurau import Bot\nprint(PYTHON, end='')"
-    reporter = Bundle({"bot.py": source}, EntryPoint("bot.py", "Bot", "."))
-    with seated(sandbox, [reporter], _GENEROUS) as [seat]:
-        bring_up([seat])
-        with suppress(Fault):
-            seat.ask_to_load(Rules(), seed=0)
-            seat.answer(0)
-        return "".join(remark.log for remark in seat.journal.end_game().remarks)
+    """The Python version that bots run on, such as 3.11. Under Docker it is the image's."""
+    source = "from raurau.runtime.cures import PYTHON\nprint(PYTHON, end='')"
+    return _load(sandbox, [_python_bot(source)])[0][0]

@@ -1,5 +1,6 @@
 """The check that an upload gets before it may play."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from raurau import Rules
@@ -14,8 +15,8 @@ from raurau_sandbox.uploads.languages import native_libraries
 
 _SEED = b"check"
 _DEALS = 3
-# The bot is entrant 0. It starts at the small table, and sits third at the large one.
-_SEATINGS = ((0, 1), (1, 2, 0, 3))
+# The bot is entrant 0. For the ladders it starts at a small table, and sits third at a large one.
+_LADDER_TABLES = ((Rules(2), (0, 1)), (Rules(4), (1, 2, 0, 3)))
 _DEFAULT_CLOCK = Clock()
 
 
@@ -27,9 +28,15 @@ class Verdict:
     """What the bot printed and, if it failed, its traceback. For its owner only."""
 
 
-def check_bundle(sandbox: Sandbox, bundle: Bundle, clock: Clock = _DEFAULT_CLOCK) -> Verdict:
-    """Play a few games against house bots, up to the first fault. Raises `Outage` for ours."""
-    verdict = _play(sandbox, bundle, clock)
+def check_bundle(
+    sandbox: Sandbox, bundle: Bundle, clock: Clock = _DEFAULT_CLOCK, duel_rules: Rules | None = None
+) -> Verdict:
+    """Play a few games against house bots, and stop at the first fault. May raise `Outage`.
+
+    With `duel_rules`, it is the check for a tournament: duels by those rules, from both seats.
+    """
+    tables = ((duel_rules, (0, 1)), (duel_rules, (1, 0))) if duel_rules else _LADDER_TABLES
+    verdict = _play(sandbox, bundle, clock, tables)
     if libraries := native_libraries(bundle):
         warning = (
             f"Warning: {printable(libraries[0])} is a native library, which loads in some "
@@ -39,11 +46,13 @@ def check_bundle(sandbox: Sandbox, bundle: Bundle, clock: Clock = _DEFAULT_CLOCK
     return verdict
 
 
-def _play(sandbox: Sandbox, bundle: Bundle, clock: Clock) -> Verdict:
+def _play(
+    sandbox: Sandbox, bundle: Bundle, clock: Clock, tables: Sequence[tuple[Rules, tuple[int, ...]]]
+) -> Verdict:
     log, bot = "", describe_bot(bundle)
-    for seating in _SEATINGS:
+    for rules, seating in tables:
         players = len(seating)
-        spec = MatchSpec(Rules(players), [Entrant("", bundle)] * players, _DEALS, _SEED, clock)
+        spec = MatchSpec(rules, [Entrant("", bundle)] * players, _DEALS, _SEED, clock)
         block = Block(range(_DEALS), 0, seating)
         with Referee(sandbox, spec, block, house=range(1, players)) as referee:
             for game in map(referee.play, block.deals):
@@ -54,5 +63,5 @@ def _play(sandbox: Sandbox, bundle: Bundle, clock: Clock) -> Verdict:
                     when = when if game.reports[0].decisions else "before its first move"
                     log = log.removesuffix(f"{fault.fault}\n")  # the message has that line
                     return Verdict(False, f"Failed {when}, as {bot}. {fault.fault}", log)
-    games_played = _DEALS * len(_SEATINGS)
-    return Verdict(True, f"{bot} played {games_played} games at 2 and 4 seats with no fault.", log)
+    games, seats = _DEALS * len(tables), " and ".join(sorted({str(r.players) for r, _ in tables}))
+    return Verdict(True, f"{bot} played {games} games at {seats} seats with no fault.", log)

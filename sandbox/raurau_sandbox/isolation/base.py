@@ -10,12 +10,12 @@ from pathlib import Path
 from signal import Signals
 from typing import Self
 
-from raurau.wire import MODULE_FLAG
+from raurau.runtime.wire import MODULE_FLAG
 from raurau_sandbox.isolation.errors import Fault
 from raurau_sandbox.uploads.bundle import Bundle
 
-MOST_THREADS = 64
-MOST_OPEN_FILES = 128
+MAX_THREADS = 64
+MAX_OPEN_FILES = 128
 CHUNK = 64 * 1024  # a larger buffer would be mapped afresh for every read
 
 # The scripts that start a bot's process.
@@ -24,9 +24,13 @@ INSIDE = Path(__file__).with_name("inside")
 PYTHON_FLAGS = ("-S", "-P", "-u", "-X", "utf8")
 ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
-    # More threads would only burn the bot's clock and address space.
+    # Any other locale maps the host's archive of locales, which can take 200 MB of address space.
+    "LC_ALL": "C",
+    # These libraries start a thread for each core, which on a large host breaks a bot's limits.
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "TOKIO_WORKER_THREADS": "1",
     "MALLOC_ARENA_MAX": "1",
 }
 
@@ -44,12 +48,14 @@ class SandboxOptions:
 
 
 class Process(ABC):
-    """One bot's process. Starting and stopping each have two steps, so that seats overlap."""
+    """One bot's process. Starting and stopping take two calls each, so that seats can overlap."""
 
     input: socket.socket
     outputs: list[socket.socket]
     folder: str
     """Where the bot's files are, as it sees them."""
+    has_slow_clock = False
+    """Whether `cpu_seconds` takes too long to be called at every decision."""
 
     @abstractmethod
     def start(self) -> None: ...
@@ -60,11 +66,11 @@ class Process(ABC):
 
     @abstractmethod
     def receive(self, output: socket.socket) -> tuple[bytes, bytes] | None:
-        """What has come for the wire and for the log, or `None` when this socket has closed."""
+        """Read from a socket, and return (protocol bytes, log bytes), or `None` if it closed."""
 
     @abstractmethod
-    def cpu_seconds(self) -> float | None:
-        """The CPU time of all its threads, read from outside. `None` if it cannot be read."""
+    def cpu_seconds(self) -> float:
+        """The CPU time of all its threads, read from outside."""
 
     def seconds_queued(self) -> float:
         """How long it is known to have waited for a core."""
@@ -72,19 +78,19 @@ class Process(ABC):
 
     @abstractmethod
     def check_healthy(self) -> None:
-        """Raise `Outage` if a silence may be our doing."""
+        """Raise `Outage` if the bot's silence may be the sandbox's fault."""
 
     @abstractmethod
     def interrupt(self) -> None:
-        """Send SIGUSR1, at which a bot that has run out of time says where it is."""
+        """Send SIGUSR1, which makes a bot that has timed out report its traceback."""
 
     @abstractmethod
-    def why_ended(self) -> Fault:
-        """The bot's fault, now that the wire has closed. Raises `Outage` if it is ours."""
+    def fault_after_exit(self) -> Fault:
+        """The fault of a bot whose connection closed. Raises `Outage` if it is not to blame."""
 
     @abstractmethod
     def stop(self) -> None:
-        """Safe at any stage, also after a start that failed."""
+        """Begin to stop it. This is safe at any stage, even after a failed start."""
 
     @abstractmethod
     def wait_stopped(self) -> None: ...
@@ -107,7 +113,10 @@ class Sandbox(ABC):
 
     @abstractmethod
     def sweep(self) -> None:
-        """Remove what this arena's dead workers have left, and nothing that a live one needs."""
+        """Remove the containers or folders that this arena's dead workers left behind."""
+
+    def keep_ready(self, count: int) -> None:  # noqa: B027 - most sandboxes start quickly
+        """Start so many empty processes in the background, so that a short job need not wait."""
 
     def close(self) -> None:  # noqa: B027 - most sandboxes hold nothing between blocks
         """Let go of what the sandbox holds."""
@@ -120,7 +129,7 @@ class Sandbox(ABC):
 
 
 def runner_flags(bundle: Bundle) -> list[str]:
-    """For the end of a start script's arguments."""
+    """The last arguments for a script in `inside/`, which tell it the kind of bot."""
     return [MODULE_FLAG] if bundle.is_module else []
 
 
@@ -135,7 +144,7 @@ def exit_fault(status: int) -> Fault:
 def bridge(
     read: Callable[[int], bytes] | None = None, write: Callable[[bytes], object] | None = None
 ) -> socket.socket:
-    """A socket for a stream that cannot be selected on, as Windows pipes cannot."""
+    """Wrap a stream in a socket, so that `select` works on it. Windows pipes need this."""
     ours, theirs = socket.socketpair()
 
     def pump(source: Callable[[int], bytes], sink: Callable[[bytes], object]) -> None:

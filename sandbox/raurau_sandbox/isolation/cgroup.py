@@ -1,4 +1,4 @@
-"""A container's CPU time, read from its cgroup. Docker's own stats take up to a second."""
+"""A container's CPU time, read from its cgroup. Asking the engine takes far longer."""
 
 import os
 from contextlib import suppress
@@ -14,7 +14,7 @@ _CGROUPS = (
     "user.slice/user-*.slice/user@*.service/*/docker-{id}.scope",
     "user.slice/user-*.slice/user@*.service/*/libpod-{id}.scope",
 )
-# Version 1 comes first: beside it, version 2 has no controllers.
+# cgroup v1 comes first, because on a host with both, v2 has no controllers.
 _PLACES = (
     *(f"cpuacct/{cgroup}/cpuacct.usage" for cgroup in _CGROUPS),
     *(f"{cgroup}/cpu.stat" for cgroup in _CGROUPS),
@@ -29,6 +29,7 @@ class CpuCounter:
 
     @staticmethod
     def find(root: Path, container_id: str) -> "CpuCounter | None":
+        """The container's counter, or `None` if its cgroup is in none of the usual places."""
         for place in _PLACES:
             with suppress(OSError):
                 for path in root.glob(place.format(id=container_id)):

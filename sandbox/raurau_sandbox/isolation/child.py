@@ -9,13 +9,14 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from raurau.loader import PACKAGES
+from raurau.runtime.loader import PACKAGES
 from raurau_sandbox.isolation.base import (
     CHUNK,
     ENVIRONMENT,
@@ -29,6 +30,7 @@ from raurau_sandbox.isolation.base import (
     runner_flags,
 )
 from raurau_sandbox.isolation.errors import Fault, Outage
+from raurau_sandbox.isolation.fork_server import Fork, ForkServer
 from raurau_sandbox.uploads.bundle import Bundle
 
 # Python itself may not start without these. Nothing else of the worker's environment is passed on.
@@ -43,7 +45,7 @@ def package_folder(name: str) -> Path:
 
 
 def installed_folders(packages: Sequence[str]) -> list[Path]:
-    """Where wasmtime is missing, bots that do without the simulator still play."""
+    """The folders of those packages that are installed. Most bots can play without wasmtime."""
     return [package_folder(name) for name in packages if find_spec(name)]
 
 
@@ -55,10 +57,12 @@ class ChildSandbox(Sandbox):
 
     def __init__(self, options: SandboxOptions, packages: Sequence[str] = PACKAGES) -> None:
         super().__init__(options)
-        # A bot's process may not keep bytecode, and would compile the SDK on its own clock.
+        # A bot's process cannot save bytecode, so it would compile the SDK on the bot's clock.
         if os.access(sdk := package_folder("raurau"), os.W_OK):
             compileall.compile_dir(sdk, quiet=2)
         self.prefix = f"raurau-{hashlib.sha256(options.arena.encode()).hexdigest()[:12]}-"
+        self._servers: dict[tuple[str, ...], ForkServer] = {}
+        self._lock = threading.Lock()
         self.environment = {
             **{name: os.environ[name] for name in _INHERITED if name in os.environ},
             **ENVIRONMENT,
@@ -67,6 +71,18 @@ class ChildSandbox(Sandbox):
 
     def process(self, bundle: Bundle) -> Process:
         return Child(self, [str(INSIDE / "plain.py"), *runner_flags(bundle)])
+
+    def server_for(self, command: list[str]) -> ForkServer:
+        """The running fork server for this kind of bot."""
+        with self._lock:
+            server = self._servers.get(key := tuple(command))
+            if not (server and server.is_running):
+                server = self._servers[key] = ForkServer(command, self.environment)
+            return server
+
+    def close(self) -> None:
+        while self._servers:
+            self._servers.popitem()[1].close()
 
     def sweep(self) -> None:
         if sys.platform == "win32":
@@ -79,7 +95,7 @@ class ChildSandbox(Sandbox):
 
 
 def _lock(folder: Path, held: ExitStack) -> None:
-    """Claim a folder. The claim ends with this process, however that dies."""
+    """Lock a folder against `sweep`. The lock ends with this process, even if that is killed."""
     if sys.platform != "win32":
         import fcntl
 
@@ -94,15 +110,15 @@ class Child(Process):
         # On Windows a venv's python.exe is a launcher, whose CPU time is not the bot's.
         python = getattr(sys, "_base_executable", sys.executable)
         self._command = [python, *PYTHON_FLAGS, *arguments]
-        self._held = ExitStack()
-        self._child: subprocess.Popen[bytes] | None = None
+        self._cleanup = ExitStack()
+        self._child: subprocess.Popen[bytes] | Fork | None = None
         self._cpu = 0.0
 
     def start(self) -> None:
         try:
             outer = Path(tempfile.mkdtemp(prefix=self._sandbox.prefix)).resolve()
-            self._held.callback(shutil.rmtree, outer, ignore_errors=True)
-            _lock(outer, self._held)
+            self._cleanup.callback(shutil.rmtree, outer, ignore_errors=True)
+            _lock(outer, self._cleanup)
             (outer / "bot").mkdir()
             self.folder = str(outer / "bot")
             self.input, *self.outputs = self._spawn()
@@ -113,12 +129,19 @@ class Child(Process):
         if sys.platform == "win32":
             child = self._popen(subprocess.PIPE, subprocess.PIPE, subprocess.PIPE)
             pipes = [bridge(write=child.stdin.write), bridge(child.stdout.read)]
-            return [self._held.enter_context(end) for end in (*pipes, bridge(child.stderr.read))]
+            return [self._cleanup.enter_context(end) for end in (*pipes, bridge(child.stderr.read))]
         with ExitStack() as after_start:
             pairs = [socket.socketpair() for _ in range(3)]
-            ours = [self._held.enter_context(end) for end, _ in pairs]
-            self._popen(*(after_start.enter_context(end).fileno() for _, end in pairs))
+            ours = [self._cleanup.enter_context(end) for end, _ in pairs]
+            self._launch([after_start.enter_context(end).fileno() for _, end in pairs])
         return ours
+
+    def _launch(self, streams: list[int]) -> None:
+        if sys.platform == "linux":
+            self._child = Fork(self._sandbox.server_for(self._command), self.folder, streams)
+            self.pid = self._child.pid
+        else:
+            self._popen(*streams)
 
     def _popen(self, stdin: int, stdout: int, stderr: int) -> "subprocess.Popen[bytes]":
         self._child = subprocess.Popen(
@@ -129,8 +152,8 @@ class Child(Process):
             stderr=stderr,
             cwd=self.folder,
             env=self._sandbox.environment,
-            # Ctrl-C is for the referee. A session of its own would also get a share of the CPU of
-            # its own, whatever its slot's niceness, and so slow the site.
+            # Its own group keeps Ctrl-C from it. Not its own session: Linux would give that a
+            # full share of the CPU, whatever its niceness, and so slow the site.
             process_group=0,
         )
         self.pid = self._child.pid
@@ -146,8 +169,9 @@ class Child(Process):
 
     def cpu_seconds(self) -> float:
         if sys.platform == "linux":
-            try:  # noqa: SIM105 - twice for each decision, and `suppress` is slower than the call
-                self._cpu = time.clock_gettime(~self.pid << 3 | 2)  # as clock_getcpuclockid gives
+            try:  # noqa: SIM105 - a hot path, where `suppress` costs more than the call
+                # The id of the process's CPU clock, computed as clock_getcpuclockid does.
+                self._cpu = time.clock_gettime(~self.pid << 3 | 2)
             except OSError:
                 pass
         else:
@@ -164,20 +188,20 @@ class Child(Process):
             return 0.0
 
     def check_healthy(self) -> None:
-        """Nothing stands between us and a child."""
+        """A plain child process depends on no service that could fail."""
 
     def interrupt(self) -> None:
         if self._child and sys.platform != "win32":
             self._child.send_signal(signal.SIGUSR1)
 
-    def why_ended(self) -> Fault:
+    def fault_after_exit(self) -> Fault:
         assert self._child
         try:
-            return self._blame(self._child.wait(timeout=2))
+            return self._fault_of_exit(self._child.wait(timeout=2))
         except subprocess.TimeoutExpired:
             return Fault("protocol", "closed the wire")
 
-    def _blame(self, status: int) -> Fault:
+    def _fault_of_exit(self, status: int) -> Fault:
         return exit_fault(status)
 
     def stop(self) -> None:
@@ -188,6 +212,6 @@ class Child(Process):
             self._child.kill()
 
     def wait_stopped(self) -> None:
-        with self._held:
+        with self._cleanup:
             if self._child:
                 self._child.wait()

@@ -8,7 +8,7 @@ _DEFAULT_OPTIONS = SandboxOptions()
 
 
 def open_sandbox(kind: str, options: SandboxOptions = _DEFAULT_OPTIONS) -> Sandbox:
-    """Raises `SandboxUnavailable` with the cause and the cure. `auto` never gives `none`."""
+    """Open a sandbox, or raise `SandboxUnavailable`. `auto` tries Docker, then the jail."""
     match kind:
         case "auto":
             return _open_best(options)
@@ -31,13 +31,13 @@ def _open_best(options: SandboxOptions) -> Sandbox:
     try:
         return open_sandbox("docker", options)
     except SandboxUnavailable as error:
-        if options.runtime:  # who asks for gVisor must not get something weaker unawares
+        if options.runtime:  # a host that asks for gVisor must not silently get the jail
             raise
-        no_docker = str(error)
+        no_docker = error
     try:
         jail = open_sandbox("jail", options)
     except SandboxUnavailable as no_jail:
         raise SandboxUnavailable(f"{no_docker} {no_jail}") from None
-    cause, _, jail.cure_for_docker = no_docker.rpartition(". ")
-    jail.description += f" ({' '.join(cause.split())})"
+    jail.cure_for_docker = no_docker.cure
+    jail.description += f" ({' '.join(no_docker.cause.split())})"
     return jail

@@ -1,4 +1,4 @@
-"""One bot's container, from its start to the verdict on its end."""
+"""One bot's container: starting it, talking to it, and finding out why it ended."""
 
 import socket
 import struct
@@ -8,6 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import partial
+from multiprocessing.connection import wait
 from typing import Any
 
 from docker.errors import APIError, NotFound
@@ -16,7 +17,7 @@ from raurau_sandbox.isolation.base import CHUNK, Process, SandboxOptions, bridge
 from raurau_sandbox.isolation.cgroup import CpuCounter
 from raurau_sandbox.isolation.engine import as_outage
 from raurau_sandbox.isolation.errors import Fault, Outage
-from raurau_sandbox.isolation.inside.contained import WORKER_GONE
+from raurau_sandbox.isolation.inside.contained import HOST_OUT_OF_MEMORY, OUT_OF_MEMORY, WORKER_GONE
 
 _KILLED = 128 + 9
 _FRAME_HEADER = struct.Struct(">BxxxI")
@@ -24,7 +25,7 @@ _STDOUT = 1
 
 
 def selectable(stream: Any) -> socket.socket:
-    """A socket for what the library attaches: a socket, a named pipe, TLS or an SSH channel."""
+    """A plain socket for Docker's attached stream, which may also be a named pipe, TLS or SSH."""
     link = getattr(stream, "_sock", stream)
     if type(link) is socket.socket:
         return link
@@ -50,20 +51,25 @@ class Container(Process):
         self._background = ThreadPoolExecutor(max_workers=1)
         self._held = ExitStack()
         self._frames = b""
+        self._cpu = 0.0
+        self._started: Future[None] | None = None
+        self.is_spare = False
+        """Whether it was started ahead of time. Then no job waits for its removal."""
         self.counter: CpuCounter | None = None
 
     def start(self) -> None:
-        self._started: Future[None] = self._background.submit(self._start)
+        self._started = self._started or self._background.submit(self._start)
 
     def _start(self) -> None:
         with as_outage():
             self._id = self._create()
-            # It runs after the stream is closed. The engine cannot remove a container while it
-            # is stuck passing on output that nobody reads.
+            # Registered first, so that it runs after the stream is closed. The engine cannot
+            # remove a container while it is stuck passing on output that nobody reads.
             self._held.callback(self._remove)
             self._attach()
             self._api.start(self._id)
         self.counter = CpuCounter.find(self._options.cgroup_root, self._id)
+        self.has_slow_clock = self.counter is None
         if self.counter:
             self._held.callback(self.counter.close)
         elif self._needs_counter:
@@ -79,7 +85,7 @@ class Container(Process):
         self.outputs = [self.input]
 
     def _remove(self) -> None:
-        # If the engine does not answer, the closed input does the rest.
+        # If the engine does not answer, the container still ends, because its input is closed.
         with suppress(Outage), as_outage():
             try:
                 self._api.remove_container(self._id, force=True)
@@ -87,7 +93,15 @@ class Container(Process):
                 self._api.wait(self._id, timeout=10, condition="removed")
 
     def wait_started(self) -> None:
+        assert self._started
         self._started.result()
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether a container that has been sent nothing yet failed to start, or has ended."""
+        if not (self._started and self._started.done()):
+            return False
+        return bool(self._started.exception() or wait([self.input], timeout=0))
 
     def receive(self, output: socket.socket) -> tuple[bytes, bytes] | None:
         if not (data := output.recv(CHUNK)):
@@ -106,8 +120,13 @@ class Container(Process):
         self._frames = frames[at:]
         return wire, log
 
-    def cpu_seconds(self) -> float | None:
-        return self.counter.seconds() if self.counter else None
+    def cpu_seconds(self) -> float:
+        if self.counter:
+            return self.counter.seconds()
+        with as_outage(), suppress(NotFound, ValueError, LookupError):  # it has just ended
+            stats = self._api.stats(self._id, stream=False, one_shot=True)
+            self._cpu = max(self._cpu, stats["cpu_stats"]["cpu_usage"]["total_usage"] / 1e9)
+        return self._cpu
 
     def check_healthy(self) -> None:
         began = time.monotonic()
@@ -115,7 +134,7 @@ class Container(Process):
             try:
                 paused = self._api.inspect_container(self._id)["State"]["Paused"]
             except NotFound:
-                raise self.why_ended() from None
+                raise self.fault_after_exit() from None
         if paused or time.monotonic() - began > 2:
             raise Outage("the Docker engine stalled, or a container was paused")
 
@@ -123,17 +142,20 @@ class Container(Process):
         with suppress(Outage), as_outage():
             self._api.kill(self._id, "SIGUSR1")
 
-    def why_ended(self) -> Fault:
+    def fault_after_exit(self) -> Fault:
         status = self._exit_status()
         if status == WORKER_GONE:
             raise Outage("the connection to a container was cut")
-        if status == _KILLED:
+        if status == HOST_OUT_OF_MEMORY:
+            raise Outage("the host ran out of memory, and killed a bot that was within its limit")
+        # The first process is the smallest, so it is killed only if the bot has arranged that.
+        if status in (OUT_OF_MEMORY, _KILLED):
             limit = self._options.memory_mb
             return Fault("memory", "ran out of memory", f"It was killed. The limit is {limit} MB.")
         return exit_fault(128 - status if status > 128 else status)
 
     def _exit_status(self) -> int:
-        """Ask the engine's events. They outlast the container, and show if someone killed it."""
+        """Read the exit status from the engine's events, which also show a kill from outside."""
         with as_outage():
             self._api.ping()
             events = self._api.events(since=1, filters={"container": self._id}, decode=True)
@@ -155,4 +177,7 @@ class Container(Process):
         self._background.submit(self._held.close)
 
     def wait_stopped(self) -> None:
+        self._background.shutdown(wait=not self.is_spare)
+
+    def wait_removed(self) -> None:
         self._background.shutdown()

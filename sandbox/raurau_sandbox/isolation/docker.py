@@ -11,8 +11,8 @@ from docker.types import LogConfig
 
 from raurau_sandbox.isolation.base import (
     ENVIRONMENT,
-    MOST_OPEN_FILES,
-    MOST_THREADS,
+    MAX_OPEN_FILES,
+    MAX_THREADS,
     PYTHON_FLAGS,
     Process,
     Sandbox,
@@ -35,44 +35,48 @@ ARENA_LABEL = "raurau.arena"
 _NOBODY = 65534
 # A container that has not started this many seconds after it was made never will.
 _ABANDONED_AFTER = 120
-# It answers, and then stays until its cgroup has been looked for.
+# The trial container answers one line, and then waits while we look for its cgroup.
 _TRIAL = ("-c", "input(); print(); input()")
 _TRIAL_SECONDS = 60
+# Room for the files of most Python bots. Larger ones get a container that is made for them.
+_SPARE_ROOM = 2 * MB
 
 
 class DockerSandbox(Sandbox):
     name = "docker"
-    arguments = ("/opt/contained.py", str(MOST_OPEN_FILES))
+    arguments = ("/opt/contained.py", str(MAX_OPEN_FILES))
 
     def __init__(self, options: SandboxOptions) -> None:
         super().__init__(options)
         self._client = connect()
         self.api: Any = self._client.api
         self.image = BotImage(self._client, options.base_image)
-        self.has_cpu_clock = self._is_podman = False
+        self.reads_cgroups = self._is_podman = False
+        self._spares: list[Container] = []
+        self._used_spares: list[Container] = []
         info = {}
         try:
             with as_outage():
                 self._is_podman = is_podman(self._client)
                 if self._is_podman and options.runtime:
                     require_podman_runtime(self._client, options.runtime)
-            self.has_cpu_clock = self._try_a_container()
+            self.reads_cgroups = self._try_a_container()
         except Outage as error:
             with suppress(Outage), as_outage():
                 info = self.api.info()
             self.close()
             engine = "Podman" if self._is_podman else "Docker"
             raise SandboxUnavailable(
-                f"{engine} answers, but {error}. {cure(info, options.base_image)}"
+                f"{engine} answers, but {error}", cure(info, options.base_image)
             ) from error
         clock = "CPU time"
-        if not self.has_cpu_clock:
-            clock = f"wall time, since no container's cgroup is under {options.cgroup_root}"
+        if not self.reads_cgroups:
+            clock = f"CPU time, from the engine, since {options.cgroup_root} shows no container"
         container = "Podman container" if self._is_podman else "container"
         self.description = f"docker: a {container} for each bot; the clock is {clock}"
 
     def _try_a_container(self) -> bool:
-        """Return whether its CPU time can be read. An engine may start one that dies at once."""
+        """Check that a container starts and stays up. Return whether its cgroup can be read."""
         trial = self._container(MB, _TRIAL)
         try:
             trial.start()
@@ -87,14 +91,31 @@ class DockerSandbox(Sandbox):
     def process(self, bundle: Bundle) -> Process:
         # A file takes whole pages, which are 64 KB on some machines.
         room = MB + sum(len(data) + 65536 for data in bundle.files.values())
+        if room <= _SPARE_ROOM and not bundle.is_module:
+            with suppress(IndexError):
+                self._used_spares.append(spare := self._spares.pop(0))
+                return spare
         return self._container(room, [*self.arguments, *runner_flags(bundle)])
+
+    def keep_ready(self, count: int) -> None:
+        """Call this between jobs. A spare is used once, like any other container."""
+        for spare in [each for n, each in enumerate(self._spares) if n >= count or each.has_failed]:
+            self._spares.remove(spare)
+            self._used_spares.append(spare)
+            spare.stop()
+        while len(self._used_spares) > count:  # so that removals cannot pile up
+            self._used_spares.pop(0).wait_removed()
+        while len(self._spares) < count:
+            self._spares.append(spare := self._container(_SPARE_ROOM, self.arguments))
+            spare.is_spare = True
+            spare.start()
 
     def _container(self, room: int, arguments: Sequence[str]) -> Container:
         create = partial(self.create, room, arguments)
-        return Container(self.api, self.options, create, needs_counter=self.has_cpu_clock)
+        return Container(self.api, self.options, create, needs_counter=self.reads_cgroups)
 
     def sweep(self) -> None:
-        """A container that has started ends with its worker, and the engine then removes it."""
+        """Remove stopped and abandoned containers. Running ones end with their worker."""
         filters = {"label": f"{ARENA_LABEL}={self.options.arena}"}
         with as_outage():
             for found in self.api.containers(all=True, filters=filters):
@@ -103,6 +124,7 @@ class DockerSandbox(Sandbox):
                         self.api.remove_container(found["Id"])
 
     def close(self) -> None:
+        self.keep_ready(0)
         self._client.close()
 
     def create(self, room: int, arguments: Sequence[str] = ()) -> str:
@@ -117,8 +139,9 @@ class DockerSandbox(Sandbox):
             security_opt=["no-new-privileges"],
             mem_limit=memory,
             memswap_limit=memory,
+            oom_score_adj=500,  # a host that is out of memory should kill a bot, not the database
             nano_cpus=10**9,
-            pids_limit=MOST_THREADS,
+            pids_limit=MAX_THREADS,
             log_config=LogConfig(type="none"),
             runtime=self.options.runtime,
             auto_remove=True,
@@ -158,15 +181,15 @@ class DockerSandbox(Sandbox):
 
 def _wait_for_answer(trial: Container) -> None:
     trial.input.settimeout(_TRIAL_SECONDS)
-    with suppress(OSError):  # it has gone, and its output will say why
+    with suppress(OSError):  # it has ended, and its output will say why
         trial.input.sendall(b"\n")
-    said = b""
+    log = b""
     with suppress(ConnectionError):
         while received := trial.receive(trial.input):
             if received[0]:
                 return
-            said += received[1]
-    last_line = said.decode(errors="replace").strip().rpartition("\n")[2]
+            log += received[1]
+    last_line = log.decode(errors="replace").strip().rpartition("\n")[2]
     raise Outage(f"a container ended at once: {last_line or 'it gave no reason'}")
 
 

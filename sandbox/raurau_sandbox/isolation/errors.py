@@ -4,9 +4,16 @@
 class SandboxUnavailable(Exception):
     """A sandbox that cannot be used on this machine. The message gives the cause and the cure."""
 
+    def __init__(self, cause: str, cure: str = "") -> None:
+        super().__init__(cause, cure)
+        self.cause, self.cure = cause, cure
+
+    def __str__(self) -> str:
+        return f"{self.cause}. {self.cure}" if self.cure else self.cause
+
 
 class Outage(Exception):
-    """A fault of ours. It is never scored: play the match again later."""
+    """A failure of the sandbox or the host. It is never scored: play the match again later."""
 
 
 class Fault(Exception):

@@ -8,11 +8,11 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from raurau.loader import PACKAGES
+from raurau.runtime.loader import PACKAGES
 from raurau_sandbox.isolation.base import (
     INSIDE,
-    MOST_OPEN_FILES,
-    MOST_THREADS,
+    MAX_OPEN_FILES,
+    MAX_THREADS,
     Process,
     SandboxOptions,
     runner_flags,
@@ -34,22 +34,22 @@ class Jail(ChildSandbox):
             "listable": [str(path.parent) for path in installed_folders(PACKAGES)] + [str(_STDLIB)],
             "filter": _compile_filter().hex(),
             "memory": options.memory_mb * MB,
-            "threads": MOST_THREADS,
-            "open_files": MOST_OPEN_FILES,
+            "threads": MAX_THREADS,
+            "open_files": MAX_OPEN_FILES,
         }
         self.arguments = [str(INSIDE / "jailed.py"), json.dumps(settings)]
 
     def process(self, bundle: Bundle) -> Process:
-        return _Prisoner(self, [*self.arguments, *runner_flags(bundle)])
+        return _JailedProcess(self, [*self.arguments, *runner_flags(bundle)])
 
 
-class _Prisoner(Child):
-    """A jailed bot cannot send a signal, even to itself. So a kill or a stop is not its doing."""
+class _JailedProcess(Child):
+    """A bot's process in the jail. It cannot send signals, so a kill or a stop is an outage."""
 
-    def _blame(self, status: int) -> Fault:
+    def _fault_of_exit(self, status: int) -> Fault:
         if -status in (signal.SIGKILL, signal.SIGTERM):
             raise Outage("a bot's process was killed from outside, perhaps for lack of memory")
-        return super()._blame(status)
+        return super()._fault_of_exit(status)
 
     def check_healthy(self) -> None:
         if Path(f"/proc/{self.pid}/stat").read_bytes().rpartition(b") ")[2].startswith(b"T"):
@@ -61,7 +61,7 @@ def _check_landlock() -> None:
         raise SandboxUnavailable("The jail needs Linux. Install and start Docker instead.")
     import landlock
 
-    ctypes.set_errno(0)  # the library takes any that is left for its own
+    ctypes.set_errno(0)  # the library would mistake a stale errno for its own
     try:
         landlock.landlock_abi_version()
     except (OSError, ValueError) as error:
@@ -85,7 +85,7 @@ _STDLIB = Path(os.__file__).parent
 
 
 def _readable_paths() -> list[Path]:
-    """Python without its site-packages, the packages for bots, and the libraries they load."""
+    """What a bot may read: Python's standard library, the packages for bots, and C libraries."""
     numpy = package_folder("numpy")
     mapped = Path("/proc/self/maps").read_text().split()
     libc = [Path(path) for path in mapped if Path(path).name.startswith(("libc.", "ld-"))]

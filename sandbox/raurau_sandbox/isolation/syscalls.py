@@ -1,6 +1,6 @@
 """The system calls that a jailed bot may make. Every other one fails with EPERM.
 
-Landlock guards the contents of files and little else. What is missing here is what keeps a bot
+Landlock guards the contents of files and little else. The calls left out here keep a bot
 from the network, other processes, files' modes and times, and memory that its limit would not
 count (memfd, System V and POSIX IPC, io_uring).
 """
@@ -35,6 +35,9 @@ _ALWAYS = """
 _FCNTL = ("F_DUPFD", "F_DUPFD_CLOEXEC", "F_GETFD", "F_SETFD", "F_GETFL", "F_SETFL")
 _IOCTL = ("FIOCLEX", "FIONCLEX", "FIONBIO", "TCGETS")
 
+# On ARM, wasmtime needs these after compiling: to sync this process's cores, to register for that,
+# and the barrier for all processes, on which it falls back. That one only makes the caller wait.
+_MEMBARRIER = (32, 64, 1)
 _CLONE_VM, _CLONE_FILES, _CLONE_THREAD, _CLONE_NAMESPACES = 0x100, 0x400, 0x10000, 0x7E020000
 _THREAD = _CLONE_VM | _CLONE_FILES | _CLONE_THREAD
 
@@ -52,9 +55,12 @@ def _allowed() -> Iterator[tuple[str, list[Arg]]]:
         for mode in (os.O_WRONLY, os.O_RDWR):
             yield name, [Arg(flags, MASKED_EQ, os.O_ACCMODE, mode)]
     yield "clone", [Arg(0, MASKED_EQ, _THREAD | _CLONE_NAMESPACES, _THREAD)]
+    for command in _MEMBARRIER:
+        yield "membarrier", [Arg(0, EQ, command)]
     # asyncio needs a pair. A stream cannot be pointed at another address, as a datagram could.
     yield "socketpair", [Arg(0, EQ, socket.AF_UNIX), Arg(1, MASKED_EQ, 0xF, socket.SOCK_STREAM)]
-    # Its own limits only. With one on CPU it could have itself killed, which counts as our fault.
+    # It may read its own limits, and set only the stack's. A CPU limit would let it have itself
+    # killed, which counts as an outage.
     yield "prlimit64", [Arg(0, EQ, 0), Arg(2, EQ, 0)]
     yield "prlimit64", [Arg(0, EQ, 0), Arg(1, EQ, resource.RLIMIT_STACK)]
 

@@ -1,7 +1,7 @@
 """Benching: after three faults in a match, a bot forfeits the rest of it.
 
-`last_faults` is the whole rule. Blocks are played side by side, so a game can be played and then
-turn out to be void. Its faults then count for nothing.
+`benching_games` holds the rule. Blocks are played in parallel, so a game can be played and later
+turn out to be a walkover. Its faults then do not count.
 """
 
 from collections import Counter
@@ -9,16 +9,16 @@ from collections.abc import Mapping, Sized
 
 from raurau import GameRecord
 
-MOST_FAULTS = 3
+MAX_FAULTS = 3
 BENCHED = "benched"
-BENCHED_REASON = f"had {MOST_FAULTS} faults in this match"
+BENCHED_REASON = f"had {MAX_FAULTS} faults in this match"
 
 Position = tuple[int, int]
 """A game's deal and rotation, by which a replay is sorted."""
 
 
-def last_faults(games: Mapping[Position, GameRecord], players: int) -> dict[int, Position]:
-    """For each entrant that is benched, the game after which it is."""
+def benching_games(games: Mapping[Position, GameRecord], players: int) -> dict[int, Position]:
+    """For each benched entrant, the game in which it made its third fault."""
     faults = Counter[int]()
     benched: dict[int, Position] = {}
     for position in sorted(games):
@@ -26,7 +26,7 @@ def last_faults(games: Mapping[Position, GameRecord], players: int) -> dict[int,
             break
         for entrant in _at_fault(games[position]):
             faults[entrant] += 1
-            if faults[entrant] == MOST_FAULTS:
+            if faults[entrant] == MAX_FAULTS:
                 benched[entrant] = position
     return benched
 
@@ -41,24 +41,25 @@ def _at_fault(game: GameRecord) -> set[int]:
 
 
 class Bench:
-    """`last_faults` of the games known so far, which may be added in any order.
+    """Tracks who is benched, from the games known so far. They may be added in any order.
 
-    More games can only bench a bot sooner, or void the games in which it would sit out. So what a
-    referee skips on the word of its own block would not have counted anyway.
+    More games can only bench a bot sooner, or turn later games into walkovers. So it is safe to
+    skip games on partial knowledge: they would not have counted anyway.
     """
 
     def __init__(self, players: int) -> None:
         self._players = players
         self._games: dict[Position, GameRecord] = {}
-        self._last_faults: dict[int, Position] = {}
+        self._benched_after: dict[int, Position] = {}
 
     def add(self, position: Position, game: GameRecord) -> None:
         if _at_fault(game) - self.benched_at(position):  # no other game can change anything
-            self._games[position] = game
-            self._last_faults = last_faults(self._games, self._players)
+            # A new dict, since the pool's thread may be pickling the old one.
+            self._games = self._games | {position: game}
+            self._benched_after = benching_games(self._games, self._players)
 
     def benched_at(self, position: Position) -> set[int]:
-        return {entrant for entrant, last in self._last_faults.items() if last < position}
+        return {entrant for entrant, last in self._benched_after.items() if last < position}
 
     def is_walkover(self, position: Position) -> bool:
         return is_walkover(self.benched_at(position), self._players)

@@ -1,13 +1,14 @@
-"""Plays a block. The game stays out here, and each seat is sent only its own view."""
+"""Plays blocks of games. The referee holds the game, and sends each bot only its own view."""
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from selectors import DefaultSelector
 
 from raurau import IllegalMove, NotationError
-from raurau.driver import Driver
 from raurau.house import GreedyBot
 from raurau.record import Recorder
+from raurau.runtime.driver import Driver
 from raurau.seeds import bot_seed, player_key
 from raurau_sandbox.isolation.base import Sandbox
 from raurau_sandbox.isolation.errors import Fault
@@ -15,30 +16,56 @@ from raurau_sandbox.referee.benching import BENCHED, BENCHED_REASON, Bench
 from raurau_sandbox.referee.clock import Clock
 from raurau_sandbox.referee.reports import GameReport
 from raurau_sandbox.referee.seat import Seat
-from raurau_sandbox.referee.spec import (
-    Block,
-    BlockResult,
-    MatchSpec,
-    PlayedGame,
-)
+from raurau_sandbox.referee.spec import Block, Ending, MatchSpec, PlayedGame
 from raurau_sandbox.uploads.bundle import Bundle
 
 
-def play_block(
-    sandbox: Sandbox, spec: MatchSpec, block: Block, on_game: Callable[[], object] | None = None
-) -> BlockResult:
-    """Raises `Outage` for a fault of ours. `on_game` is called after each game, and may raise."""
-    played = []
-    with Referee(sandbox, spec, block) as referee:
-        for deal in block.deals:
-            played.append(referee.play(deal))
-            if on_game:
-                on_game()
-    return BlockResult(block, tuple(played))
+@dataclass(frozen=True)
+class BlockTask:
+    spec: MatchSpec
+    block: Block
+    bench: Bench
+    """Who is benched in the match so far. Another process gets a copy."""
+
+
+BlockRunner = Callable[[Iterable[BlockTask]], Iterable[list[PlayedGame]]]
+"""Plays blocks, here or in other processes, and gives each one's games in the same order."""
+
+
+def play_blocks(
+    sandbox: Sandbox,
+    tasks: Iterable[BlockTask],
+    on_game: Callable[[], object] | None = None,
+    played: list[list[PlayedGame]] | None = None,
+) -> list[list[PlayedGame]]:
+    """Play blocks one after another. Walkovers are skipped, but `on_game` counts them too.
+
+    A caller who hands in `played` finds the finished games there, even after an interruption.
+    """
+    played = [] if played is None else played
+    with ExitStack() as cleanup:
+        referees = ((t, cleanup.enter_context(Referee(sandbox, t.spec, t.block))) for t in tasks)
+        upcoming = next(referees, None)
+        while upcoming:
+            (task, referee), upcoming = upcoming, next(referees, None)
+            played.append(games := [])
+            for deal in task.block.deals:
+                if not task.bench.is_walkover(position := (deal, task.block.rotation)):
+                    games.append(referee.play(deal))
+                    task.bench.add(position, games[-1].record)
+                    if upcoming:  # bots and referee take turns, so a core is free for this
+                        upcoming[1].warm_up()
+                if on_game:
+                    on_game()
+            referee.close()
+    return played
 
 
 class Referee(ExitStack):
-    """Plays a block's games one by one. A house bot plays for the entrants in `house`."""
+    """Plays a block's games one by one. Closing it stops the bots.
+
+    The entrants in `house` get no sandbox: house:greedy plays for them in this process.
+    """
 
     def __init__(
         self, sandbox: Sandbox, spec: MatchSpec, block: Block, house: Container[int] = ()
@@ -46,8 +73,12 @@ class Referee(ExitStack):
         super().__init__()
         self._spec, self._block = spec, block
         bundles = [spec.entrants[entrant].bundle for entrant in block.seating]
-        seats = self.enter_context(seated(sandbox, bundles, spec.clock))
-        self._seats = {n: seat for n, seat in enumerate(seats) if block.seating[n] not in house}
+        seats = self.enter_context(open_seats(sandbox, bundles, spec.clock))
+        self._seats = {
+            number: seats[number]
+            for number, entrant in enumerate(block.seating)
+            if entrant not in house and not spec.entrants[entrant].trusted_class
+        }
         self._bench = Bench(len(seats))
 
     def warm_up(self) -> None:
@@ -64,8 +95,8 @@ class Referee(ExitStack):
 
 
 @contextmanager
-def seated(sandbox: Sandbox, bundles: list[Bundle], clock: Clock) -> Iterator[list[Seat]]:
-    """Seats whose processes are all gone afterwards, whatever is raised."""
+def open_seats(sandbox: Sandbox, bundles: list[Bundle], clock: Clock) -> Iterator[list[Seat]]:
+    """Open a seat for each bundle, and stop all their processes on leaving."""
     with DefaultSelector() as selector, ExitStack() as cleanup:
         seats = [Seat(sandbox, bundle, clock, selector) for bundle in bundles]
         for seat in seats:
@@ -75,7 +106,7 @@ def seated(sandbox: Sandbox, bundles: list[Bundle], clock: Clock) -> Iterator[li
         yield seats
 
 
-def bring_up(seats: list[Seat]) -> None:
+def start_sandboxes(seats: list[Seat]) -> None:
     """Start sandboxes side by side, up to the point where their bots can be loaded."""
     for step in (Seat.launch, Seat.send_files, Seat.wait_confined):
         for seat in seats:
@@ -83,7 +114,7 @@ def bring_up(seats: list[Seat]) -> None:
 
 
 class _Table:
-    """One game."""
+    """Plays one game, and turns each bot's `Fault` into a forfeit."""
 
     def __init__(self, spec: MatchSpec, block: Block, deal: int, seats: dict[int, Seat]) -> None:
         self._seats, self._seating = seats, block.seating
@@ -92,6 +123,9 @@ class _Table:
         self._seeds = [
             bot_seed(player_key(spec.key, entrant), deal, number)
             for number, entrant in enumerate(block.seating)
+        ]
+        self._stand_in_classes = [
+            spec.entrants[e].trusted_class or GreedyBot for e in block.seating
         ]
         self._stand_ins: dict[int, Driver] = {}
 
@@ -107,19 +141,23 @@ class _Table:
         reports = [GameReport()] * len(self._seating)
         for number, seat in self._seats.items():
             reports[self._seating[number]] = seat.journal.end_game()
-        return PlayedGame(recorder.finish(), tuple(reports))
+        state = self._game._state
+        ending = Ending(state.ended or Ending.cause, state.turns)
+        return PlayedGame(recorder.finish(), tuple(reports), ending)
 
-    def _playing(self) -> list[int]:
+    def _active_seats(self) -> list[int]:
         return [number for number in self._seats if number not in self._recorder.forfeits]
 
     def _load_bots(self) -> None:
-        fresh = [number for number in self._playing() if not self._seats[number].is_ready]
-        bring_up([self._seats[number] for number in fresh])
+        fresh = [number for number in self._active_seats() if not self._seats[number].is_ready]
+        start_sandboxes([self._seats[number] for number in fresh])
         self._ask_all(fresh, lambda seat, n: seat.ask_to_load(self._game.rules, self._seeds[n]))
 
     def _play_out(self) -> None:
         recorder, game = self._recorder, self._game
-        self._ask_all(self._playing(), lambda seat, n: seat.ask_to_start(game, n, self._seeds[n]))
+        self._ask_all(
+            self._active_seats(), lambda seat, n: seat.ask_to_start(game, n, self._seeds[n])
+        )
         while not recorder.is_over:
             number = game.to_move
             assert number is not None
@@ -131,7 +169,7 @@ class _Table:
             except Fault as fault:
                 self._forfeit(number, fault)
         places = recorder.finish().places
-        self._ask_all(self._playing(), lambda seat, _: seat.ask_to_end(places))
+        self._ask_all(self._active_seats(), lambda seat, _: seat.ask_to_end(places))
 
     def _decide(self, number: int) -> None:
         seat = self._seats[number]
@@ -159,7 +197,8 @@ class _Table:
         self._recorder.forfeit(number, fault.cause, fault.reason)
 
     def _stand_in(self, number: int) -> Driver:
+        """The house bot that plays in this process, for a trusted seat or one that forfeited."""
         if number not in self._stand_ins:
-            self._stand_ins[number] = Driver(GreedyBot())
+            self._stand_ins[number] = Driver(self._stand_in_classes[number]())
             self._stand_ins[number].start(self._game.view(number), self._seeds[number])
         return self._stand_ins[number]

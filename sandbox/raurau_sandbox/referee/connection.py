@@ -1,23 +1,23 @@
-"""The referee's end of the wire. It believes nothing that it reads, and never blocks on a bot."""
+"""The referee's connection to a bot. It trusts nothing that it reads, and never blocks."""
 
 import re
 import socket
 import time
 from selectors import EVENT_READ, EVENT_WRITE, BaseSelector
 
-from raurau import wire
-from raurau.wire import Message
+from raurau.runtime import wire
+from raurau.runtime.wire import Message
 from raurau_sandbox.isolation.base import Process
 from raurau_sandbox.isolation.errors import Fault
 
 TICK = 0.05
-_MOST_LOG_HELD = 64 * 1024
+_MAX_LOG_BYTES = 64 * 1024
 
 
 def listen(selector: BaseSelector) -> float:
-    """Serve every connection of a table for a moment, and return how long that took.
+    """Wait up to one tick for any bot's input or output, handle it, and return the time taken.
 
-    The answer is capped: if this worker was frozen meanwhile, no bot is to blame.
+    The time is capped, so that no bot is blamed if this worker itself was frozen.
     """
     began = time.monotonic()
     for key, ready in selector.select(TICK):
@@ -38,10 +38,10 @@ class Connection:
     def __init__(self, process: Process, selector: BaseSelector) -> None:
         self._process, self._selector = process, selector
         self._unsent: bytes | memoryview = b""
-        self._heard = b""
+        self._received = b""
         self._log = b""
-        self._log_marked = self._closed = self._backed_up = False
-        self._request = -1
+        self._log_marked = self._closed = self._is_blocked = False
+        self._request_id = -1
         self._reply: Message | None = None
         self._watched: dict[socket.socket, int] = {}
         for end in (process.input, *process.outputs):
@@ -62,12 +62,12 @@ class Connection:
             self._selector.unregister(self._watched.popitem()[0])
 
     def send(self, request: str, attachment: bytes = b"") -> None:
-        """`request` is as `wire.members` writes it."""
-        if self._heard or self._unsent:
+        """Send a request, given as the members of a JSON object: see `wire.members`."""
+        if self._received or self._unsent:
             raise _protocol_fault("It wrote to the wire when it was not asked.")
-        self._request += 1
+        self._request_id += 1
         self._log_marked = False
-        self._unsent = f'{{{request},"id":{self._request}}}\n'.encode() + attachment
+        self._unsent = f'{{{request},"id":{self._request_id}}}\n'.encode() + attachment
         self.flush()
 
     def flush(self) -> None:
@@ -75,12 +75,12 @@ class Connection:
             sent = self._process.input.send(self._unsent)
         except BlockingIOError:
             sent = 0
-        except OSError:  # it has gone, and its output will say so
+        except OSError:  # the process has ended, which reading its output will show
             sent = len(self._unsent)
         self._unsent = memoryview(self._unsent)[sent:] if sent < len(self._unsent) else b""
-        if self._backed_up != bool(self._unsent):
-            self._backed_up = not self._backed_up
-            self._watch(self._process.input, EVENT_WRITE, self._backed_up)
+        if self._is_blocked != bool(self._unsent):
+            self._is_blocked = not self._is_blocked
+            self._watch(self._process.input, EVENT_WRITE, self._is_blocked)
 
     def receive(self, output: socket.socket) -> None:
         try:
@@ -93,41 +93,42 @@ class Connection:
             self._watch(output, EVENT_READ, False)
             self._closed |= output is self._process.outputs[0]
             return
-        heard, log = received
-        if len(self._heard) <= wire.LONGEST_REPLY:
-            self._heard += heard
+        data, log = received
+        if len(self._received) <= wire.LONGEST_REPLY:
+            self._received += data
         if log:
             self._log_marked |= wire.LOG_MARK in log
-            self._log += log[: _MOST_LOG_HELD - len(self._log)]
+            self._log += log[: _MAX_LOG_BYTES - len(self._log)]
 
     def reply(self) -> Message | None:
-        """The answer to the last request, once it and the log before it have come."""
-        if self._reply is None and self._heard:
+        """The reply to the last request, or `None` until it and its log have both arrived."""
+        if self._reply is None and self._received:
             self._reply = self._parse()
         reply = self._reply
         if reply is not None and (self._log_marked or "logged" not in reply):
             self._reply = None
             return reply
         if self._closed:
-            raise self._process.why_ended()
+            raise self._process.fault_after_exit()
         return None
 
     def _parse(self) -> Message | None:
-        text, newline, rest = self._heard.partition(b"\n")
+        text, newline, rest = self._received.partition(b"\n")
         if len(text) > wire.LONGEST_REPLY:
             raise _protocol_fault("It flooded the wire.")
         if not newline:
             return None
-        self._heard = rest
+        self._received = rest
         try:
             reply = wire.decode(text)
         except (ValueError, RecursionError):
             reply = None
-        if not isinstance(reply, dict) or reply.get("id") != self._request:
+        if not isinstance(reply, dict) or reply.get("id") != self._request_id:
             raise _protocol_fault("It wrote something to the wire that is no reply to the request.")
         return reply
 
     def take_log(self) -> str:
+        """What the bot has printed since the last call, with its folder cut from paths."""
         if not self._log:
             return ""
         log, self._log = self._log.replace(wire.LOG_MARK, b""), b""

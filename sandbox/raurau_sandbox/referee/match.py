@@ -1,25 +1,19 @@
 """A match: its blocks played, and joined into one result."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import tee
 
+from raurau.engine.turns import rank_order
 from raurau.record import Forfeit, Recorder
 from raurau.replay import Player, Replay
 from raurau.seeds import player_key
-from raurau.turns import rank_order
 from raurau_sandbox.isolation.base import Sandbox
 from raurau_sandbox.referee.benching import BENCHED, BENCHED_REASON, Bench, Position
-from raurau_sandbox.referee.block import Referee
+from raurau_sandbox.referee.block import BlockRunner, BlockTask, play_blocks
 from raurau_sandbox.referee.reports import BotReport, GameReport
-from raurau_sandbox.referee.spec import (
-    Block,
-    BlockResult,
-    MatchSpec,
-    PlayedGame,
-    plan_blocks,
-)
+from raurau_sandbox.referee.spec import Block, Ending, MatchSpec, PlayedGame, plan_blocks
 
 
 @dataclass(frozen=True)
@@ -28,6 +22,8 @@ class MatchResult:
     """Public."""
     reports: tuple[BotReport, ...]
     """One for each entrant, and for its owner only."""
+    endings: tuple[Ending, ...] = ()
+    """One for each game."""
 
     def forfeits(self) -> list[Counter[str]]:
         """For each entrant, its forfeits by cause."""
@@ -41,56 +37,52 @@ class MatchResult:
 def play_match(
     sandbox: Sandbox, spec: MatchSpec, on_game: Callable[[], object] | None = None
 ) -> MatchResult:
-    """Raises `Outage` for a fault of ours. `on_game` is called after each game, and may raise."""
-    sheet, blocks = Scoresheet(spec), plan_blocks(spec)
-    with ExitStack() as cleanup:
-        referees = (cleanup.enter_context(Referee(sandbox, spec, block)) for block in blocks)
-        upcoming = next(referees, None)
-        for block in blocks:
-            referee, upcoming = upcoming, next(referees, None)
-            assert referee
-            for deal in block.deals:
-                if not sheet.bench.is_walkover((deal, block.rotation)):
-                    sheet.add(block, [referee.play(deal)])
-                    if upcoming:  # bots and referee take turns, so a core is free for this
-                        upcoming.warm_up()
-                if on_game:
-                    on_game()
-            referee.close()
-    return sheet.result(blocks)
+    """Play one match in this process.
+
+    `on_game` is called after each game, and may raise. A failure of the sandbox raises `Outage`.
+    """
+    return next(play_matches([spec], lambda tasks: play_blocks(sandbox, tasks, on_game)))
 
 
-def merge_blocks(spec: MatchSpec, results: Iterable[BlockResult]) -> MatchResult:
-    """Join blocks, given in any order, into just what `play_match` would have returned."""
-    sheet, blocks = Scoresheet(spec), []
-    for result in results:
-        sheet.add(result.block, result.games)
-        blocks.append(result.block)
-    return sheet.result(blocks)
+def play_matches(
+    specs: Iterable[MatchSpec], runner: BlockRunner, games: int | None = None
+) -> Iterator[MatchResult]:
+    """Split matches into blocks, have `runner` play them, and yield each match's result in order.
+
+    The runner may work ahead on later matches. `games` cuts each match short: see `plan_blocks`.
+    """
+    to_play, to_collect = tee(MatchTally(spec, plan_blocks(spec, games)) for spec in specs)
+    played = iter(runner(task for tally in to_play for task in tally.tasks))
+    for tally in to_collect:
+        for task in tally.tasks:
+            tally.add(task.block, next(played))
+        yield tally.result()
 
 
-class Scoresheet:
-    """A match's games as they come in. A block knows only its own faults; this knows them all."""
+class MatchTally:
+    """Collects the games of a match's blocks, in any order, and applies benching across them."""
 
-    def __init__(self, spec: MatchSpec) -> None:
-        self._spec = spec
+    def __init__(self, spec: MatchSpec, blocks: Iterable[Block]) -> None:
+        self._spec, self._bench = spec, Bench(spec.rules.players)
         self._games: dict[Position, PlayedGame] = {}
-        self.bench = Bench(spec.rules.players)
+        self.tasks = [BlockTask(spec, block, self._bench) for block in blocks]
 
     def add(self, block: Block, games: Iterable[PlayedGame]) -> None:
         for game in games:
             position = game.record.deal, block.rotation
             self._games[position] = game
-            self.bench.add(position, game.record)
+            self._bench.add(position, game.record)
 
-    def result(self, blocks: Iterable[Block]) -> MatchResult:
-        """Of these blocks. All their games must have been added, but for the walkovers."""
-        spec, games = self._spec, []
+    def result(self) -> MatchResult:
+        """The match, with the games that have been added and the walkovers."""
+        spec, games, blocks = self._spec, [], [task.block for task in self.tasks]
         seatings = {(deal, b.rotation): b.seating for b in blocks for deal in b.deals}
         for position, seating in sorted(seatings.items()):
-            is_void = self.bench.is_walkover(position)
-            game = _unplayed(spec, position[0], seating) if is_void else self._games[position]
-            games.append(_with_benched(game, self.bench.benched_at(position)))
+            is_walkover = self._bench.is_walkover(position)
+            if not (is_walkover or position in self._games):
+                continue
+            game = _unplayed(spec, position[0], seating) if is_walkover else self._games[position]
+            games.append(_with_benched(game, self._bench.benched_at(position)))
         players = tuple(
             Player(entrant.name, player_key(spec.key, number))
             for number, entrant in enumerate(spec.entrants)
@@ -98,7 +90,8 @@ class Scoresheet:
         replay = Replay(spec.rules, players, tuple(game.record for game in games))
         by_entrant = zip(*(game.reports for game in games), strict=True)
         places = zip(*(game.record.player_places() for game in games), strict=True)
-        return MatchResult(replay, tuple(map(BotReport.of, by_entrant, places)))
+        reports = tuple(map(BotReport.of, by_entrant, places))
+        return MatchResult(replay, reports, tuple(game.ending for game in games))
 
 
 def _unplayed(spec: MatchSpec, deal: int, seating: tuple[int, ...]) -> PlayedGame:
@@ -107,7 +100,7 @@ def _unplayed(spec: MatchSpec, deal: int, seating: tuple[int, ...]) -> PlayedGam
 
 
 def _with_benched(game: PlayedGame, benched: set[int]) -> PlayedGame:
-    """The game with these entrants last, whatever they did in it."""
+    """The game with the benched entrants placed last, whatever they did in it."""
     if not benched:
         return game
     record = game.record
@@ -122,4 +115,5 @@ def _with_benched(game: PlayedGame, benched: set[int]) -> PlayedGame:
             replace(report, remarks=()) if entrant in benched else report
             for entrant, report in enumerate(game.reports)
         ),
+        game.ending,
     )

@@ -17,14 +17,14 @@ LEFT_OUT = "[The log and notes of this match are full. The rest is left out.]\n"
 _GAME_IS_FULL = "[The log and notes of this game are full. The rest is left out.]\n"
 
 _VERSION = 1
-_WORTH_NOTING = 0.001
-# Control characters, lone surrogates, and the marks that turn round the text after them.
+_MIN_SECONDS_NOTED = 0.001
+# Control characters, lone surrogates, and the marks that change the direction of text.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
 class Remark:
-    """What a bot did when `move` moves had been made: so, for its own decision, at that move.
+    """A bot's time, note and log at the point where `move` moves had been made.
 
     A decision has a remark only if it took a millisecond or more, or left some text.
     """
@@ -34,7 +34,7 @@ class Remark:
     note: str = ""
     log: str = ""
     fault: str = ""
-    """If the bot forfeited here, why, in a line. `log` then ends with the whole story."""
+    """Why the bot forfeited here, in one line, if it did. `log` then ends with the traceback."""
 
 
 @dataclass(frozen=True)
@@ -48,14 +48,16 @@ class GameReport:
 
 @dataclass(frozen=True)
 class BotReport:
+    """One bot's part in a match."""
+
     cpu_seconds: float
     decisions: int
     games: tuple[tuple[Remark, ...], ...]
     """The remarks of each game, in the order of the replay."""
 
     @staticmethod
-    def of(games: Iterable[GameReport], places: Sequence[int] = ()) -> BotReport:
-        """`places` are the bot's own, game by game. They decide whose text is kept."""
+    def of(games: Iterable[GameReport], places: Sequence[int]) -> BotReport:
+        """Sum up a bot's games. Its `places` in them decide which logs are kept if not all fit."""
         games = list(games)
         return BotReport(
             round(sum(game.cpu_seconds for game in games), 4),
@@ -82,6 +84,7 @@ class BotReport:
 
 
 def _as_row(remark: Remark) -> list[object]:
+    """A remark as a JSON list, without its trailing empty texts."""
     row = list(astuple(remark))
     while row[-1] == "":
         row.pop()
@@ -91,10 +94,10 @@ def _as_row(remark: Remark) -> list[object]:
 def _within_match_cap(
     games: list[tuple[Remark, ...]], places: Sequence[int]
 ) -> list[tuple[Remark, ...]]:
-    """The cap is spent on forfeited games first, and then from the worst place to the best."""
+    """Drop text past the match's limit. Forfeited games are kept first, then the worst placed."""
     faults = [tuple(remark for remark in remarks if remark.fault) for remarks in games]
     kept, room = games.copy(), TEXT_PER_MATCH
-    for index in sorted(range(len(games)), key=lambda i: (not faults[i], places and -places[i])):
+    for index in sorted(range(len(games)), key=lambda i: (not faults[i], -places[i])):
         size = sum(len(remark.note) + len(remark.log) for remark in games[index])
         room -= size
         if size and room < 0:
@@ -103,7 +106,7 @@ def _within_match_cap(
 
 
 def printable(text: str) -> str:
-    """A stranger's text, with nothing in it that a terminal would obey or a database refuse."""
+    """Escape the characters that a terminal would obey or a database would refuse."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 
@@ -123,13 +126,13 @@ class Journal:
         self._seconds += seconds
         if note or log:
             had_room = self._room >= 0
-            note, log = self._fit(note), self._fit(log)
+            note, log = self._truncate(note), self._truncate(log)
             if had_room and self._room < 0:
                 log += f"\n{_GAME_IS_FULL}"
-        if note or log or seconds >= _WORTH_NOTING:
+        if note or log or seconds >= _MIN_SECONDS_NOTED:
             self._append(Remark(move, round(seconds, 3), note, log))
 
-    def _fit(self, text: str) -> str:
+    def _truncate(self, text: str) -> str:
         if self._room < 0:
             return ""
         text, room = printable(text[: self._room + 1]), self._room
@@ -141,6 +144,7 @@ class Journal:
         self._append(Remark(move, log=f"{printable(fault.traceback)}{line}\n", fault=line))
 
     def _append(self, new: Remark) -> None:
+        """Add a remark, or merge it into the last one if that is for the same move."""
         if self._remarks and (old := self._remarks[-1]).move == new.move:
             gap = "\n" if new.fault and old.log and not old.log.endswith("\n") else ""
             self._remarks[-1] = replace(

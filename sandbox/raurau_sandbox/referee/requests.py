@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from raurau import Game
-from raurau.wasi.protocol import MessageWriter
-from raurau.wire import ModuleSettings
-from raurau.wire_views import ViewWriter
+from raurau.runtime.wasi.protocol import MessageWriter
+from raurau.runtime.wire import ModuleSettings
+from raurau.runtime.wire_views import ViewWriter
 from raurau_sandbox.uploads.bundle import MB, Bundle
 from raurau_sandbox.uploads.wasm_file import code_size
 
@@ -13,13 +13,14 @@ from raurau_sandbox.uploads.wasm_file import code_size
 _RUNTIME_BYTES = 112 * MB
 _KEPT_PER_CODE_BYTE = 64
 # Languages that bring a runtime, such as Go, would not start in time if they were optimised.
-_MOST_OPTIMISED = 600_000
+_MAX_OPTIMISED_BYTES = 600_000
 
 
 def module_settings(bundle: Bundle, memory_mb: int) -> ModuleSettings:
+    """How much memory a module may use, and whether to optimise it when compiling."""
     code, whole = code_size(bundle.files[bundle.entry.file]), memory_mb * MB
     memory = max(whole - _RUNTIME_BYTES - _KEPT_PER_CODE_BYTE * code, whole // 8)
-    return ModuleSettings(memory // MB * MB, optimise=code <= _MOST_OPTIMISED)
+    return ModuleSettings(memory // MB * MB, optimise=code <= _MAX_OPTIMISED_BYTES)
 
 
 class PythonRequests:

@@ -3,28 +3,30 @@
 from contextlib import suppress
 from selectors import BaseSelector
 
-from raurau import Game, Move, Rules, wire
-from raurau.wire import Message
+from raurau import Game, Move, Rules
+from raurau.runtime import wire
+from raurau.runtime.wire import Message
 from raurau_sandbox.isolation.base import Process, Sandbox
 from raurau_sandbox.isolation.errors import Fault, Outage
-from raurau_sandbox.referee.clock import Clock, Stopwatch
+from raurau_sandbox.referee.clock import Clock, stopwatch_for
 from raurau_sandbox.referee.connection import TICK, Connection, listen
 from raurau_sandbox.referee.reports import Journal
 from raurau_sandbox.referee.requests import ModuleRequests, PythonRequests, module_settings
 from raurau_sandbox.uploads.bundle import Bundle
 
-# How long our own code may take to come up in a sandbox, before any of the bot's has run.
+# Seconds that a sandbox may take to start, before any of the bot's code has run.
 _STARTUP_LIMIT = 60.0
 _TRACEBACK_SECONDS = 0.5
-_COMPILING_COUNTS = (
-    " That was before its first read, and compiling counts: make the module smaller."
-)
+_COMPILING_HINT = " That was before its first read, and compiling counts: make the module smaller."
 _LONGEST_ERROR = 3000  # room for a list of parameters
 _REASONS = {"crash": "crashed", "memory": "ran out of memory", "illegal": "made an illegal move"}
 
 
 class Seat:
-    """The `ask` methods send a request, and `answer` awaits the reply. Any may raise `Fault`."""
+    """The referee's handle on one bot.
+
+    Each `ask_` method sends a request, and `answer` waits for the reply. All may raise `Fault`.
+    """
 
     def __init__(
         self, sandbox: Sandbox, bundle: Bundle, clock: Clock, selector: BaseSelector
@@ -54,7 +56,7 @@ class Seat:
         self._connection.send(wire.members(request), b"".join(files.values()))
 
     def wait_confined(self) -> None:
-        """None of the bot's code has run before this returns, so any failure is ours."""
+        """Wait until the sandbox is locked down. No bot code has run, so a failure is an outage."""
         assert self._process and self._connection
         waited = 0.0
         try:
@@ -63,9 +65,9 @@ class Seat:
                 if waited > _STARTUP_LIMIT:
                     raise Outage(f"a sandbox did not start within {_STARTUP_LIMIT:.0f} s")
         except Fault as fault:
-            said = self._connection.take_log().strip().rpartition("\n")[2]
-            raise Outage(f"a sandbox failed to start: {said or fault.error}") from None
-        self._stopwatch = Stopwatch(self._process, self._clock)
+            last_line = self._connection.take_log().strip().rpartition("\n")[2]
+            raise Outage(f"a sandbox failed to start: {last_line or fault.error}") from None
+        self._stopwatch = stopwatch_for(self._process, self._clock)
 
     def ask_to_load(self, rules: Rules, seed: int) -> None:
         self._stopwatch.reset(self._clock.start)
@@ -74,7 +76,7 @@ class Seat:
         if self._bundle.is_module:
             request["module"] = module_settings(self._bundle, self._sandbox.options.memory_mb)
         else:
-            request |= {"rules": rules.to_dict(), "sim": self._bundle._uses_sim}
+            request |= {"rules": rules.to_dict(), "sim": self._bundle.uses_sim}
         self._ask(wire.members(request))
 
     def ask_for_params(self) -> None:
@@ -84,14 +86,18 @@ class Seat:
         self._stopwatch.reset(self._clock.per_game)
         self._is_compiling = False
         self._requests = (ModuleRequests if self._bundle.is_module else PythonRequests)(game, seat)
-        self._ask(self._requests.start(self._clock.per_game, seed))
+        self._ask(self._requests.start(self._time_to_tell(self._clock.per_game), seed))
 
     def ask_to_choose(self) -> None:
         self.journal.decisions += 1
-        self._ask(self._requests.choose(self._stopwatch.grant_decision()))
+        self._ask(self._requests.choose(self._time_to_tell(self._stopwatch.grant_decision())))
+
+    def _time_to_tell(self, seconds: float) -> float:
+        """The bot's `view.time_left`, when it has so many seconds."""
+        return seconds
 
     def move_of(self, reply: Message) -> Move:
-        """The engine's own object where there is one, since that is the quickest to apply."""
+        """The move in a reply. A legal one is looked up, which is quicker than parsing it."""
         text, sent = reply.get("move", ""), self._requests.writer
         return (
             sent.moves[sent.move_texts.index(text)] if text in sent.move_texts else Move.parse(text)
@@ -113,9 +119,8 @@ class Seat:
             reply = self._wait(self._connection)
             note = _text(reply, "note", wire.LONGEST_NOTE) if "note" in reply else ""
         finally:
-            self.journal.add(
-                move, self._stopwatch.reading - before, note, self._connection.take_log()
-            )
+            seconds = max(self._stopwatch.reading - before, 0)  # an estimate may be corrected
+            self.journal.add(move, seconds, note, self._connection.take_log())
         if "fault" in reply:
             raise _reported_fault(reply)
         return reply
@@ -127,12 +132,12 @@ class Seat:
                 try:
                     self._check_time(waited)
                 except Fault as fault:
-                    fault.error += _COMPILING_COUNTS * self._is_compiling
+                    fault.error += _COMPILING_HINT if self._is_compiling else ""
                     fault.traceback = self._traceback_at_timeout(connection)
                     raise
                 waited = 0.0
             waited += listen(self._selector)
-        if "fault" not in reply:  # a traceback says more than the time that it took to write
+        if "fault" not in reply:  # report a crash as a crash, even if it came late
             self._check_time(waited)
         return reply
 
@@ -148,7 +153,7 @@ class Seat:
             )
 
     def _traceback_at_timeout(self, connection: Connection) -> str:
-        """The traceback of a bot that has lost on time, if it gives one at once."""
+        """Interrupt a bot that has timed out, and return its traceback if that comes at once."""
         assert self._process
         self._process.interrupt()
         waited = 0.0

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from raurau import GameRecord, Rules
+from raurau import Bot, GameRecord, Rules
 from raurau.seeds import make_key, seatings
 from raurau_sandbox.referee.clock import Clock
 from raurau_sandbox.referee.reports import GameReport
@@ -16,11 +16,16 @@ DEALS_PER_BLOCK = 50
 class Entrant:
     name: str
     bundle: Bundle
+    trusted_class: type[Bot] | None = None
+    """A class of the SDK's that plays for it in the referee's process, with no sandbox or clock."""
 
 
 @dataclass(frozen=True)
 class MatchSpec:
-    """Each deal is played once for each rotation of the seats. Entrant 0 starts the first game."""
+    """A match to play. Each deal is played once in each rotation of the seats.
+
+    Entrant 0 starts the first game.
+    """
 
     rules: Rules
     entrants: Sequence[Entrant]
@@ -43,7 +48,7 @@ class MatchSpec:
 
 @dataclass(frozen=True)
 class Block:
-    """Some deals in one seating. They are played in fresh sandboxes."""
+    """A run of deals in one seating. Each block gets fresh sandboxes."""
 
     deals: range
     rotation: int
@@ -52,20 +57,23 @@ class Block:
 
 
 @dataclass(frozen=True)
+class Ending:
+    """How a game ended. `cause` is a view's `ended`, or `forfeit` if a forfeit cut it short."""
+
+    cause: str = "forfeit"
+    turns: int = 0
+
+
+@dataclass(frozen=True)
 class PlayedGame:
     record: GameRecord
     reports: tuple[GameReport, ...]
     """By entrant."""
-
-
-@dataclass(frozen=True)
-class BlockResult:
-    block: Block
-    games: tuple[PlayedGame, ...]
+    ending: Ending = field(default_factory=Ending)
 
 
 def plan_blocks(spec: MatchSpec, games: int | None = None) -> list[Block]:
-    """The blocks in order. With `games`, the last deal skips rotations to make just so many."""
+    """Split a match into blocks. `games` cuts it short, if need be in the middle of a deal."""
     players = spec.rules.players
     games = min(games or spec.deals * players, spec.deals * players)
     blocks = []

@@ -3,36 +3,35 @@
 import io
 import os
 import re
-import shutil
 import stat
 import unicodedata
 import zipfile
-import zlib
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from raurau_sandbox.uploads.bundle import MB, UploadLimits
-from raurau_sandbox.uploads.errors import BundleError
+from raurau_sandbox.uploads.errors import BundleError, show
+from raurau_sandbox.uploads.zips import copy_member, leads_out, member_name, member_path, open_zip
 
 _LITTER = {"__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini", "Icon\r"}
+# A virtual environment is left out whole, unless `python -m venv .` made it in the bot's folder.
+# Code beside its pyvenv.cfg shows that, and then only its own parts are left out.
+_CODE = (".py", ".wasm")
+_VENV_PART = re.compile(
+    r"(?i)(pyvenv\.cfg|bin|scripts|include|share|etc|man|lib64|lib/(python|pypy|site-packages).*)(/|$)"
+)
 _LONGEST_PATH = 240
 _DEEPEST_PATH = 20
 # Litter such as .git does not count as files, but a zip's list of contents must fit in memory.
 _LITTER_ENTRIES = 20_000
-_ZIP_AGAIN = "Zip the bot's folder again, and upload that."
-
-
-def show(name: str) -> str:
-    """A file's name for a message, with control characters escaped."""
-    return repr(name if len(name) <= 100 else f"{name[:97]}...")
 
 
 def megabytes(size: int) -> str:
     return f"{size / MB:.4g} MB"
 
 
-class _Files:
-    """Collects files, and refuses the first one that breaks a rule."""
+class _FileChecker:
+    """Checks an upload's files one by one, and refuses the first that breaks a rule or a limit."""
 
     def __init__(self, limits: UploadLimits) -> None:
         self._limits = limits
@@ -83,59 +82,45 @@ def _too_many_files(limits: UploadLimits) -> BundleError:
 
 
 def is_litter(name: str) -> bool:
+    """Whether a file or folder is hidden, or made by a tool, and so no part of a bot."""
     return name.startswith(".") or name in _LITTER
 
 
 def read_zip(data: bytes, limits: UploadLimits) -> dict[str, bytes]:
+    # Each entry of the table of contents starts so. Count them before `zipfile` loads them all.
     if data.count(b"PK\x01\x02") > limits.files + _LITTER_ENTRIES:
         raise _too_many_files(limits)
-    try:
-        with _open_zip(data) as archive:
-            files = _Files(limits)
-            members = {
-                files.admit(name, member.file_size, _is_regular(member)): member
-                for name, member in _wanted_members(archive)
-            }
-            if sum(member.compress_size for member in members.values()) > len(data):
-                raise zipfile.BadZipFile("its files overlap")
-            return {name: _read_member(archive, member) for name, member in members.items()}
-    except BundleError:
-        raise
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        ValueError,
-        NotImplementedError,
-        OverflowError,
-    ):
-        raise BundleError(f"This zip is damaged or cut off. {_ZIP_AGAIN}") from None
-
-
-def _open_zip(data: bytes) -> zipfile.ZipFile:
-    try:  # Finder writes names in UTF-8 without saying so
-        return zipfile.ZipFile(io.BytesIO(data), metadata_encoding="utf-8")
-    except UnicodeDecodeError:
-        return zipfile.ZipFile(io.BytesIO(data))
+    with open_zip(io.BytesIO(data)) as archive:
+        checker = _FileChecker(limits)
+        members = {
+            checker.admit(name, member.file_size, _is_regular(member)): member
+            for name, member in _wanted_members(archive)
+        }
+        return {name: _read_member(archive, member) for name, member in members.items()}
 
 
 def _wanted_members(archive: zipfile.ZipFile) -> Iterator[tuple[str, zipfile.ZipInfo]]:
-    members = [(_safe_path(member), member) for member in archive.infolist()]
+    """Yield the files with their paths, leaving out litter and virtual environments."""
+    members = [(_checked_parts(member), member) for member in archive.infolist()]
     venvs = {path[:-1] for path, _ in members if path[-1:] == ("pyvenv.cfg",)}
+    with_code = {(), *(path[:-1] for path, _ in members if path and path[-1].endswith(_CODE))}
     for path, member in members:
-        if not path or member.filename.endswith(("/", "\\")) or any(map(is_litter, path)):
+        if not path or member_name(member).endswith("/") or any(map(is_litter, path)):
             continue
-        if not any(path[:depth] in venvs for depth in range(1, len(path))):
+        inside = (depth for depth in range(len(path)) if path[:depth] in venvs)
+        if not any(
+            path[:n] not in with_code or _VENV_PART.match("/".join(path[n:])) for n in inside
+        ):
             yield "/".join(path), member
 
 
-def _safe_path(member: zipfile.ZipInfo) -> tuple[str, ...]:
-    name = member.orig_filename.replace("\\", "/")  # as PowerShell writes them
+def _checked_parts(member: zipfile.ZipInfo) -> tuple[str, ...]:
+    name = member_name(member)
     if len(name) > 4 * _LONGEST_PATH or name.count("/") > 2 * _DEEPEST_PATH:  # even for litter
         raise BundleError(f"The path {show(name)} is too long. Shorten it.")
-    if re.search(r"^/.|(^|/)(\.\.(/|$)|[A-Za-z]:)", name):
-        raise BundleError(f"The path {show(name)} leads out of the zip. {_ZIP_AGAIN}")
-    return PurePosixPath(name).parts
+    if re.search(r"^/.|(^|/)[A-Za-z]:", name):  # an absolute path, or a Windows drive
+        raise leads_out(member)
+    return member_path(member).parts
 
 
 def _is_regular(member: zipfile.ZipInfo) -> bool:
@@ -143,36 +128,29 @@ def _is_regular(member: zipfile.ZipInfo) -> bool:
 
 
 def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    if member.flag_bits & 1:
-        raise BundleError("This zip is encrypted. Zip the bot again without a password.")
-    # Of the methods that Python knows, only these can be unpacked in bounded memory.
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise BundleError(
-            f"{show(member.filename)} is compressed by an unusual method. "
-            "Zip the bot again with the ordinary one, Deflate."
-        )
-    # In pieces: one read holds the file twice, and a bare one would believe a lying header.
-    with archive.open(member) as file, io.BytesIO() as data:
-        shutil.copyfileobj(file, data)
-        return data.getvalue()
+    copy_member(archive, member, data := io.BytesIO())
+    return data.getvalue()
 
 
 def read_folder(folder: Path, limits: UploadLimits) -> dict[str, bytes]:
-    files, paths = _Files(limits), {}
+    checker, paths = _FileChecker(limits), {}
     for path in _walk(folder):
         status = path.lstat()
         name = path.relative_to(folder).as_posix()
-        paths[files.admit(name, status.st_size, stat.S_ISREG(status.st_mode))] = path
+        paths[checker.admit(name, status.st_size, stat.S_ISREG(status.st_mode))] = path
     return {name: path.read_bytes() for name, path in paths.items()}
 
 
 def _walk(top: Path) -> Iterator[Path]:
+    def is_wanted(path: Path) -> bool:
+        if os.path.lexists(path / "pyvenv.cfg"):
+            return not is_litter(path.name) and any(p.name.endswith(_CODE) for p in path.iterdir())
+        venvs = (up for up in path.parents[:2] if (up / "pyvenv.cfg").exists())
+        parts = (path.relative_to(up).as_posix() for up in venvs if up.is_relative_to(top))
+        return not (is_litter(path.name) or any(map(_VENV_PART.match, parts)))
+
     for place, folders, names in os.walk(top):
         here = Path(place)
-        folders[:] = sorted(
-            name
-            for name in folders
-            if not is_litter(name) and not (here / name / "pyvenv.cfg").exists()
-        )
+        folders[:] = sorted(name for name in folders if is_wanted(here / name))
         yield from (here / name for name in folders if (here / name).is_symlink())
-        yield from (here / name for name in sorted(names) if not is_litter(name))
+        yield from filter(is_wanted, (here / name for name in sorted(names)))

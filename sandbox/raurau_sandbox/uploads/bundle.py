@@ -17,7 +17,7 @@ from importlib import import_module
 from pathlib import Path
 
 from raurau import Bot
-from raurau.loader import EntryPoint, load_class
+from raurau.runtime.loader import EntryPoint, load_class
 
 MB = 1024 * 1024
 # The entry point of a WASI program, where a Python bot has its class.
@@ -42,7 +42,7 @@ class Bundle:
     entry: EntryPoint
 
     def pack(self) -> bytes:
-        """An ordinary zip. The same bundle always gives the same bytes."""
+        """Write the bundle as an ordinary zip. The same bundle always gives the same bytes."""
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w") as archive:
             # Stored, so that a later release need not find the same class by the same rules.
@@ -71,7 +71,7 @@ class Bundle:
         return not self.is_module and any(b"numpy" in data for data in sources)
 
     @cached_property
-    def _uses_sim(self) -> bool:
+    def uses_sim(self) -> bool:
         sources = (data for name, data in self.files.items() if name.endswith(".py"))
         return any(b"sim" in data and _IMPORTS_SIM.search(data) for data in sources)
 
@@ -88,7 +88,10 @@ class Bundle:
 
     @contextmanager
     def unpacked(self) -> Iterator[Path]:
-        """A folder with its files, ready for `load_class`. What that imports is then forgotten."""
+        """Give a temporary folder with the files, for `load_class`.
+
+        When the block ends, the modules imported from it are forgotten.
+        """
         path_before, modules_before = sys.path.copy(), set(sys.modules)
         with tempfile.TemporaryDirectory(prefix="raurau-") as folder, chdir(folder):
             root = Path.cwd()
@@ -105,7 +108,7 @@ class Bundle:
 
 
 def _forget_modules(names: set[str], root: Path) -> None:
-    """Let the next bot have modules of the same names."""
+    """Unload the modules that came from `root`, so that the next bot can use their names."""
     specs = {name: getattr(sys.modules[name], "__spec__", None) for name in names}
     places = {
         name: [spec.origin or "", *(spec.submodule_search_locations or [])]

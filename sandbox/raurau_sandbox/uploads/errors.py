@@ -1,4 +1,4 @@
-"""The refusal of an upload."""
+"""The errors that refuse an upload, and how their messages write a file's name."""
 
 
 class BundleError(ValueError):
@@ -7,3 +7,16 @@ class BundleError(ValueError):
 
 class NoPythonBot(BundleError):
     """There is no bot class, so the bot may be a module."""
+
+
+class SeveralBots(BundleError):
+    """There are several bot classes, and no rule says which one plays."""
+
+
+class StaleModule(BundleError):
+    """The module's source has changed since it was built."""
+
+
+def show(name: str) -> str:
+    """Quote a file's name for a message: shortened, and with control characters escaped."""
+    return repr(name if len(name) <= 100 else f"{name[:97]}...")

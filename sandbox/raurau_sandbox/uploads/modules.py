@@ -3,32 +3,39 @@
 import posixpath
 from collections.abc import Mapping
 
-from raurau.loader import EntryPoint
-from raurau_sandbox.uploads.archive import show
+from raurau.runtime.loader import EntryPoint
 from raurau_sandbox.uploads.bundle import MODULE_START, Bundle
-from raurau_sandbox.uploads.errors import BundleError
+from raurau_sandbox.uploads.errors import BundleError, show
+from raurau_sandbox.uploads.freshness import Times, require_fresh
 from raurau_sandbox.uploads.wasm_file import check_module
 
 MAIN_MODULE = "bot.wasm"
-BUILD_IT = "An arena compiles nothing. Make the .wasm first, as `raurau build DIR` does."
 
 
 def modules_among(files: Mapping[str, bytes]) -> list[str]:
     return sorted(name for name in files if name.lower().endswith(".wasm"))
 
 
-def module_bundle(files: Mapping[str, bytes]) -> Bundle:
-    """Of files that hold at least one module. The folders that only wrap them are taken off."""
-    wrapper = posixpath.commonpath([posixpath.dirname(name) for name in files])
-    files = {posixpath.relpath(f"/{name}", f"/{wrapper}"): data for name, data in files.items()}
+def main_modules(files: Mapping[str, bytes]) -> list[str]:
+    """The modules that could be the bot: a bot.wasm above all others, or else all of them."""
     modules = modules_among(files)
-    if MAIN_MODULE in modules:
-        modules = [MAIN_MODULE]
+    main = [name for name in modules if posixpath.basename(name) == MAIN_MODULE]
+    top = min((name.count("/") for name in modules), default=0)
+    return [name for name in main if name.count("/") == top] or modules
+
+
+def module_bundle(files: Mapping[str, bytes], times: Times | None = None) -> Bundle:
+    """Make a bundle of files that hold at least one module, without their wrapper folders."""
+    modules = main_modules(files)
     if len(modules) > 1:
         raise BundleError(
             f"There are several modules: {', '.join(map(show, modules[:10]))}. "
             f"Call the one that plays {MAIN_MODULE}, and put it at the top."
         )
-    (file,) = modules
-    check_module(file, files[file])
-    return Bundle(files, EntryPoint(file, MODULE_START, posixpath.dirname(file) or "."))
+    (module,) = modules
+    check_module(module, files[module])
+    require_fresh(module, files, times or {})
+    wrapper = posixpath.commonpath([posixpath.dirname(name) for name in files])
+    inner = {name: posixpath.relpath(f"/{name}", f"/{wrapper}") for name in files}
+    entry = EntryPoint(inner[module], MODULE_START, posixpath.dirname(inner[module]) or ".")
+    return Bundle({inner[name]: data for name, data in files.items()}, entry)

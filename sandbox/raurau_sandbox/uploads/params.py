@@ -9,15 +9,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from raurau.params import PARAMS_FILE
-from raurau_sandbox.uploads.archive import show
 from raurau_sandbox.uploads.bundle import Bundle
-from raurau_sandbox.uploads.errors import BundleError
-
-NONE_IN_A_MODULE = "A WebAssembly bot has no parameters: only a Python class can declare them."
+from raurau_sandbox.uploads.errors import BundleError, show
 
 
 def split_params(spec: str) -> tuple[str, str | None]:
-    """The bot, and what follows its colon. A path that exists is a path, colons and all."""
+    """Split `shark:jack=2` into the bot and its values. A path that exists is never split."""
     bot, _, text = spec.rpartition(":")
     if not bot or os.path.lexists(spec):
         return spec, None
@@ -26,7 +23,7 @@ def split_params(spec: str) -> tuple[str, str | None]:
 
 
 def parse_values(text: str) -> dict[str, object]:
-    """What is no number stays text. The loader refuses it, since only that knows the list."""
+    """Read `jack=2,depth=3`. A value that is no number stays text, for the loader to refuse."""
     values: dict[str, object] = {}
     for pair in text.split(","):
         name, _, value = (part.strip() for part in pair.partition("="))
@@ -49,14 +46,12 @@ def _number(text: str) -> object:
 
 
 def has_values(bundle: Bundle) -> bool:
-    return not bundle.is_module and _file_in(bundle) in bundle.files
+    return _params_file(bundle) in bundle.files
 
 
 def with_values(bundle: Bundle, values: Mapping[str, object]) -> Bundle:
-    """They go on top of any that it holds already."""
-    if bundle.is_module:
-        raise BundleError(NONE_IN_A_MODULE)
-    file = _file_in(bundle)
+    """Copy a bundle with these values for its parameters, added to any that it has."""
+    file = _params_file(bundle)
     try:
         merged = {**json.loads(bundle.files.get(file, b"{}")), **values}
     except (ValueError, TypeError, RecursionError):
@@ -65,5 +60,5 @@ def with_values(bundle: Bundle, values: Mapping[str, object]) -> Bundle:
     return replace(bundle, files={**bundle.files, file: text.encode()})
 
 
-def _file_in(bundle: Bundle) -> str:
+def _params_file(bundle: Bundle) -> str:
     return posixpath.join(posixpath.dirname(bundle.entry.file), PARAMS_FILE)

@@ -3,25 +3,23 @@
 import re
 from pathlib import Path, PureWindowsPath
 
-from raurau import house
-from raurau.loader import EntryPoint
-from raurau_sandbox.master import MASTER, master_files
-from raurau_sandbox.uploads.archive import megabytes, read_folder, read_zip, show
+from raurau_sandbox.uploads.archive import megabytes, read_folder, read_zip
 from raurau_sandbox.uploads.bundle import Bundle, UploadLimits
 from raurau_sandbox.uploads.discovery import make_bundle
-from raurau_sandbox.uploads.errors import BundleError
-from raurau_sandbox.uploads.modules import BUILD_IT, MAIN_MODULE, module_bundle
+from raurau_sandbox.uploads.errors import BundleError, show
+from raurau_sandbox.uploads.house import HOUSE_BOTS
+from raurau_sandbox.uploads.languages import how_to_compile, sources_among
+from raurau_sandbox.uploads.modules import MAIN_MODULE, module_bundle
 from raurau_sandbox.uploads.params import parse_values, split_params, with_values
 from raurau_sandbox.uploads.wasm_file import MAGIC, check_module
+from raurau_sandbox.uploads.zips import member_times
 
-HOUSE_BOTS = tuple(f"house:{name}" for name in house.BOTS)
 _DEFAULT_LIMITS = UploadLimits()
 _MAKE_A_ZIP = "Only zip archives can be read. Make a .zip of the bot's folder."
-_CURES = {
+_ADVICE_BY_SUFFIX = {
     ".ipynb": "It is a notebook. Copy the bot's class into a .py file, or export it as a script.",
     ".pyc": "It is compiled Python. Upload the .py file that it was made from.",
     ".cwasm": "It is machine code, which an arena never loads. Upload the .wasm that it came from.",
-    **dict.fromkeys([".c", ".cpp", ".rs", ".wat"], BUILD_IT),
     **dict.fromkeys([".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz"], _MAKE_A_ZIP),
 }
 # What such files start with, for when they have been renamed.
@@ -41,17 +39,24 @@ def read_upload(filename: str, data: bytes, limits: UploadLimits = _DEFAULT_LIMI
     _check_size(len(data), limits)
     if not data:
         raise BundleError(f"{show(path.name)} is empty. Save the bot, and try again.")
-    real = next((kind for kind, start in _SIGNATURES.items() if re.match(start, data)), suffix)
-    if real in _CURES:
-        raise BundleError(f"{show(path.name)} cannot be played. {_CURES[real]}")
+    real_suffix = next(
+        (kind for kind, start in _SIGNATURES.items() if re.match(start, data)), suffix
+    )
+    if real_suffix in _ADVICE_BY_SUFFIX:
+        raise BundleError(f"{show(path.name)} cannot be played. {_ADVICE_BY_SUFFIX[real_suffix]}")
     if suffix == ".zip" or data.startswith(b"PK\x03\x04"):
         files = read_zip(data, limits)
         if not files:
-            raise BundleError(f"{show(path.name)} is an empty zip. Put the bot's files in it.")
-        return make_bundle(files)
+            raise BundleError(
+                f"{show(path.name)} is an empty zip, apart from any hidden files and virtual "
+                "environment. Put the bot's files in it."
+            )
+        return make_bundle(files, times=member_times(data))
     if suffix == ".wasm" or data.startswith(MAGIC):
         check_module(path.name, data)
         return module_bundle({MAIN_MODULE: data})
+    if sources_among([path.name]):
+        raise BundleError(f"{show(path.name)} cannot be played. {how_to_compile(path.name)}")
     if suffix != ".py":
         raise BundleError(
             f"{show(path.name)} is neither a .py file nor a .zip, nor a .wasm. "
@@ -73,11 +78,15 @@ def read_bot(spec: str, limits: UploadLimits = _DEFAULT_LIMITS) -> Bundle:
 
 def _read_source(spec: str, limits: UploadLimits) -> Bundle:
     if spec.startswith("house:"):
-        return _house_bundle(spec.removeprefix("house:"))
+        return _house_bundle(spec)
     path = Path(spec)
     try:
         if path.is_dir():
-            bundle = make_bundle(read_folder(path, limits), path.resolve().name)
+            files = read_folder(path, limits)
+            times = {
+                name: (path / name).stat().st_mtime for name in files if (path / name).exists()
+            }
+            bundle = make_bundle(files, path.resolve().name, times)
             if sum(map(len, bundle.files.values())) > limits.sent // 2:
                 _check_size(len(bundle.pack()), limits)
             return bundle
@@ -99,11 +108,7 @@ def _check_size(size: int, limits: UploadLimits) -> None:
 
 
 def _house_bundle(name: str) -> Bundle:
-    if f"house:{name}" == MASTER:
-        return Bundle(master_files(), EntryPoint("bot.py", "MasterBot", "."))
-    if name not in house.BOTS:
-        known = ", ".join([*HOUSE_BOTS, MASTER])
-        raise BundleError(f"There is no house bot {show(name)}. There are {known}.")
-    class_name = house.BOTS[name].__name__
-    source = f"from raurau.house import {class_name}\n\nBOT = {class_name}\n"
-    return Bundle({"bot.py": source.encode()}, EntryPoint("bot.py", "BOT", "."))
+    if name not in HOUSE_BOTS:
+        unknown, known = show(name.removeprefix("house:")), ", ".join(HOUSE_BOTS)
+        raise BundleError(f"There is no house bot {unknown}. There are {known}.")
+    return HOUSE_BOTS[name].bundle()

@@ -1,8 +1,4 @@
-"""Reads what a Python file defines, without running it.
-
-A syntax tree takes hundreds of bytes for each byte of source, which a web request cannot give
-to strangers. So regular expressions pick out the few statements that matter.
-"""
+"""Reads what an upload's Python files define, without running them."""
 
 import io
 import json
@@ -12,73 +8,42 @@ import sys
 import tokenize
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import accumulate, islice
+from pathlib import Path
+from typing import Any
 
-from raurau.cures import IF_NEWER, PYTHON
-from raurau_sandbox.uploads.archive import show
-from raurau_sandbox.uploads.errors import BundleError
+from raurau_sandbox.uploads.errors import BundleError, show
 
-_MOST_PARSED = 100_000
-_MOST_STATEMENTS = 5000
-_MOST_STRINGS = 300_000
-_PARSER_SECONDS = 2
-
-_PARSER = """
-import _ast, json, sys
-for name, text in json.load(sys.stdin):
-    try:
-        compile(text, "<upload>", "exec", _ast.PyCF_ONLY_AST)
-    except SyntaxError as error:
-        print(json.dumps([name, error.lineno, error.msg]))
-        break
-"""
-
-_COMMENT_OR_STRING = re.compile(
-    r"""
-      \#[^\n]*+
-    | \"\"\"(?:[^"\\]++|\\.|"(?!""))*+(?:\"\"\")?
-    | '''(?:[^'\\]++|\\.|'(?!''))*+(?:''')?
-    | "(?:[^"\\\n]++|\\.)*+"?
-    | '(?:[^'\\\n]++|\\.)*+'?
-    """,
-    re.VERBOSE | re.DOTALL,
-)
-_STATEMENT = re.compile(
-    r"""
-      ^class\ ++(?P<name>\w{1,200}+)\s{0,9}+\((?P<bases>[^():]{0,500}+)
-    | ^[\ \t]++(?P<choose>def\ ++choose\b)
-    | ^BOT\ *+(?::[^=\n]{0,99}+)?=(?P<value>[^\n]{0,500}+)
-    | ^[\ \t]*+from\ ++(?P<source>[\w.]++)\ ++import\b(?P<names>\ *+\([^()]{0,999}+|[^\n]{0,999}+)
-    | ^[\ \t]*+import\ ++(?P<module>\w++)
-    """,
-    re.VERBOSE | re.MULTILINE,
-)
-# A string has become a 0 by now.
-_CONSTANT = re.compile(r"\s*+([fr]?\d++|None)\s*+$")
-_NAME_OR_CALL = re.compile(r"(?:\w++\.)*+(\w++)(\(.*+)?")
+_PARSER = Path(__file__).with_name("parser_process.py")
+# CPU time, so that a busy host gives the same verdict as an idle one.
+_PARSER_CPU_SECONDS = 5.0
+_MOST_STATEMENTS = 20_000
 
 
-@dataclass
+@dataclass(frozen=True)
 class Outline:
-    """What a file says at its top level. Names have lost their dotted prefixes."""
+    """The parts of one file that tell which class is the bot."""
 
-    classes: dict[str, set[str]] = field(default_factory=dict)
-    """Each class with the names of its bases."""
-    choosers: set[str] = field(default_factory=set)
-    """The classes that have a method `choose` of their own."""
+    classes: dict[str, list[str]] = field(default_factory=dict)
+    """Each top-level class, with the names of its bases."""
+    with_choose: list[str] = field(default_factory=list)
+    """The classes that define a method `choose` themselves."""
     chosen: str | None = None
-    """The name in a line `BOT = Name` or `BOT = Name(...)`. Empty if it is too involved to read."""
-    call: str = ""
-    """What follows that name."""
-    imports: set[str] = field(default_factory=set)
-    statements: int = 0
+    """The name in a line `BOT = Name` or `BOT = Name(...)`. Empty for any other expression."""
+    arguments: int | None = None
+    """How many arguments that line passes, if it is a call."""
+    imports: list[str] = field(default_factory=list)
+    """The top-level package of each import."""
+    error: str = ""
+    """Why the file cannot be parsed, worded to follow its name. The rest is then empty."""
+    syntax_error: list[Any] | None = None
+    """If that is a syntax error: its line, column and message."""
 
 
 def decode(name: str, data: bytes) -> str:
-    """The text as Python would read it."""
+    """Decode a source file as Python would, by its BOM or its coding line."""
     try:
         encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
-        # No editor writes these two, and they take quadratic time.
+        # No editor writes these two encodings, and decoding them takes quadratic time.
         if b"\0" not in data and not re.search("(?i)punycode|idna", encoding):
             return io.TextIOWrapper(io.BytesIO(data), encoding).read()
     except (SyntaxError, ValueError, LookupError):
@@ -89,50 +54,28 @@ def decode(name: str, data: bytes) -> str:
     )
 
 
-def outline(text: str) -> Outline:
-    found = Outline()
-    aliases: dict[str, str] = {}
-    code = _COMMENT_OR_STRING.sub(lambda it: "" if it[0][0] == "#" else "0", text, _MOST_STRINGS)
-    for match in islice(_STATEMENT.finditer(code), _MOST_STATEMENTS):
-        found.statements += 1
-        if match["name"]:
-            bases = re.findall(r"\b(\w++)(?!\.)", match["bases"])
-            found.classes[match["name"]] = {aliases.get(base, base) for base in bases[:10]}
-        elif match["choose"]:
-            found.choosers.update(islice(reversed(found.classes), 1))
-        elif match["value"] is not None:
-            if _CONSTANT.match(match["value"]):
-                continue
-            named = _NAME_OR_CALL.fullmatch(match["value"].strip(" \t;"))
-            found.chosen = aliases.get(named[1], named[1]) if named else ""
-            found.call = (named and named[2]) or ""
-        else:
-            found.imports.add((match["source"] or match["module"]).partition(".")[0])
-            renamed = re.findall(r"\b(\w++)\s++as\s++(\w++)", match["names"] or "")
-            aliases |= {alias: real for real, alias in renamed}
-    return found
-
-
-def check_syntax(texts: Mapping[str, str]) -> None:
-    """Refuse a syntax error at once, if it is cheap to find. The check finds all others.
-
-    The parser runs in a process of its own, since some inputs take it for ever or crash it.
-    """
-    sizes = accumulate(map(len, texts.values()))
-    small = [item for item, size in zip(texts.items(), sizes, strict=True) if size <= _MOST_PARSED]
-    try:
-        found = subprocess.run(
-            [sys.executable, "-I", "-S", "-W", "ignore", "-c", _PARSER],
-            input=json.dumps(small).encode(),
-            capture_output=True,
-            timeout=_PARSER_SECONDS,
-        ).stdout
-    except (subprocess.TimeoutExpired, OSError):
-        return
-    if found:
-        name, line, problem = json.loads(found)
-        # Ours is not the Python of the bots if they run under Docker.
-        raise BundleError(
-            f"{show(name)} has a syntax error in line {line}: {problem[:200]}. "
-            f"Mend it, and try again. It was read with Python {PYTHON}. {IF_NEWER}"
-        )
+def read_outlines(texts: Mapping[str, str]) -> dict[str, Outline]:
+    """Parse the files in a separate process, whose CPU time and memory are limited."""
+    command = [sys.executable, "-I", "-S", "-W", "ignore", str(_PARSER), str(_PARSER_CPU_SECONDS)]
+    outlines, statements = {}, 0
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as parser:
+        assert parser.stdin and parser.stdout
+        with parser.stdin:
+            parser.stdin.write(json.dumps(list(texts.values())).encode())
+        for name in texts:
+            if not (line := parser.stdout.readline()).endswith(b"\n"):
+                raise BundleError(
+                    f"The code is too large or too complex: parsing stopped at {show(name)}. Move "
+                    "large tables into data files, and leave out what the bot does not need."
+                )
+            found = outlines[name] = Outline(**json.loads(line))
+            statements += len(found.classes) + len(found.imports)
+            if statements > _MOST_STATEMENTS:
+                parser.kill()
+                raise BundleError(
+                    f"There are over {_MOST_STATEMENTS:,} classes and imports. "
+                    "Leave out the libraries that the bot does not need."
+                )
+    return outlines

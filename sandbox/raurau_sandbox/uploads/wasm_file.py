@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from raurau_sandbox.uploads.archive import show
-from raurau_sandbox.uploads.errors import BundleError
+from raurau_sandbox.uploads.errors import BundleError, show
 
 MAGIC = b"\0asm"
 HEADER = MAGIC + b"\1\0\0\0"
@@ -65,12 +64,12 @@ def _sections(data: bytes) -> Iterator[tuple[int, bytes]]:
 
 
 def code_size(data: bytes) -> int:
-    """What has to be compiled: a module's data and names cost next to nothing."""
+    """The bytes of code that must be compiled. Data and names cost next to nothing."""
     return sum(len(body) for kind, body in _sections(data) if kind == _CODE)
 
 
 def without_debug_info(data: bytes) -> bytes:
-    """It is most of a small program's size. The names of its functions stay, for traps."""
+    """Strip debug sections, most of a small module's size. Function names stay, for traps."""
     kept, reader = bytearray(HEADER), _Reader(data)
     reader.seek(start := len(HEADER))
     while start < len(data):
@@ -79,6 +78,26 @@ def without_debug_info(data: bytes) -> bytes:
             kept += data[start : reader.tell()]
         start = reader.tell()
     return bytes(kept)
+
+
+def custom_section(data: bytes, name: str) -> bytes:
+    """The contents of a whole module's custom section. Empty if it has none of that name."""
+    start = _sized(name.encode())
+    bodies = (body for kind, body in _sections(data) if kind == _CUSTOM)
+    return next((body[len(start) :] for body in bodies if body.startswith(start)), b"")
+
+
+def with_custom_section(data: bytes, name: str, contents: bytes) -> bytes:
+    return data + bytes([_CUSTOM]) + _sized(_sized(name.encode()) + contents)
+
+
+def _sized(data: bytes) -> bytes:
+    """The data after its length, in unsigned LEB128."""
+    size, digits = len(data), bytearray()
+    while size >= 0x80:
+        digits.append(size & 0x7F | 0x80)
+        size >>= 7
+    return bytes([*digits, size]) + data
 
 
 def _first_unknown_import(reader: "_Reader") -> str | None:

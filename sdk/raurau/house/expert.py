@@ -1,7 +1,7 @@
 """house:expert
 
 It lists every way to spend the turn, describes each by a few dozen numbers, and takes the one with
-the highest weighted sum. benchmarks/tune_expert.py finds the weights by self-play.
+the highest weighted sum. tools/tune_expert.py finds the weights by self-play.
 """
 
 from collections.abc import Iterator

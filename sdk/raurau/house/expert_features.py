@@ -1,10 +1,10 @@
 """What house:expert looks at. The features come in the order of `expert_weights.WEIGHTS`."""
 
 from raurau.cards import ALL, RANK_MASKS, SUIT_MASKS, mask_of, with_card, without_card
+from raurau.engine.knowledge import held_cards, unseen_cards
+from raurau.engine.legal import romme_moves
+from raurau.engine.masks import Moves, masks_for
 from raurau.events import Drew, Played, Took
-from raurau.knowledge import held_cards, unseen_cards
-from raurau.legal import romme_moves
-from raurau.masks import Moves, masks_for
 from raurau.melds import fitting, fitting_any, is_complete, meldable
 from raurau.moves import Draw, LayOff, Meld, Move, Play, Take
 from raurau.view import View
@@ -14,7 +14,7 @@ _SUITS = tuple(SUIT_MASKS.values())
 
 
 class Situation:
-    """One view, read once. The *rival* is the next seat."""
+    """What the features need from one view, worked out once. The *rival* is the next seat."""
 
     def __init__(self, view: View) -> None:
         self._view = view
@@ -64,8 +64,8 @@ class Situation:
             isinstance(maumau, Take),
             isinstance(romme, Meld),
             isinstance(romme, LayOff),
-            *self._of_hand(hand, drawn, fits, playable),
-            *self._of_rival(hand, played, fits, playable),
+            *self._hand_features(hand, drawn, fits, playable),
+            *self._rival_features(hand, played, fits, playable),
         ]
 
     def _after_romme(self, hand: int, romme: Move | None) -> tuple[int, int]:
@@ -81,7 +81,7 @@ class Situation:
         others = fitting_any(self._melds[:index] + self._melds[index + 1 :])
         return hand, others if is_complete(meld) else others | fitting(meld)
 
-    def _of_hand(self, hand: int, drawn: int, fits: int, playable: int) -> tuple[float, ...]:
+    def _hand_features(self, hand: int, drawn: int, fits: int, playable: int) -> tuple[float, ...]:
         masks, size = self._masks, hand.bit_count() + drawn
         in_melds = meldable(hand)
         singles = hand & ALL & ~in_melds
@@ -119,7 +119,9 @@ class Situation:
             *[value * small for value in shape],
         )
 
-    def _of_rival(self, hand: int, played: int, fits: int, playable: int) -> tuple[float, ...]:
+    def _rival_features(
+        self, hand: int, played: int, fits: int, playable: int
+    ) -> tuple[float, ...]:
         masks, danger = self._masks, self._danger
         seven, ace = bool(played & masks.sevens), bool(played & self._aces)
         king = bool(played & masks.action_cards & ~(masks.sevens | masks.jacks | self._aces))

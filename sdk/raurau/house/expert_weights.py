@@ -1,4 +1,4 @@
-"""house:expert's weights. benchmarks/tune_expert.py writes this file."""
+"""house:expert's weights. tools/tune_expert.py writes this file."""
 
 # Each feature's weight with two players left, and with more.
 WEIGHTS = {

@@ -9,10 +9,15 @@ from pettingzoo.utils.wrappers import OrderEnforcingWrapper  # type: ignore[impo
 
 from raurau import sim
 from raurau.game import Game
-from raurau.rl.common import Observation, action_mask, as_text, checked_mode, observation_space
+from raurau.rl.common import (
+    Observation,
+    action_mask,
+    checked_mode,
+    observation_space,
+    rewards_of,
+)
 from raurau.rules import Rules
 from raurau.sim.arguments import check_rules
-from raurau.sim.tables import rewards_of
 
 
 def env(rules: Rules | None = None, render_mode: str | None = None) -> Any:
@@ -79,7 +84,7 @@ class TableEnv(AECEnv):  # type: ignore[misc]
             self.agent_selection = self.agents[game.to_move]
 
     def render(self) -> str | None:
-        return as_text(self.game) if self.render_mode else None
+        return str(self.game) if self.render_mode else None
 
     def close(self) -> None:
         """It holds nothing. PettingZoo wants this wherever there is a `render`."""

@@ -64,6 +64,7 @@ def _action(move: Move, view: View) -> int:
 
 
 def _lay_off_kind(card: Card, meld: tuple[Card, ...]) -> int:
+    """The index in `_LAY_OFF_KINDS` for laying this card on this meld."""
     if card.rank == meld[0].rank:
         return 0
     below = card.index + 4 == meld[0].index

@@ -15,11 +15,13 @@ from raurau.view import View
 
 AnySeed = Seed | random.Random | Generator | None
 
-POLICIES = ("random", "greedy", "careful")
+
+def random_of(seed: AnySeed) -> int:
+    """Start the core's generator from any kind of seed, or from `random`, which a match seeds."""
+    return int.from_bytes(_key_of(seed)[:8])
 
 
-def key_of(seed: AnySeed) -> bytes:
-    """Without a seed it asks `random`, which a match seeds, so that the match can be repeated."""
+def _key_of(seed: AnySeed) -> bytes:
     if seed is None:
         return random.randbytes(16)
     if isinstance(seed, random.Random):
@@ -32,17 +34,11 @@ def key_of(seed: AnySeed) -> bytes:
 
 
 def count(name: str, value: object, low: int, high: int) -> int:
-    """A whole number, which may be NumPy's or an array of no dimensions, as models give."""
+    """Check a whole number. It may be NumPy's, or an array of no dimensions as models give."""
     value = value[()] if isinstance(value, ndarray) else value
     if isinstance(value, Integral) and not isinstance(value, bool):
         value = int(value)
     return whole_number(name, value, low, high)
-
-
-def policy_number(policy: str) -> int:
-    if policy not in POLICIES:
-        raise ValueError(f"policy must be one of {', '.join(POLICIES)}, not {quote(policy)}")
-    return POLICIES.index(policy)
 
 
 def check_rules(rules: Rules) -> Rules:

@@ -1,25 +1,19 @@
 """core.wasm and its memory. The structs mirror those of core/raurau.h and exports.c."""
 
-from collections.abc import Callable, Sequence
+import ctypes
+from collections.abc import Callable
 from ctypes import Array, Structure, addressof, c_bool, c_double, c_int32, c_uint8, c_uint64, sizeof
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from raurau.cards import DECK, RANK_MASKS, SUITS
-from raurau.moves import Catch, Draw, End, Ignore, LayOff, Meld, Move, Pass, Play, Take
-from raurau.rules import EFFECTS, Rules
-from raurau.seeds import Shuffle
-from raurau.state import State, new_state
-from raurau.wasm import bind, engine_config, wasmtime
+from raurau.runtime.wasm import bind, engine_config, wasmtime
 
-MOST_MOVES = 512
+MOST_MOVES = 576
+MOST_INPUTS = 704
+MOST_LAYERS = 5
 NOBODY = -1
 _PAGE = 1 << 16
-_KINDS = (Draw, Take, Pass, End, Catch, Ignore, Play, Meld, LayOff)
-_WISHES = (*SUITS, None)
-_ENDINGS = (None, "out", "stalemate", "turn_limit")
-_NUMBERS = ("turn", "direction", "pending_draw", "idle_turns", "turns")
-_FLAGS = ("skip", "maumau_done", "romme_done")
 
 _Data = TypeVar("_Data", bound=Structure | Array[Any])
 
@@ -31,7 +25,7 @@ def _fields(kind: Any, names: str) -> list[tuple[str, Any]]:
 class CRules(Structure):
     _fields_ = (
         *_fields(c_uint64, "sevens jacks kings aces"),
-        *_fields(c_int32, "players hand_size"),
+        *_fields(c_int32, "players hand_size decks"),
     )
 
 
@@ -40,23 +34,37 @@ class CGame(Structure):
         ("rules", CRules),
         ("shuffles", c_uint64),
         ("hands", c_uint64 * 8),
-        ("taken", c_uint64),
-        ("melds", c_uint64 * 17),
-        ("fits", c_uint64),
-        *_fields(c_int32, "meld_count stock_size discard_size finished_count"),
-        *_fields(c_int32, "turn direction pending_draw wish asking idle_turns turns ended"),
+        *_fields(c_uint64, "taken not_in_stock fits"),
+        *_fields(c_int32, "meld_count stock_size discard_size finished_count turn direction"),
+        *_fields(c_int32, "pending_draw wish asking idle_turns turns ended face_down"),
         *_fields(c_bool, "skip maumau_done romme_done"),
-        *_fields(c_uint8 * 52, "stock discard"),
         ("went_out", c_uint8 * 8),
+        *_fields(c_uint8 * 52, "stock discard"),
+        ("melds", c_uint64 * 69),
+        *_fields(c_uint8 * 208, "long_stock long_discard"),
+        ("copies", c_uint64 * 3 * 8),
+        ("taken_by", c_uint64 * 4 * 8),
     )
 
 
+class COneDeckGame(Structure):
+    """The start of a `CGame`, which is all that one deck uses."""
+
+    _fields_ = (*CGame._fields_[:-5], ("melds", c_uint64 * 17))
+
+
 class CGap(Structure):
-    _fields_ = (("could_be", c_uint64), ("seat", c_int32))
+    _fields_ = (("could_be", c_uint64), ("seat", c_int32), ("copies", c_uint64 * 3))
 
 
 class CKnowledge(Structure):
-    _fields_ = (("known", CGame), ("loose", c_uint64), ("gaps", CGap * 52), ("gap_count", c_int32))
+    _fields_ = (
+        ("known", CGame),
+        ("loose", c_uint64),
+        ("gaps", CGap * 208),
+        ("gap_count", c_int32),
+        ("loose_copies", c_uint64 * 3),
+    )
 
 
 class CSearch(Structure):
@@ -68,13 +76,46 @@ class CSearch(Structure):
     )
 
 
+class CNet(Structure):
+    _fields_ = (
+        *_fields(c_int32, "encoding layers"),
+        ("widths", c_int32 * (MOST_LAYERS + 1)),
+        ("weights", c_int32),  # a pointer is an address in the module's memory
+    )
+
+
+class CPlan(Structure):
+    _fields_ = tuple(_fields(c_int32, "player judge policy turns"))
+
+
+class CState(Structure):
+    _fields_ = (
+        ("game", CGame),
+        ("random", c_uint64),
+        ("scores", c_double * 8),
+        *_fields(c_int32, "knowledge plan to_move action_count"),
+        ("actions", c_int32 * MOST_MOVES),
+    )
+
+
 class CTable(Structure):
-    _fields_ = (("game", CGame), *_fields(c_uint64, "deals choices"), ("legal", c_uint64 * 13))
+    _fields_ = (
+        *_fields(c_uint64, "deals choices"),
+        ("to_move", c_int32),
+        ("legal", c_uint64 * 13),
+        ("game", CGame),
+    )
+
+
+class COneDeckTable(Structure):
+    _fields_ = (*CTable._fields_[:-1], ("game", COneDeckGame))
 
 
 # Compiled on import, so that a bot pays for it from its start allowance.
 _ENGINE = wasmtime.Engine(engine_config())
 _MODULE = wasmtime.Module(_ENGINE, Path(__file__).with_name("core.wasm").read_bytes())
+_CALL_UNCHECKED = ctypes.PyDLL("", handle=wasmtime._ffi.dll._handle).wasmtime_func_call_unchecked
+_CALL_UNCHECKED.restype = None
 
 
 class Core:
@@ -85,7 +126,7 @@ class Core:
         self._exports: Any = wasmtime.Instance(self._store, _MODULE, []).exports(self._store)
         memory: Any = self._exports["memory"]
         try:  # only here, since memory that grows may move
-            memory.grow(self._store, room // _PAGE + 1)
+            memory.grow(self._store, room // _PAGE + 2)
         except wasmtime.WasmtimeError:
             raise MemoryError(f"the simulator cannot get {room:,} bytes") from None
         self._memory = memory.get_buffer_ptr(self._store)
@@ -94,66 +135,31 @@ class Core:
 
     def new(self, kind: type[_Data]) -> _Data:
         """Zeroed data in the module's memory."""
-        data = kind.from_buffer(self._memory, self._free)
-        self._free += -(-sizeof(kind) // 8) * 8
-        return data  # type: ignore[return-value]
+        address = -(-self._free // 64) * 64  # so that no vector straddles two cache lines
+        self._free = address + sizeof(kind)
+        return self.at(kind, address)
+
+    def at(self, kind: type[_Data], address: int) -> _Data:
+        return kind.from_buffer(self._memory, address)  # type: ignore[return-value]
+
+    def address(self, data: Structure | Array[Any]) -> int:
+        return addressof(data) - addressof(self._memory)
 
     def bind(self, name: str, *arguments: int | Structure | Array[Any]) -> Callable[[], int]:
         """An entry point with its arguments. Data from `new` goes by its address."""
-        base = addressof(self._memory)
-        values = [each if isinstance(each, int) else addressof(each) - base for each in arguments]
+        values = [each if isinstance(each, int) else self.address(each) for each in arguments]
         return bind(self._store, self._exports[name], values)
 
     def call(self, name: str, *arguments: int | Structure | Array[Any]) -> int:
         return self.bind(name, *arguments)()
 
+    def bind_bare(self, name: str) -> Callable[[], object]:
+        """An entry point that has no arguments or result and cannot trap, for a `State`'s calls.
 
-def c_rules(rules: Rules) -> CRules:
-    effects = (RANK_MASKS.get(getattr(rules, effect), 0) for effect in EFFECTS)
-    return CRules(*effects, rules.players, rules.hand_size)
-
-
-def c_move(move: Move) -> int:
-    cards = detail = 0
-    if isinstance(move, Play):
-        cards, detail = move.card.bit, _WISHES.index(move.wish)
-    elif isinstance(move, Meld):
-        cards = sum(card.bit for card in move.cards)
-    elif isinstance(move, LayOff):
-        cards, detail = move.card.bit, move.index
-    return _KINDS.index(type(move)) << 60 | detail << 52 | cards
-
-
-def c_game(state: State) -> CGame:
-    game = CGame(c_rules(state.rules), fits=state.fits)
-    _put(game.hands, state.hands)
-    game.meld_count = _put(game.melds, state.melds)
-    game.stock_size = _put(game.stock, [card.index for card in state.stock])
-    game.discard_size = _put(game.discard, [card.index for card in state.discard])
-    for name in (*_NUMBERS, *_FLAGS):
-        setattr(game, name, getattr(state, name))
-    game.wish, game.ended = _WISHES.index(state.wish), _ENDINGS.index(state.ended)
-    game.asking = NOBODY if state.asking is None else state.asking
-    game.finished_count = len(state.finished)
-    for place, seat in enumerate(state.finished, 1):
-        game.went_out[seat] = place
-    return game
-
-
-def _put(array: Array[Any], values: Sequence[int]) -> int:
-    array[: len(values)] = list(values)
-    return len(values)
-
-
-def state_of(game: CGame, rules: Rules, shuffle: Shuffle) -> State:
-    stock = [DECK[index] for index in game.stock[: game.stock_size]]
-    discard = [DECK[index] for index in game.discard[: game.discard_size]]
-    state = new_state(rules, shuffle, game.hands[: rules.players], stock, discard)
-    state.set_melds(tuple(game.melds[: game.meld_count]))
-    for name in (*_NUMBERS, *_FLAGS):
-        setattr(state, name, getattr(game, name))
-    state.wish, state.ended = _WISHES[game.wish], _ENDINGS[game.ended]
-    state.asking = None if game.asking == NOBODY else game.asking
-    places = list(game.went_out)
-    state.finished = tuple(places.index(place + 1) for place in range(game.finished_count))
-    return state
+        It runs no Python code, converts no argument and keeps the GIL, so it takes a third of the
+        time of `bind`.
+        """
+        context = ctypes.byref(self._store._context().contents)
+        function = ctypes.byref(self._exports[name]._func)
+        trap = ctypes.byref(ctypes.c_void_p())
+        return partial(_CALL_UNCHECKED, context, function, trap, None, trap)  # no slots are read

@@ -1,4 +1,4 @@
-"""A view as arrays. core/encoding.c does the same for a batch."""
+"""A view as arrays. core/encoding.c does the same for a batch, and core/summary.c is encoding 2."""
 
 from collections.abc import Iterable
 from itertools import accumulate
@@ -11,6 +11,7 @@ from raurau.melds import fitting_any, meldable
 from raurau.rules import TURNS_PER_SEAT
 from raurau.sim import arguments
 from raurau.sim.actions import ACTIONS, legal_actions
+from raurau.sim.workspace import local
 from raurau.view import View
 
 ENCODING_VERSION = 1
@@ -29,17 +30,44 @@ _WIDTHS = {
     **dict.fromkeys(("maumau_done", "romme_done", "skip", "idle_turns", "top_melds"), 1),
 }
 
-OBSERVATION = {
-    name: slice(end - width, end)
-    for (name, width), end in zip(_WIDTHS.items(), accumulate(_WIDTHS.values()), strict=True)
+_SUMMARY_WIDTHS = {
+    "turn": 17,
+    "sizes": 41,
+    "hand": 52,
+    "next_hand": 52,
+    "suits": 44,
+    "chances": 11,
+    "table": 21,
 }
+
+
+def _slices(widths: dict[str, int]) -> dict[str, slice]:
+    ends = zip(widths.items(), accumulate(widths.values()), strict=True)
+    return {name: slice(end - width, end) for (name, width), end in ends}
+
+
+OBSERVATION = _slices(_WIDTHS)
 """Where each part of an observation is."""
 OBSERVATION_SIZE = sum(_WIDTHS.values())
+SUMMARY = _slices(_SUMMARY_WIDTHS)
+"""Where each part of an observation is in encoding 2."""
+SUMMARY_SIZE = sum(_SUMMARY_WIDTHS.values())
+SIZES = {1: OBSERVATION_SIZE, 2: SUMMARY_SIZE}
 
 
-def observe(view: View) -> NDArray[np.int8]:
-    """What a seat knows, as `OBSERVATION_SIZE` small numbers."""
+def size_of(encoding: int) -> int:
+    if type(encoding) is not int or encoding not in SIZES:
+        encoding = arguments.count("encoding", encoding, 1, len(SIZES))
+    return SIZES[encoding]
+
+
+def observe(view: View, encoding: int = 1) -> NDArray[np.int8]:
+    """What a seat knows, as `OBSERVATION_SIZE` small numbers, or `SUMMARY_SIZE` in encoding 2."""
     arguments.check_view(view)
+    if size_of(encoding) == SUMMARY_SIZE:
+        workspace = local.workspace
+        workspace.sample(view, 0)  # any sample looks the same to this seat
+        return workspace.observe_state(view.seat, 2, SUMMARY_SIZE)
     players = view.rules.players
     seats = [(view.seat + step * view.direction) % players for step in range(players)]
     values = bytearray(OBSERVATION_SIZE)

@@ -5,6 +5,8 @@ from typing import Any
 from apiflask import APIBlueprint, APIFlask
 from flask import g, request
 from flask_wtf import CSRFProtect
+from flask_wtf.csrf import validate_csrf
+from wtforms import ValidationError
 
 from raurau_platform.accounts.tokens import user_of_token
 from raurau_platform.web.api import (
@@ -12,9 +14,12 @@ from raurau_platform.web.api import (
     arena,
     bots,
     class_lists,
+    entering,
+    gradebook,
     ladders,
     matches,
     organising,
+    runs,
     similarity,
     tournaments,
 )
@@ -22,13 +27,13 @@ from raurau_platform.web.api.admin import ladders as admin_ladders
 from raurau_platform.web.api.admin import policy, users
 from raurau_platform.web.api.common import ERROR_SCHEMA
 from raurau_platform.web.api.metrics import metrics
-from raurau_platform.web.common.context import NotSignedIn, db
+from raurau_platform.web.context import NotSignedIn, db
 
 _BLUEPRINTS: list[APIBlueprint] = [
     module.blueprint
     for module in (
-        *(accounts, arena, bots, ladders, matches, tournaments),
-        *(organising, class_lists, similarity),
+        *(accounts, arena, bots, ladders, matches, runs, tournaments),
+        *(entering, organising, class_lists, gradebook, similarity),
         *(users, admin_ladders, policy),
     )
 ]
@@ -52,12 +57,12 @@ def add_api(app: APIFlask, csrf: CSRFProtect) -> None:
 
 
 def _with_each_tag_once(spec: Any) -> Any:
-    """Blueprints share tags. At our lowest versions each would list its own, which is invalid."""
+    """Remove repeated tags, which the oldest APIFlask lists once for each blueprint."""
     return spec | {"tags": list({tag["name"]: tag for tag in spec["tags"]}.values())}
 
 
 def _identify() -> None:
-    """A page may read the API with its cookie. Only a token can change anything, so no CSRF."""
+    """Find an API request's user. A cookie may only read, unless a page's CSRF token is sent."""
     if not request.path.startswith(("/api/", "/metrics")):
         return
     sent = request.authorization
@@ -66,4 +71,7 @@ def _identify() -> None:
         if g.api_user is None:
             raise NotSignedIn
     elif request.method not in ("GET", "HEAD"):
-        g.api_user = None
+        try:
+            validate_csrf(request.headers.get("X-CSRFToken"))
+        except ValidationError:
+            g.api_user = None

@@ -11,8 +11,8 @@ from raurau_platform.policy.arena import the_arena
 from raurau_platform.services.challenges import challenges_left
 from raurau_platform.web.api.bots import OwnBot
 from raurau_platform.web.api.common import route
-from raurau_platform.web.common import limits
-from raurau_platform.web.common.context import db, member, settings, transaction
+from raurau_platform.web.context import db, member, settings, transaction
+from raurau_platform.web.security import rate_limits as limits
 
 blueprint = APIBlueprint("api_accounts", __name__, tag="Accounts")
 
@@ -21,6 +21,7 @@ class Quotas(Schema):
     active_bots = Integer()
     code_mb = Integer()
     challenges_per_day = Integer()
+    run_minutes_per_hour = Integer()
 
 
 class UploadLimitsOut(Schema):
@@ -68,6 +69,7 @@ def me() -> Any:
 @route(blueprint, "POST /tokens", 403, 409, 429)
 @limits.sign_ins
 @limits.wrong_passwords
+@limits.wrong_passwords_in_all
 @blueprint.input(Credentials)
 @blueprint.output(NewToken, 201)
 def new_token(json_data: dict[str, str]) -> Any:

@@ -7,7 +7,7 @@ from raurau_platform.queue.models import Slot
 from raurau_platform.services.status import arena_status
 from raurau_platform.web.api.common import route
 from raurau_platform.web.api.matches import MatchOut
-from raurau_platform.web.common.context import db, visitor
+from raurau_platform.web.context import db, visitor
 
 blueprint = APIBlueprint("api_arena", __name__, tag="Arena")
 

@@ -25,10 +25,10 @@ from raurau_platform.services.quarantine import lift_quarantine
 from raurau_platform.storage.database import fetch
 from raurau_platform.web.api.common import route
 from raurau_platform.web.api.ladders import StandingOut
-from raurau_platform.web.common import limits
-from raurau_platform.web.common.context import db, member, transaction, visitor
-from raurau_platform.web.common.downloads import download, heavy
-from raurau_platform.web.common.uploading import Receipt, take_upload
+from raurau_platform.web.context import db, member, transaction, visitor
+from raurau_platform.web.handling.downloads import download, heavy
+from raurau_platform.web.handling.uploading import Receipt, take_upload
+from raurau_platform.web.security import rate_limits as limits
 
 blueprint = APIBlueprint("api_bots", __name__, tag="Bots")
 
@@ -111,7 +111,7 @@ class Upload(Schema):
     file = File(required=True)  # type: ignore[no-untyped-call]
 
 
-class CountingOut(Schema):
+class EligibilityOut(Schema):
     id = Integer(attribute="tournament.id")
     name = String(attribute="tournament.name")
     deadline = DateTime()
@@ -124,10 +124,10 @@ class ReceiptOut(Schema):
     sha256 = String(metadata={"description": "Of the code as it is stored and downloaded."})
     file_sha256 = String(metadata={"description": "Of the file as it was sent."})
     tournaments = List(
-        Nested(CountingOut), metadata={"description": "Where it plays if it passes its check."}
+        Nested(EligibilityOut), metadata={"description": "Where it plays if it passes its check."}
     )
     missed = List(
-        Nested(CountingOut), metadata={"description": "Your tournaments in which it will not."}
+        Nested(EligibilityOut), metadata={"description": "Your tournaments in which it will not."}
     )
 
     @pre_dump
@@ -135,8 +135,8 @@ class ReceiptOut(Schema):
         return {
             **vars(receipt),
             "received_at": receipt.version.created_at,
-            "tournaments": [each for each in receipt.countings if not each.obstacle],
-            "missed": [each for each in receipt.countings if each.obstacle],
+            "tournaments": [each for each in receipt.eligibilities if not each.obstacle],
+            "missed": [each for each in receipt.eligibilities if each.obstacle],
         }
 
 

@@ -4,24 +4,23 @@ from typing import Any
 
 from apiflask import APIBlueprint, Schema
 from apiflask.fields import Boolean, DateTime, Integer, List, Nested, String
-from apiflask.validators import Length, Range
+from apiflask.validators import Length, OneOf, Range
 from flask import Response, url_for
 
-from raurau_platform.brackets.sheet import to_csv
-from raurau_platform.tournaments.class_lists.reading import read_class_list
-from raurau_platform.tournaments.entries import locked
+from raurau_platform.brackets.view import to_csv
+from raurau_platform.grading.class_lists.reading import read_class_list
+from raurau_platform.grading.class_lists.updating import Change
+from raurau_platform.tournaments.entries import lock_tournament
 from raurau_platform.tournaments.invitations import (
-    LISTED,
-    NAMESAKE,
     class_list,
     compare_with_list,
     invite,
 )
 from raurau_platform.web.api.common import id_field, route
 from raurau_platform.web.api.organising import own_tournament
-from raurau_platform.web.api.tournaments import ONE
-from raurau_platform.web.common.context import absolute_url, db, transaction
-from raurau_platform.web.common.downloads import download
+from raurau_platform.web.api.tournaments import TOURNAMENT
+from raurau_platform.web.context import absolute_url, db, transaction
+from raurau_platform.web.handling.downloads import download
 
 blueprint = APIBlueprint("api_class_lists", __name__, tag="Organising")
 
@@ -36,15 +35,24 @@ class ClassListIn(Schema):
     first_line = id_field(strict=True, metadata={"description": "That of the first student."})
 
 
-class StudentOut(Schema):
+class StudentFields(Schema):
     name = String()
     details = String()
+    platform_id = String(metadata={"description": "The learning platform's own number."})
+    student_number = String()
+    login = String()
+    email = String()
+    group = String()
+
+
+class StudentOut(StudentFields):
     state = String()
     account = String(allow_none=True)
     link = String(allow_none=True, metadata={"description": "Null once it is used."})
     id = Integer()
     entry_id = Integer(allow_none=True)
     deadline = DateTime(allow_none=True, metadata={"description": "Their own, if they have one."})
+    status = String(metadata={"description": "As in the grades."})
 
 
 class SkippedOut(Schema):
@@ -59,13 +67,14 @@ class ClassList(Schema):
 
 
 class AddedStudents(ClassList):
+    added = Integer()
+    updated = Integer()
     skipped = List(Nested(SkippedOut))
 
 
-class PreviewedStudent(Schema):
+class PreviewedStudent(StudentFields):
     line = Integer()
-    name = String()
-    details = String()
+    change = String(validate=OneOf([change.value for change in Change]))
     listed = Boolean(metadata={"description": "On the list already, so not to be added."})
     namesake = Boolean(metadata={"description": "Another student of this name is on the list."})
 
@@ -76,44 +85,45 @@ class ClassListPreview(Schema):
     name_columns = List(Integer())
 
 
-@route(blueprint, f"GET {ONE}/class-list", 403, token=True)
+@route(blueprint, f"GET {TOURNAMENT}/class-list", 403, token=True)
 @blueprint.output(ClassList)
 def students(tournament_id: int) -> Any:
     """The class list, with each student's link and whether they have entered"""
     return _class_list(tournament_id)
 
 
-@route(blueprint, f"GET {ONE}/class-list.csv", 403, token=True, file="text/csv")
+@route(blueprint, f"GET {TOURNAMENT}/class-list.csv", 403, token=True, file="text/csv")
 def students_csv(tournament_id: int) -> Response:
     """The class list as CSV, for a spreadsheet or a mail merge"""
     return download(to_csv(_students(tournament_id)), f"class-list-{tournament_id}.csv", "text/csv")
 
 
-@route(blueprint, f"POST {ONE}/class-list", 403, 409, token=True)
+@route(blueprint, f"POST {TOURNAMENT}/class-list", 403, 409, token=True)
 @blueprint.input(ClassListIn)
 @blueprint.output(AddedStudents)
 def add_students(tournament_id: int, json_data: dict[str, Any]) -> Any:
-    """Add students. Those who are on the list already keep their link
+    """Add students, and update those whom an ID matches. These keep their link
 
     A list that can be read two ways is refused until `name_columns` or `first_line` settles it.
     """
     own_tournament(tournament_id)
     found = read_class_list(**json_data)
     with transaction() as session:
-        _, skipped = invite(session, locked(session, tournament_id), found)
-    return {**_class_list(tournament_id), "skipped": skipped}
+        invited = invite(session, lock_tournament(session, tournament_id), found)
+    return {**_class_list(tournament_id), **invited._asdict()}
 
 
-@route(blueprint, f"POST {ONE}/class-list/preview", 403, token=True)
+@route(blueprint, f"POST {TOURNAMENT}/class-list/preview", 403, token=True)
 @blueprint.input(ClassListIn)
 @blueprint.output(ClassListPreview)
 def preview(tournament_id: int, json_data: dict[str, Any]) -> Any:
     """How a list would be read. Nobody is added"""
     tournament, found = own_tournament(tournament_id), read_class_list(**json_data)
-    marks = compare_with_list(db(), tournament, found)
     students = [
-        {"line": n, **vars(each), "listed": marks[n] == LISTED, "namesake": marks[n] == NAMESAKE}
-        for n, each in found.students.items()
+        {"line": line, **vars(found.students[line]), "change": each.change}
+        | {"listed": each.change in (Change.LISTED, Change.UPDATED)}
+        | {"namesake": each.change is Change.NAMESAKE}
+        for line, each in compare_with_list(db(), tournament, found.students).items()
     ]
     return {**vars(found), "students": students}
 
@@ -134,6 +144,8 @@ def _students(tournament_id: int, removed: bool = False) -> list[dict[str, Any]]
             "id": each.invitation.id,
             "entry_id": each.entry and each.entry.id,
             "deadline": each.invitation.until,
+            **vars(each.student),
+            "status": each.status.grade,
         }
-        for each in class_list(db(), own_tournament(tournament_id), removed)
+        for each in class_list(db(), own_tournament(tournament_id), removed=removed)
     ]

@@ -16,7 +16,7 @@ from raurau_platform.core.errors import Refused
 from raurau_platform.matches.models import CLOCK_RANGES
 from raurau_platform.storage.columns import MAX_ID
 from raurau_platform.storage.paging import MAX_PAGE
-from raurau_platform.web.common.context import member
+from raurau_platform.web.context import member
 
 View = Callable[..., Any]
 

@@ -1,3 +1,5 @@
+"""The API of ladders: seasons, leaderboards, rating histories and head-to-head records."""
+
 from typing import Any
 
 from apiflask import APIBlueprint, Schema
@@ -9,7 +11,7 @@ from raurau_platform.ladders.manage import all_ladders
 from raurau_platform.ladders.seasons import season_named, seasons_of
 from raurau_platform.storage.database import fetch
 from raurau_platform.web.api.common import OfVersion, Paged, PageQuery, TermsOut, id_field, route
-from raurau_platform.web.common.context import db
+from raurau_platform.web.context import db
 
 blueprint = APIBlueprint("api_ladders", __name__, tag="Ladders")
 
@@ -50,6 +52,9 @@ class StandingOut(Elo):
     rank = Integer(allow_none=True)
     best_rank = Integer()
     worst_rank = Integer()
+    leads = Boolean(metadata={"description": "Whether its lead on the next rank is real."})
+    placed = Boolean(metadata={"description": "False until it has met enough opponents."})
+    forfeit_rate = Float(metadata={"description": "The share of its games that it forfeited."})
     provisional = Boolean()
     resting = Boolean()
     trend = Float(allow_none=True, metadata={"description": "Elo over the previous version."})
@@ -74,6 +79,7 @@ class History(Schema):
 class RecordOut(OfVersion):
     games = Integer()
     score = Float()
+    opponent_forfeits = Integer(metadata={"description": "In the score, but not in the rating."})
 
 
 class Records(Paged):
@@ -98,7 +104,7 @@ def seasons(name: str) -> Any:
 @blueprint.input(LeaderboardQuery, "query")
 @blueprint.output(Leaderboard)
 def entries(name: str, query_data: dict[str, Any]) -> Any:
-    """The active versions that have played, best first"""
+    """Each playing bot's last rated version, best first"""
     ladder = season_named(db(), name, query_data.pop("season"))
     return leaderboard(db(), ladder, **query_data)
 

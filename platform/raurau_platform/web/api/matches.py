@@ -1,3 +1,5 @@
+"""The API of matches, their replays and logs, and challenges."""
+
 from typing import Any
 
 from apiflask import APIBlueprint, Schema
@@ -21,9 +23,9 @@ from raurau_platform.web.api.common import (
     id_field,
     route,
 )
-from raurau_platform.web.common import limits
-from raurau_platform.web.common.context import db, member, transaction
-from raurau_platform.web.common.downloads import download, heavy
+from raurau_platform.web.context import db, member, transaction
+from raurau_platform.web.handling.downloads import download, heavy
+from raurau_platform.web.security import rate_limits as limits
 from raurau_sandbox import BotReport
 
 blueprint = APIBlueprint("api_matches", __name__, tag="Matches")
@@ -71,7 +73,7 @@ class MatchQuery(CursorQuery):
     ladder = String()
     season = id_field(metadata={"description": "Of `ladder`. Else its open season."})
     bot_id = id_field()
-    bot = String(metadata={"description": "In place of `bot_id`: `name` or `owner/name`."})
+    bot = String(metadata={"description": "In place of `bot_id`: `owner/name`, or a part."})
     version = id_field(metadata={"description": "The number of one of that bot's versions."})
     opponent_id = id_field(metadata={"description": "A bot on another seat."})
     opponent = String(metadata={"description": "In place of `opponent_id`, written like `bot`."})

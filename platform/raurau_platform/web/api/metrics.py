@@ -8,8 +8,8 @@ from prometheus_client.exposition import choose_encoder
 
 from raurau_platform.services.administration import require_admin
 from raurau_platform.services.metrics import arena_metrics
-from raurau_platform.web.common.context import db, member
-from raurau_platform.web.common.request_times import request_times
+from raurau_platform.web.context import db, member
+from raurau_platform.web.handling.request_times import request_times
 
 
 @dataclass(eq=False)

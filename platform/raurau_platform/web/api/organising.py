@@ -16,15 +16,15 @@ from raurau_platform.brackets.languages import LANGUAGES
 from raurau_platform.brackets.planning import Plan, propose
 from raurau_platform.core.errors import Refused
 from raurau_platform.queue.slots import match_slots
-from raurau_platform.services.tournaments import carry_out
+from raurau_platform.services.tournaments import apply_action
 from raurau_platform.storage.database import fetch
 from raurau_platform.tournaments import exports, organising
 from raurau_platform.tournaments.models import Tournament
 from raurau_platform.web.api.common import Clock, Rules, id_field, route
-from raurau_platform.web.api.tournaments import ONE, TournamentOut, send_zip
-from raurau_platform.web.common.arrival import see_it_start
-from raurau_platform.web.common.context import db, member, transaction
-from raurau_platform.web.common.downloads import very_heavy
+from raurau_platform.web.api.tournaments import TOURNAMENT, TournamentOut, send_zip
+from raurau_platform.web.context import db, member, transaction
+from raurau_platform.web.handling.arrival import wait_for_start
+from raurau_platform.web.handling.downloads import very_heavy
 
 blueprint = APIBlueprint("api_organising", __name__, tag="Organising")
 
@@ -45,7 +45,7 @@ class PlanIn(FormatIn):
     clock = Nested(Clock)
     within_seconds = Float(
         validate=Range(0),
-        metadata={"description": "With it, the deals and the clock are chosen to fit."},
+        metadata={"description": "With it, the deals are chosen to fit."},
     )
 
 
@@ -71,7 +71,7 @@ class TournamentIn(FormatIn):
 
 
 class ActIn(Schema):
-    kind = String(required=True, validate=OneOf(organising.ORDERS))
+    kind = String(required=True, validate=OneOf(organising.ACTION_KINDS))
     note = String(metadata={"description": "Public. A disqualification needs one."})
     entry_id = id_field(strict=True)
     match_id = id_field(strict=True)
@@ -88,7 +88,7 @@ class ActIn(Schema):
 @blueprint.output(TournamentOut, 201)
 def create(json_data: dict[str, Any]) -> Any:
     """Create a tournament"""
-    format, rules, clock = _take_terms(json_data)
+    format, rules, clock = _pop_terms(json_data)
     with transaction() as session:
         return organising.create_tournament(
             session, member(), format=format, rules=rules, clock=clock, **json_data
@@ -101,32 +101,35 @@ def create(json_data: dict[str, Any]) -> Any:
 def plan(json_data: dict[str, Any]) -> Any:
     """How long a tournament can take, or what fits into a time. Nothing is stored"""
     organising.require_organiser(member())
-    (format, _, clock), slots = _take_terms(json_data), match_slots(db())
+    (format, _, clock), slots = _pop_terms(json_data), match_slots(db())
     if "within_seconds" in json_data:
-        return propose(format, json_data["entries"], slots, json_data["within_seconds"])
+        return propose(format, clock, json_data["entries"], slots, json_data["within_seconds"])
     return Plan(format, clock, json_data["entries"], slots)
 
 
-@route(blueprint, f"POST {ONE}/acts", 403, 409, token=True)
+@route(blueprint, f"POST {TOURNAMENT}/acts", 403, 409, token=True)
 @blueprint.input(ActIn)
 @blueprint.output(TournamentOut)
 def act(tournament_id: int, json_data: dict[str, Any]) -> Any:
     """Act on the tournament, on an entry, on a failed match or on a student"""
     with transaction() as session:
-        tournament = carry_out(session, tournament_id, member(), organising.Order(**json_data))
+        tournament = apply_action(
+            session, tournament_id, member(), organising.OrganiserAction(**json_data)
+        )
     if json_data["kind"] == "start":
-        see_it_start(tournament)
+        wait_for_start(tournament)
     return tournament
 
 
-@route(blueprint, f"GET {ONE}/entries", 403, 409, token=True, file="application/zip")
+@route(blueprint, f"GET {TOURNAMENT}/entries", 403, 409, token=True, file="application/zip")
 @very_heavy
 def frozen_entries(tournament_id: int) -> Response:
     """The code of all entries, once the deadline has passed"""
     return send_zip(exports.write_entries, own_tournament(tournament_id), "entries")
 
 
-def _take_terms(sent: dict[str, Any]) -> tuple[Format, raurau.Rules, raurau_sandbox.Clock]:
+def _pop_terms(sent: dict[str, Any]) -> tuple[Format, raurau.Rules, raurau_sandbox.Clock]:
+    """Remove the format, the rules and the clock from a request's data, and return them."""
     try:
         format = Format(*map(sent.pop, ("format", "deals", "rounds", "extra_matches")))
         rules = raurau.Rules(**sent.pop("rules", {}))
@@ -136,4 +139,4 @@ def _take_terms(sent: dict[str, Any]) -> tuple[Format, raurau.Rules, raurau_sand
 
 
 def own_tournament(tournament_id: int) -> Tournament:
-    return organising.require_running_it(fetch(db(), Tournament, tournament_id), member())
+    return organising.require_can_manage(fetch(db(), Tournament, tournament_id), member())

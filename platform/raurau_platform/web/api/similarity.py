@@ -7,13 +7,13 @@ from apiflask.fields import DateTime, Float, Integer, List, Nested, String
 from apiflask.validators import OneOf
 
 from raurau_platform.core.errors import NotFound
-from raurau_platform.tournaments.entries import locked
+from raurau_platform.tournaments.entries import lock_tournament
 from raurau_platform.tournaments.models import Similarity
-from raurau_platform.tournaments.similarity import ask_for_report
+from raurau_platform.tournaments.similarity import queue_report
 from raurau_platform.web.api.common import route
 from raurau_platform.web.api.organising import own_tournament
-from raurau_platform.web.api.tournaments import ONE
-from raurau_platform.web.common.context import db, transaction
+from raurau_platform.web.api.tournaments import TOURNAMENT
+from raurau_platform.web.context import db, transaction
 
 blueprint = APIBlueprint("api_similarity", __name__, tag="Organising")
 
@@ -30,12 +30,23 @@ class AlikeCodeOut(Alike):
 
 
 class SameFileOut(Alike):
-    files = List(String(), metadata={"description": "Its name in each entry."})
+    files = List(
+        String(), metadata={"description": "Its name in each entry, or the shared sources."}
+    )
 
 
 class AlikeChoicesOut(Alike):
     same = Integer()
     compared = Integer()
+
+
+class LeftOut(Schema):
+    unreadable = List(Integer(), metadata={"description": "Entries whose code is gone."})
+    no_source = List(Integer(), metadata={"description": "Modules without their source."})
+    too_large = List(Integer(), metadata={"description": "Entries with source that was not read."})
+    template = List(Integer(), metadata={"description": "Mostly code that half the class has."})
+    code_pairs = Integer(metadata={"description": "How many pairs were not examined."})
+    choice_pairs = Integer(metadata={"description": "How many pairs are not listed."})
 
 
 class SimilarityOut(Schema):
@@ -44,22 +55,25 @@ class SimilarityOut(Schema):
     failure = String()
     created_at = DateTime()
     code = List(Nested(AlikeCodeOut))
+    examples = List(Nested(AlikeCodeOut), metadata={"description": "Mostly their `reference`."})
+    shared_code = List(Nested(SameFileOut), metadata={"description": "Set apart from `code`."})
     files = List(Nested(SameFileOut))
     choices = List(Nested(AlikeChoicesOut))
     not_compared = List(Integer(), metadata={"description": "Entries that made too few choices."})
+    left_out = Nested(LeftOut, allow_none=True)
 
 
-@route(blueprint, f"POST {ONE}/similarity", 403, 409, token=True)
+@route(blueprint, f"POST {TOURNAMENT}/similarity", 403, 409, token=True)
 @blueprint.output(SimilarityOut, 202)
 def compare(tournament_id: int) -> Any:
     """Have the frozen entries compared. This replaces the last report"""
     own_tournament(tournament_id)
     with transaction() as session:
-        ask_for_report(session, locked(session, tournament_id))
+        queue_report(session, lock_tournament(session, tournament_id))
         return _as_data(session.get_one(Similarity, tournament_id))
 
 
-@route(blueprint, f"GET {ONE}/similarity", 403, token=True)
+@route(blueprint, f"GET {TOURNAMENT}/similarity", 403, token=True)
 @blueprint.output(SimilarityOut)
 def report(tournament_id: int) -> Any:
     """Which entries are alike, in code, data files or choices"""
@@ -81,10 +95,14 @@ def _as_data(row: Similarity) -> dict[str, Any]:
         who([bot for bot, _ in group]) | {"files": [f for bot, f in group if bot in row.versions]}
         for group in row.report.get("files", [])
     ]
+    left_out = row.report.get("left_out")
     return {
         **{name: getattr(row, name) for name in ("percent_done", "failure", "created_at")},
         "status": "failed" if row.failure else "finished" if row.report else "running",
         "code": pairs("code"),
+        "examples": pairs("examples"),
+        "shared_code": pairs("shared_code"),
+        "left_out": left_out and left_out | {"too_large": [b for b, _ in left_out["too_large"]]},
         "files": files,
         "choices": pairs("choices", "plays_as"),
         "not_compared": row.report.get("not_compared", []),

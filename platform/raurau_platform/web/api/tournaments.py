@@ -1,7 +1,8 @@
-"""Reading tournaments and entering them. organising.py has the organiser's routes."""
+"""Reading tournaments. entering.py has the entrants' routes, and organising.py the organiser's."""
 
 import json
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import IO, Any
 
 from apiflask import APIBlueprint, Schema
@@ -14,24 +15,31 @@ from sqlalchemy.orm import Session
 from raurau_platform.brackets.formats import TITLES
 from raurau_platform.brackets.languages import LANGUAGES
 from raurau_platform.brackets.schedule import Pairing
-from raurau_platform.brackets.sheet import to_csv
+from raurau_platform.brackets.view import to_csv
+from raurau_platform.grading.grades import unranked_before_playing
 from raurau_platform.storage.database import fetch
-from raurau_platform.tournaments import entries, exports
-from raurau_platform.tournaments.grades import grades, public_standings
-from raurau_platform.tournaments.models import STATES, Entry, Tournament
-from raurau_platform.tournaments.organising import ACTS
-from raurau_platform.tournaments.queries import list_tournaments, load_uploads, progress_of
-from raurau_platform.tournaments.state import state_of
-from raurau_platform.web.api.common import Paged, PageQuery, TermsOut, id_field, route
-from raurau_platform.web.common import limits
-from raurau_platform.web.common.arrival import arrived_at
-from raurau_platform.web.common.caching import remembered
-from raurau_platform.web.common.context import db, member, transaction, visitor
-from raurau_platform.web.common.downloads import built_once, download, heavy, very_heavy
+from raurau_platform.tournaments import exports
+from raurau_platform.tournaments.forecast import expected_end
+from raurau_platform.tournaments.grades import grades
+from raurau_platform.tournaments.models import STATES, HandInKind, Tournament
+from raurau_platform.tournaments.organising import ACTION_PHRASES
+from raurau_platform.tournaments.queries import (
+    list_tournaments,
+    progress_of,
+    stage_of,
+)
+from raurau_platform.tournaments.records import Records
+from raurau_platform.tournaments.status import Record
+from raurau_platform.web.api.common import Paged, PageQuery, TermsOut, route
+from raurau_platform.web.caching.folder import file_lock
+from raurau_platform.web.caching.texts import text_cache
+from raurau_platform.web.context import db, visitor
+from raurau_platform.web.handling.downloads import cached_download, download, heavy, very_heavy
+from raurau_platform.web.security import rate_limits as limits
 
 blueprint = APIBlueprint("api_tournaments", __name__, tag="Tournaments")
 
-ONE = "/tournaments/<int:tournament_id>"
+TOURNAMENT = "/tournaments/<int:tournament_id>"
 
 
 class TournamentBrief(Schema):
@@ -61,20 +69,23 @@ class EntryOut(Schema):
     out = Boolean()
 
     @pre_dump
-    def gather(self, entry: Entry, **_: object) -> dict[str, Any]:
-        version = entries.version_to_play(entry)
+    def gather(self, record: Record, **_: object) -> dict[str, Any]:
+        entry, status = record.entry, record.status
+        assert entry
+        is_pinned = status.offer.choice and status.offer.choice.kind == HandInKind.CHOSEN_VERSION
         return {
-            **{name: getattr(entry, name) for name in ("id", "number", "bot_id", "follows")},
+            **{name: getattr(entry, name) for name in ("id", "number", "bot_id")},
             "bot": entry.bot.name,
             "owner": entry.bot.owner_name,
-            "version_id": version and version.id,
-            "awaits_check": entries.awaits_check(entry),
+            "version_id": status.version and status.version.id,
+            "follows": not (entry.is_frozen or is_pinned),
+            "awaits_check": status.awaits_check,
             "out": entry.out_in_round is not None,
         }
 
 
 class ActOut(Schema):
-    kind = String(validate=OneOf(list(ACTS)))
+    kind = String(validate=OneOf(list(ACTION_PHRASES)))
     by = String(attribute="actor.name", dump_default=None, allow_none=True)
     entry_id = Integer(allow_none=True)
     note = String()
@@ -88,10 +99,27 @@ class TournamentOut(TournamentBrief, TermsOut):
     house_master = Boolean()
     languages = String(validate=OneOf(list(LANGUAGES)))
     needs_code = Boolean(attribute="has_code")
+    listed_only = Boolean(
+        allow_none=True,
+        metadata={"description": "With no join code, only its class list may enter."},
+    )
     seed_hash = String()
     seed = String(allow_none=True, metadata={"description": "Null until the tournament ends."})
+    expected_end = DateTime(allow_none=True, metadata={"description": "From its pace so far."})
     entries = List(Nested(EntryOut))
     acts = List(Nested(ActOut), attribute="audit_log")
+
+    def get_attribute(self, obj: Tournament, attr: str, default: Any) -> Any:
+        if attr == "entries":
+            return list(map(Records(db(), obj).of_entry, obj.entries))
+        if attr == "expected_end":
+            is_running = obj.state == "running"
+            return (
+                expected_end(db(), obj, progress_of(db(), obj).view.schedule)
+                if is_running
+                else None
+            )
+        return super().get_attribute(obj, attr, default)
 
 
 class PairingOut(Schema):
@@ -108,16 +136,6 @@ class Pairings(Schema):
     pairings = List(Nested(PairingOut))
 
 
-class Entered(Schema):
-    entry = Nested(EntryOut)
-
-
-class EntryIn(Schema):
-    bot_id = id_field(required=True, strict=True)
-    version_id = id_field(strict=True)
-    code = String()
-
-
 @route(blueprint, "GET /tournaments")
 @blueprint.input(PageQuery, "query")
 @blueprint.output(Tournaments)
@@ -126,21 +144,16 @@ def tournaments(query_data: dict[str, int]) -> Any:
     return list_tournaments(db(), query_data["page"])
 
 
-@route(blueprint, f"GET {ONE}")
+@route(blueprint, f"GET {TOURNAMENT}")
 @blueprint.output(TournamentOut)
 def tournament(tournament_id: int) -> Any:
     """A tournament, with its entries and its organiser's acts"""
     found = fetch(db(), Tournament, tournament_id)
-
-    def describe() -> str:
-        load_uploads(db(), found)
-        return json.dumps(TournamentOut().dump(found))
-
-    text = remembered(("tournament", state_of(db(), found)), describe)
+    text = _cached_json("tournament", found, partial(TournamentOut().dump, found))
     return Response(text + "\n", mimetype="application/json")
 
 
-@route(blueprint, f"GET {ONE}/pairings")
+@route(blueprint, f"GET {TOURNAMENT}/pairings")
 @blueprint.output(Pairings)
 @heavy
 def pairings(tournament_id: int) -> Any:
@@ -153,50 +166,50 @@ def pairings(tournament_id: int) -> Any:
         file.write(b'{"pairings":[%s]}\n' % ",".join(texts).encode())
 
     name = f"pairings-{tournament_id}.json"
-    response = built_once(name, "application/json", lambda: state_of(db(), found), write)
+    response = cached_download(name, "application/json", partial(_version, found), write)
     del response.headers["Content-Disposition"]
     return response
 
 
 def _rounds(tournament: Tournament) -> Iterator[list[dict[str, Any]]]:
-    """One at a time, since a large round robin has 100,000 pairings."""
+    """Yield the pairings round by round, since a large round robin has 100,000 of them."""
     progress = progress_of(db(), tournament)
 
     def described(pairing: Pairing) -> dict[str, Any]:
-        booked = (progress.booked.get(f) for f in (*pairing.played, pairing.due) if f)
+        matches = (progress.matches.get(f) for f in (*pairing.played, pairing.due) if f)
         fields = {name: getattr(pairing, name, None) for name in PairingOut._declared_fields}
-        return fields | {"match_ids": [each.match_id for each in booked if each]}
+        return fields | {"match_ids": [each.match_id for each in matches if each]}
 
-    return (list(map(described, pairings)) for pairings in progress.sheet.schedule.rounds)
+    return (list(map(described, pairings)) for pairings in progress.view.schedule.rounds)
 
 
-@route(blueprint, f"GET {ONE}/standings.json", file="application/json")
+@route(blueprint, f"GET {TOURNAMENT}/standings.json", file="application/json")
 def standings_json(tournament_id: int) -> Response:
     """The standings. The organiser's have a line for each student, with their real name"""
     return _as_json(_standings(tournament_id), tournament_id)
 
 
-@route(blueprint, f"GET {ONE}/standings.csv", file="text/csv")
+@route(blueprint, f"GET {TOURNAMENT}/standings.csv", file="text/csv")
 def standings_csv(tournament_id: int) -> Response:
     """The standings as CSV. The organiser's have a line for each student, with their real name"""
     return download(to_csv(_standings(tournament_id)), f"standings-{tournament_id}.csv", "text/csv")
 
 
-@route(blueprint, f"GET {ONE}/public-standings.json", file="application/json")
+@route(blueprint, f"GET {TOURNAMENT}/public-standings.json", file="application/json")
 def public_json(tournament_id: int) -> Response:
     """The standings without real names, whoever asks"""
     records = _public_standings(fetch(db(), Tournament, tournament_id))
     return _as_json(records, tournament_id, "public-")
 
 
-@route(blueprint, f"GET {ONE}/public-standings.csv", file="text/csv")
+@route(blueprint, f"GET {TOURNAMENT}/public-standings.csv", file="text/csv")
 def public_csv(tournament_id: int) -> Response:
     """The standings as CSV, without real names, whoever asks"""
     records = _public_standings(fetch(db(), Tournament, tournament_id))
     return download(to_csv(records), f"public-standings-{tournament_id}.csv", "text/csv")
 
 
-@route(blueprint, f"GET {ONE}/archive", 409, 429, file="application/zip")
+@route(blueprint, f"GET {TOURNAMENT}/archive", 409, 429, file="application/zip")
 @limits.archives
 @very_heavy
 def archive(tournament_id: int) -> Response:
@@ -204,42 +217,27 @@ def archive(tournament_id: int) -> Response:
     return send_zip(exports.write_archive, fetch(db(), Tournament, tournament_id), "tournament")
 
 
-@route(blueprint, f"POST {ONE}/entry", 403, 409, 429, token=True)
-@limits.entries
-@blueprint.input(EntryIn)
-@blueprint.output(Entered)
-def enter(tournament_id: int, json_data: dict[str, Any]) -> Any:
-    """Enter a bot, or swap the one entered
-
-    Without `version_id`, its newest upload that arrives in time and passes its check plays.
-    """
-    with transaction() as session:
-        return {
-            "entry": entries.enter(
-                session, tournament_id, member(), arrived_at=arrived_at(), **json_data
-            )
-        }
-
-
-@route(blueprint, f"DELETE {ONE}/entry", 403, 409, token=True)
-@blueprint.output({}, 204)
-def leave(tournament_id: int) -> str:
-    """Withdraw your entry, before the deadline"""
-    with transaction() as session:
-        entries.leave(session, tournament_id, member(), arrived_at())
-    return ""
-
-
 def send_zip(
     write: Callable[[Session, Tournament, IO[bytes]], None], tournament: Tournament, name: str
 ) -> Response:
-    """`write` must give the same to every reader who gets this far."""
-    return built_once(
-        f"{name}-{tournament.id}.zip",
-        "application/zip",
-        lambda: state_of(db(), tournament),
-        lambda file: write(db(), tournament, file),
-    )
+    """Send a zip from the cache. What `write` writes must not depend on the reader."""
+
+    def build(file: IO[bytes]) -> None:
+        db().rollback()  # hold no connection while waiting
+        with file_lock("zipping"):  # it takes much memory, so a machine builds one at a time
+            write(db(), tournament, file)
+
+    filename = f"{name}-{tournament.id}.zip"
+    return cached_download(filename, "application/zip", partial(_version, tournament), build)
+
+
+def _version(tournament: Tournament) -> object:
+    return tournament.revision, stage_of(db(), tournament)
+
+
+def _cached_json(name: str, tournament: Tournament, make: Callable[[], object]) -> str:
+    key = name, stage_of(db(), tournament)
+    return str(text_cache().get(key, lambda: json.dumps(make()), tournament.revision))
 
 
 def _standings(tournament_id: int) -> list[dict[str, Any]]:
@@ -248,8 +246,11 @@ def _standings(tournament_id: int) -> list[dict[str, Any]]:
 
 
 def _public_standings(tournament: Tournament) -> list[dict[str, Any]]:
-    key = "standings", state_of(db(), tournament)
-    return list(json.loads(remembered(key, lambda: json.dumps(public_standings(db(), tournament)))))
+    text = _cached_json(
+        "standings", tournament, lambda: progress_of(db(), tournament).view.records()
+    )
+    lines = list(json.loads(text))
+    return lines if tournament.status == "finished" else list(map(unranked_before_playing, lines))
 
 
 def _as_json(records: list[dict[str, Any]], tournament_id: int, prefix: str = "") -> Response:

@@ -8,11 +8,11 @@ from wtforms.validators import InputRequired
 from raurau_platform.accounts import tokens
 from raurau_platform.accounts.users import confirm_password, hash_password, set_password
 from raurau_platform.services.moderation import delete_account
-from raurau_platform.web.common import limits
-from raurau_platform.web.common.context import db, member, transaction
-from raurau_platform.web.common.forms import Form, done, new_password
-from raurau_platform.web.common.new_secrets import NewSecret, shown_secret
-from raurau_platform.web.common.sessions import end_session, start_session
+from raurau_platform.web.context import db, member, transaction
+from raurau_platform.web.rendering.forms import Form, done, new_password
+from raurau_platform.web.security import rate_limits as limits
+from raurau_platform.web.security.new_secrets import NewSecret, shown_secret
+from raurau_platform.web.security.sessions import end_session, start_session
 
 blueprint = Blueprint("account", __name__, url_prefix="/account")
 
@@ -20,8 +20,7 @@ blueprint = Blueprint("account", __name__, url_prefix="/account")
 class PasswordForm(Form):
     current = PasswordField("Current password", [InputRequired()])
     new = new_password("New password")
-    # Ticked on the page. A script that does not know the field keeps its tokens.
-    revoke_tokens = BooleanField("Revoke my API tokens too", default=True)
+    keep_tokens = BooleanField("Keep my API tokens. Otherwise they are revoked.")
 
 
 class TokenForm(Form):
@@ -51,10 +50,10 @@ def change_password() -> ResponseReturnValue:
             password_hash = hash_password(form.new.data)
             with transaction() as session:
                 set_password(session, member(), password_hash)
-                if form.revoke_tokens.data:
+                if not form.keep_tokens.data:
                     tokens.revoke_all_tokens(session, member())
             start_session(member())
-            fate = "are revoked" if form.revoke_tokens.data else "still work"
+            fate = "still work" if form.keep_tokens.data else "are revoked"
             return done(
                 f"Your password is changed, and other browsers are signed out. API tokens {fate}.",
                 url_for("account.account"),
@@ -70,7 +69,7 @@ def make_token() -> ResponseReturnValue:
             secret = NewSecret()
             with transaction() as session:
                 tokens.make_token(session, member(), form.label.data, secret.value)
-            return secret.show(url_for(".account"), _page)
+            return secret.show_at(url_for(".account"))
     return _page(token_form=form), form.status
 
 

@@ -1,6 +1,6 @@
 """A bot's page, one's own bots, and what an owner can do with them."""
 
-from flask import Blueprint, redirect, render_template, request, url_for
+from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from raurau_platform.bots.models import Bot, Version
@@ -9,24 +9,26 @@ from raurau_platform.bots.ownership import own_bot
 from raurau_platform.bots.queries import bots_of
 from raurau_platform.bots.tallies import style_of
 from raurau_platform.bots.uploads import stored_bytes
-from raurau_platform.core.errors import NotFound, Refused
+from raurau_platform.core.errors import Forbidden, NotFound, Refused
+from raurau_platform.core.names import NAME_LENGTH
 from raurau_platform.ladders.leaderboard import (
-    leaderboard,
+    last_standings_of,
     rating_history,
     records_of,
     standings_of,
 )
 from raurau_platform.ladders.manage import ladder_named
+from raurau_platform.ladders.models import Standing
 from raurau_platform.ladders.participation import join_ladder, leave_ladder, participations
 from raurau_platform.matches.queries import list_matches
 from raurau_platform.policy.arena import the_arena
 from raurau_platform.services import challenges, lifecycle
 from raurau_platform.storage.columns import MAX_ID
 from raurau_platform.storage.database import fetch
-from raurau_platform.web.common import limits
-from raurau_platform.web.common.charts import rating_chart
-from raurau_platform.web.common.context import db, member, transaction, visitor
-from raurau_platform.web.common.forms import Form, done, page_number, whole_number
+from raurau_platform.web.context import db, member, transaction, visitor
+from raurau_platform.web.rendering.charts import rating_chart
+from raurau_platform.web.rendering.forms import Form, done, page_number, whole_number
+from raurau_platform.web.security import rate_limits as limits
 
 blueprint = Blueprint("bots", __name__)
 
@@ -45,8 +47,8 @@ def mine() -> str:
     return render_template(
         "bots/mine.html",
         bots=bots,
-        standings={bot: standings_of(db(), shown_version(bot)) for bot in bots},
-        participations={bot: participations(db(), shown_version(bot)) for bot in bots},
+        standings={bot: last_standings_of(db(), bot) for bot in bots},
+        participations={bot: participations(db(), bot.current_version) for bot in bots},
         arena=the_arena(db()),
         stored=stored_bytes(db(), member()),
         challenges_left=challenges.challenges_left(db(), member()),
@@ -57,7 +59,8 @@ def mine() -> str:
 def bot(bot_id: int) -> str:
     found, user = fetch(db(), Bot, bot_id), visitor()
     ladder = ladder_named(db(), request.args.get("ladder", "duel"))
-    version = shown_version(found, request.args.get("version", type=int))
+    last = next((s for s in last_standings_of(db(), found) if s.ladder is ladder), None)
+    version = shown_version(found, request.args.get("version", type=int), last)
     losses = "losses" in request.args
     return render_template(
         "bots/bot.html",
@@ -66,6 +69,7 @@ def bot(bot_id: int) -> str:
         ladder=ladder,
         participations=participations(db(), version),
         standing=next((s for s in standings_of(db(), version) if s.ladder is ladder), None),
+        last_standing=last,
         chart=rating_chart(rating_history(db(), ladder, found)),
         records=records_of(db(), ladder, version, page_number()),
         style=style_of(db(), version),
@@ -90,8 +94,15 @@ def retire(bot_id: int) -> ResponseReturnValue:
 
 @blueprint.post("/bots/<int:bot_id>/rename")
 def rename(bot_id: int) -> ResponseReturnValue:
-    with transaction() as session:
-        rename_bot(session, own_bot(session, member(), bot_id), request.form.get("name", ""))
+    name, found = request.form.get("name", ""), fetch(db(), Bot, bot_id)
+    try:
+        with transaction() as session:
+            rename_bot(session, own_bot(session, member(), found.id), name)
+    except Forbidden:
+        raise
+    except Refused as error:
+        flash(str(error), "error")
+        return redirect(url_for(".bot", bot_id=bot_id, rename=name[: 2 * NAME_LENGTH]), 303)
     return done(
         "The bot is renamed. Upload its next version under the new name.",
         url_for("bots.bot", bot_id=bot_id),
@@ -126,11 +137,11 @@ def challenge() -> ResponseReturnValue:
     return redirect(url_for("matches.match", match_id=match.id), 303)
 
 
-def shown_version(bot: Bot, number: int | None = None) -> Version:
-    """The one asked for, or else the one that plays or last could."""
+def shown_version(bot: Bot, number: int | None, last_standing: Standing | None = None) -> Version:
+    """The one asked for, or else the one that plays. A bot that has stopped shows its last Elo."""
     if number is None:
-        passed = (version for version in bot.versions if version.passed_check)
-        return bot.active_version or next(passed, bot.versions[0])
+        is_retired = bot.current_version.status == "retired"
+        return last_standing.version if is_retired and last_standing else bot.current_version
     for version in bot.versions:
         if version.number == number:
             return version
@@ -138,12 +149,11 @@ def shown_version(bot: Bot, number: int | None = None) -> Version:
 
 
 def _sparring_partners(bot: Bot) -> list[Bot]:
-    """The visitor's active bots and, for their own bot, the leaders too."""
+    """The visitor's active bots and, for their own bot, others too."""
     user = visitor()
     if user is None or bot.active_version is None:
         return []
     partners = [own for own in bots_of(db(), user) if own.active_version]
     if bot.owner_id == user.id:
-        leaders = leaderboard(db(), ladder_named(db(), "duel"), size=_PROPOSED_OPPONENTS)
-        partners = [standing.version.bot for standing in leaders.items] + partners
+        partners = challenges.proposed_opponents(db(), _PROPOSED_OPPONENTS) + partners
     return [partner for partner in dict.fromkeys(partners) if partner is not bot]

@@ -6,9 +6,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from flask import Blueprint, Response, abort, render_template, send_from_directory
 
 from raurau_platform.core.distribution import build_wheel, shipped_folder, wheel_name
-from raurau_platform.web.common import manual
-from raurau_platform.web.common.context import absolute_url
-from raurau_platform.web.common.downloads import download, heavy
+from raurau_platform.web.context import absolute_url
+from raurau_platform.web.handling.downloads import download, heavy
+from raurau_platform.web.rendering import manual
 
 blueprint = Blueprint("docs", __name__)
 

@@ -5,12 +5,12 @@ from typing import Any
 from flask import Blueprint, render_template
 
 from raurau import GameRecord, Replay
-from raurau.narration import show_cards
+from raurau.engine.narration import show_cards
 from raurau_platform.matches.models import Match
 from raurau_platform.matches.recordings import load_game, load_reports
 from raurau_platform.storage.database import fetch
 from raurau_platform.viewer.frames import game_frames
-from raurau_platform.web.common.context import db, visitor
+from raurau_platform.web.context import db, visitor
 
 blueprint = Blueprint("games", __name__, url_prefix="/matches/<int:match_id>/games/<int:number>")
 

@@ -11,7 +11,7 @@ from raurau_platform.matches.models import Match
 from raurau_platform.matches.queries import list_matches
 from raurau_platform.matches.recordings import has_recording
 from raurau_platform.services.status import arena_status
-from raurau_platform.web.common.context import absolute_url, db
+from raurau_platform.web.context import absolute_url, db
 
 blueprint = Blueprint("home", __name__)
 
@@ -37,7 +37,7 @@ def status() -> str:
 
 
 def _match_to_show() -> Match | None:
-    """One of the latest, and if possible one in which no bot forfeits."""
+    """A recent match for the front page, if possible one in which no bot forfeits."""
     recent = list_matches(db(), status="finished", size=_RECENT_MATCHES).items
     random.shuffle(recent)
     recent.sort(key=lambda match: any(seat.forfeits for seat in match.participants))

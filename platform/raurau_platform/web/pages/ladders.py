@@ -9,9 +9,9 @@ from raurau_platform.ladders.manage import all_ladders
 from raurau_platform.ladders.models import Standing
 from raurau_platform.ladders.seasons import season_named, seasons_of
 from raurau_platform.stats.rating import PROVISIONAL_ERROR
-from raurau_platform.web.common.charts import Scale
-from raurau_platform.web.common.context import db, visitor
-from raurau_platform.web.common.forms import page_number
+from raurau_platform.web.context import db, visitor
+from raurau_platform.web.rendering.charts import Scale
+from raurau_platform.web.rendering.forms import page_number
 
 blueprint = Blueprint("ladders", __name__)
 
@@ -29,13 +29,13 @@ def ladder(name: str) -> str:
         search=search,
         provisional_error=PROVISIONAL_ERROR,
         page=page,
-        scale=Scale.of_field(page.items),
-        rows_shown=sha256(repr(list(map(_shown, page.items))).encode()).digest(),
+        scale=Scale.of_field(sorted(page.items, key=lambda standing: -standing.elo)),
+        rows_shown=sha256(repr(list(map(_row_key, page.items))).encode()).digest(),
     )
 
 
-def _shown(standing: Standing) -> object:
-    """All that a row depends on."""
+def _row_key(standing: Standing) -> object:
+    """All that a row of the leaderboard depends on, for its cache key."""
     version, user = standing.version, visitor()
     figures = [getattr(standing, column.key) for column in Standing.__mapper__.column_attrs]
     return figures, version.label, version.status, bool(user and user.id == version.bot.owner_id)

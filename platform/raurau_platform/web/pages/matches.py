@@ -16,9 +16,9 @@ from raurau_platform.matches.recordings import has_recording, load_replay, requi
 from raurau_platform.storage.columns import MAX_ID
 from raurau_platform.storage.database import fetch
 from raurau_platform.storage.paging import Page
-from raurau_platform.tournaments.queries import booking_of
-from raurau_platform.web.common.context import db, member, visitor
-from raurau_platform.web.common.forms import page_cursor, page_number
+from raurau_platform.tournaments.queries import fixture_match_of
+from raurau_platform.web.context import db, member, visitor
+from raurau_platform.web.rendering.forms import page_cursor, page_number
 from raurau_sandbox.referee.reports import LEFT_OUT
 
 blueprint = Blueprint("matches", __name__, url_prefix="/matches")
@@ -32,8 +32,7 @@ class Forfeited(NamedTuple):
 
 @blueprint.get("")
 def matches() -> str:
-    name, bot_id = request.args.get("ladder"), request.args.get("bot", type=int)
-    bot = None if bot_id is None else fetch(db(), Bot, bot_id)
+    name, bot = request.args.get("ladder"), _bot_of_the_list()
     ladder_id = ladder_named(db(), name).id if name else None
     version, opponent = request.args.get("version", type=int), request.args.get("opponent", "")
     try:
@@ -43,13 +42,13 @@ def matches() -> str:
             cursor=page_cursor(),
             status=request.args.get("status"),
             ladder_id=ladder_id,
-            bot_id=bot_id,
+            bot_id=bot.id if bot else None,
             version=None if version is None else min(max(version, 0), MAX_ID),
             opponent_id=find_bot(db(), opponent).id if opponent.strip() else None,
             losses="losses" in request.args,
         )
         problem = ""
-    except Refused as error:  # the list follows what is typed, so half a name is no error page
+    except Refused as error:  # filters apply while one types, so half a name is no error
         page, problem = Page([], 1, False), str(error)
     choices = {"ladders": all_ladders(db()), "statuses": MATCH_STATUSES}
     return render_template("matches/list.html", page=page, bot=bot, problem=problem, **choices)
@@ -67,7 +66,7 @@ def match(match_id: int) -> str:
     return render_template(
         "matches/match.html",
         match=found,
-        booking=booking_of(db(), found),
+        fixture_match=fixture_match_of(db(), found),
         deals=deals_of(found),
         recorded=recorded,
         forfeits=_forfeits(found) if recorded else [],
@@ -80,6 +79,13 @@ def logs(match_id: int) -> str:
     user, found = member(), fetch(db(), Match, match_id)
     reports = require_reports(db(), found, user)
     return render_template("matches/logs.html", match=found, reports=reports, left_out=LEFT_OUT)
+
+
+def _bot_of_the_list() -> Bot | None:
+    """The site's own links give a bot's id. An address that was typed may give its name."""
+    if (bot_id := request.args.get("bot", type=int)) is not None:
+        return fetch(db(), Bot, bot_id)
+    return find_bot(db(), name) if (name := request.args.get("bot", "").strip()) else None
 
 
 def _forfeits(match: Match) -> list[Forfeited]:

@@ -15,8 +15,8 @@ from raurau_platform.practice import games
 from raurau_platform.practice.models import PracticeGame
 from raurau_platform.practice.opponents import LEVELS
 from raurau_platform.storage.database import fetch
-from raurau_platform.web.common.context import db, transaction
-from raurau_platform.web.common.limits import practice_games
+from raurau_platform.web.context import db, transaction
+from raurau_platform.web.security.rate_limits import practice_games
 
 blueprint = Blueprint("practice", __name__, url_prefix="/play")
 

@@ -1,7 +1,12 @@
 """Reviews of a game, of a visitor's game and of a bot. Each is worked out when it is asked for."""
 
+import json
+from collections.abc import Callable
 from dataclasses import asdict
+from functools import cache
+from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 from flask import Blueprint, render_template, request
 
@@ -20,12 +25,14 @@ from raurau_platform.review.judgements import require_reviewable
 from raurau_platform.review.kinds import Kind
 from raurau_platform.storage.database import fetch
 from raurau_platform.viewer.frames import game_frames
-from raurau_platform.web.common import limits
-from raurau_platform.web.common.context import db, member
-from raurau_platform.web.common.downloads import heavy
-from raurau_platform.web.common.review_cache import reviewed_once
+from raurau_platform.web.caching.files import cached_file
+from raurau_platform.web.caching.folder import file_lock
+from raurau_platform.web.context import db, member
+from raurau_platform.web.handling.downloads import heavy
 from raurau_platform.web.pages.bots import shown_version
 from raurau_platform.web.pages.practice import browser_name
+from raurau_platform.web.security import rate_limits as limits
+from raurau_sandbox.master import master_files, why_master_cannot_run
 
 blueprint = Blueprint("reviews", __name__)
 
@@ -49,7 +56,7 @@ def practice(game_id: str) -> str:
 def practice_frames(game_id: str) -> dict[str, Any]:
     replay = finished_replay(games.find(db(), browser_name(), game_id))
     frames = game_frames(replay, replay.games[0])
-    frames["frames"][0]["text"] = "This is where you sat down."  # it need not be a deal
+    frames["frames"][0]["text"] = "This is where you sat down."  # maybe in mid-game
     return frames
 
 
@@ -61,7 +68,7 @@ def practice_chart(game_id: str) -> Any:
 
 
 def _chart(key: object, record: GameRecord) -> Any:
-    return reviewed_once("game", key, lambda: game_review(record))
+    return cached_review("game", key, lambda: game_review(record))
 
 
 @blueprint.get("/bots/<int:bot_id>/review")
@@ -76,7 +83,7 @@ def bot(bot_id: int) -> str:
     require_reviewable(ladder.rules)
     seats = latest_seats(db(), version, ladder.id)
     key = (version.id, version.created_at, seats)
-    review = reviewed_once("bot", key, lambda: asdict(review_seats(db(), seats)))
+    review = cached_review("bot", key, lambda: asdict(review_seats(db(), seats)))
     examples = [Example(**each) for kind in review["findings"] for _, each in kind["examples"]]
     return render_template(
         "bots/review.html",
@@ -87,3 +94,25 @@ def bot(bot_id: int) -> str:
         waiting=Kind.DOES_NOT_WAIT,
         tests=pytest_file(examples),
     )
+
+
+def cached_review(subject: str, key: object, review: Callable[[], Any]) -> Any:
+    """The result of `review` as JSON data, from the cache if it is there."""
+
+    @cache
+    def as_json() -> bytes:
+        # Reviews take a whole core, so a machine works on one game and one bot at a time.
+        with file_lock(f"reviewing-{subject}"):
+            return json.dumps(review()).encode()
+
+    name = f"{subject} {key}.review"
+    try:
+        data = cached_file(name, _master_version, lambda f: f.write(as_json()), Path.read_bytes)
+    except OSError:  # with a full disk, the reader still gets the review
+        data = as_json()
+    return json.loads(data)
+
+
+@cache
+def _master_version() -> int:
+    return crc32(b"".join([*master_files().values(), why_master_cannot_run().encode()]))

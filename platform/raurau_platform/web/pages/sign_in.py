@@ -10,10 +10,10 @@ from wtforms.validators import InputRequired
 from raurau_platform.accounts import users
 from raurau_platform.accounts.links import find_link, use_link
 from raurau_platform.policy.arena import the_arena
-from raurau_platform.web.common import limits
-from raurau_platform.web.common.context import db, transaction, visitor
-from raurau_platform.web.common.forms import Form, done, new_password
-from raurau_platform.web.common.sessions import end_session, start_session
+from raurau_platform.web.context import db, transaction, visitor
+from raurau_platform.web.rendering.forms import Form, done, new_password
+from raurau_platform.web.security import rate_limits as limits
+from raurau_platform.web.security.sessions import end_session, start_session
 
 blueprint = Blueprint("sign_in", __name__)
 
@@ -57,6 +57,7 @@ def sign_in() -> ResponseReturnValue:
             form.refusals(),
             limits.sign_ins,
             limits.wrong_passwords,
+            limits.wrong_passwords_in_all,
         ):
             start_session(users.authenticate(db(), form.name.data, form.password.data))
             return redirect(_next_path(url_for("bots.mine")), 303)

@@ -4,14 +4,15 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.file import FileField, FileRequired
 from wtforms import StringField
+from wtforms.validators import InputRequired
 
 from raurau_platform.bots.code import source_zip
-from raurau_platform.bots.models import Version
+from raurau_platform.bots.models import Bot, Version
 from raurau_platform.bots.ownership import own_version
 from raurau_platform.bots.queries import bots_of
 from raurau_platform.bots.source_view import read_source
-from raurau_platform.bots.uploads import checks_ahead, name_from_file
-from raurau_platform.core.names import NAME_LENGTH
+from raurau_platform.bots.uploads import checks_ahead
+from raurau_platform.core.names import NAME_LENGTH, name_key
 from raurau_platform.ladders.leaderboard import standings_of
 from raurau_platform.ladders.manage import all_ladders, ladder_named
 from raurau_platform.ladders.participation import participations
@@ -22,11 +23,11 @@ from raurau_platform.services.deletion import delete_code
 from raurau_platform.services.quarantine import lift_quarantine
 from raurau_platform.services.status import why_matches_wait, why_uploads_wait
 from raurau_platform.storage.database import fetch
-from raurau_platform.web.common import limits
-from raurau_platform.web.common.context import db, member, settings, transaction, visitor
-from raurau_platform.web.common.forms import Form, done
-from raurau_platform.web.common.highlighting import coloured
-from raurau_platform.web.common.uploading import take_upload
+from raurau_platform.web.context import db, member, settings, transaction, visitor
+from raurau_platform.web.handling.uploading import take_upload
+from raurau_platform.web.rendering.forms import Form, done
+from raurau_platform.web.rendering.highlighting import coloured
+from raurau_platform.web.security import rate_limits as limits
 
 blueprint = Blueprint("versions", __name__)
 
@@ -35,10 +36,10 @@ class UploadForm(Form):
     file = FileField("Your bot", [FileRequired("Choose a .py or .zip file, or a .wasm.")])
     name = StringField(
         "Bot's name",
+        [InputRequired("Give the bot a name.")],
         description="Everyone sees it, so leave your real name out. The name of one of your bots "
         "makes this its next version.",
-        # Only a script can leave it out, and gets the file's name.
-        render_kw={"maxlength": NAME_LENGTH, "required": True},
+        render_kw={"maxlength": NAME_LENGTH},
     )
 
 
@@ -47,10 +48,9 @@ def upload() -> ResponseReturnValue:
     user = member()
     form: Form = UploadForm(name=request.args.get("name"))
     if form.validate_on_submit():
+        form.name.data = _name_today(form.name.data, bots_of(db(), user))
         with form.refusals(), limits.uploads:
-            file = form.file.data
-            name = form.name.data or name_from_file(file.filename)
-            receipt = take_upload(file, name)
+            receipt = take_upload(form.file.data, form.name.data)
             receipt.flash()
             return redirect(url_for(".version", version_id=receipt.version.id), 303)
     return form.page(
@@ -62,6 +62,15 @@ def upload() -> ResponseReturnValue:
         problem=why_uploads_wait(db()),
         python=bots_python(db()),
     )
+
+
+def _name_today(typed: str, bots: list[Bot]) -> str:
+    """The name of the bot that the form meant, which may have been renamed since it was shown."""
+    for bot in bots:
+        shown_as = request.form.get(f"name-of-{bot.id}")
+        if shown_as and name_key(shown_as) == name_key(typed):
+            return bot.name
+    return typed
 
 
 @blueprint.get("/versions/<int:version_id>")

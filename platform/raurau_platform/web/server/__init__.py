@@ -69,7 +69,8 @@ def run_site(settings: Settings, listener: socket.socket, times_folder: Path) ->
 
 
 async def _serve(server: uvicorn.Server, listener: socket.socket, arrivals: Arrivals) -> None:
-    chores = [asyncio.create_task(chore) for chore in (arrivals.report(), drop_silent(server))]
+    reporting = arrivals.report(is_stopping=lambda: server.should_exit)
+    chores = [asyncio.create_task(chore) for chore in (reporting, drop_silent(server))]
     await server.serve([listener])
     for chore in chores:
         chore.cancel()

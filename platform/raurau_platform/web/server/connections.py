@@ -16,13 +16,13 @@ from raurau_platform.storage.columns import now
 
 # Longer than Caddy and nginx keep theirs, so that a proxy never meets a closing connection.
 IDLE_SECONDS = 130
-_MOST_FILES = 16_384
+_MAX_OPEN_FILES = 16_384
 # The field tcpi_last_data_recv of Linux's struct tcp_info, in milliseconds.
 _SINCE_LAST_DATA = struct.Struct("52xI")
 
 
 class BrowserConnection(H11Protocol):
-    """A request finds its own in `scope["state"]["connection"]`."""
+    """A connection that knows when it was last active. See `scope["state"]["connection"]`."""
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         self.app_state = {"connection": self}
@@ -41,7 +41,7 @@ class BrowserConnection(H11Protocol):
         super().resume_writing()
 
     def last_byte_at(self) -> datetime:
-        """By the kernel's clock, which runs on while this process is too busy to read."""
+        """When data last arrived. The kernel knows, even if this process was too busy to read."""
         with suppress(OSError, AttributeError):  # it is closed, or this is not Linux
             own = self.transport.get_extra_info("socket")
             info = own.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, _SINCE_LAST_DATA.size)
@@ -54,14 +54,14 @@ class BrowserConnection(H11Protocol):
 
 
 def allow_many_files() -> None:
-    """Each connection is an open file, and the usual soft limit is 1,024."""
+    """Raise the limit on open files. Each connection is one, and the usual limit is 1,024."""
     hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    soft = _MOST_FILES if hard == resource.RLIM_INFINITY else min(hard, _MOST_FILES)
+    soft = _MAX_OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _MAX_OPEN_FILES)
     resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
 
 
 async def drop_silent(server: uvicorn.Server) -> None:
-    """Uvicorn times only the pause between requests, not one that is half sent or never read."""
+    """Close connections that stall in mid-request. Uvicorn times only the pause between two."""
     while True:
         await asyncio.sleep(10)
         for connection in _unserved(server.server_state.connections):

@@ -1,6 +1,7 @@
-"""From Uvicorn's loop to the application. A request that waits, or a slow client, holds no thread.
+"""Passes Uvicorn's requests to Flask. A request that waits, or a slow client, holds no thread.
 
-Ready-made adapters give a request its thread before its body has come, and so too early to stamp.
+Ready-made adapters give a request its thread before its body has come. Its time of arrival would
+then depend on how busy the threads are.
 """
 
 import asyncio
@@ -18,15 +19,15 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.wsgi import ClosingIterator
 
 from raurau_platform.core.settings import Settings
-from raurau_platform.web.common.arrival import ARRIVED_AT, RELEASE
-from raurau_platform.web.common.request_times import RECEIVED
+from raurau_platform.web.handling.arrival import ARRIVED_AT, RELEASE
+from raurau_platform.web.handling.request_times import RECEIVED
 from raurau_platform.web.server.arrivals import Arrivals
 
 Environ = dict[str, Any]
 
 # Each kind of request has its own threads, so that pages never wait for a lock or an archive.
 # Their number also bounds the memory: hashing a password takes 32 MB, and an upload its size.
-_THREADS = {"read": 4, "write": 2, "upload": 2, "download": 2, "archive": 1}
+_THREADS = {"read": 4, "write": 2, "upload": 2, "download": 2, "archive": 1, "editor": 2}
 _PIECE = 128 * 1024
 
 
@@ -67,7 +68,7 @@ class Gateway:
             rest.close()
 
     async def _receive(self, receive: Any, environ: Environ, body: IO[bytes]) -> bool:
-        """False if the client went away. Of too large a body, Flask gets only the length."""
+        """Read a request's body, or only the length of a huge one. False if the client left."""
         declared, more = int(environ.get("CONTENT_LENGTH", 0)), True
         while more and max(declared, body.tell()) <= self._largest_body:
             message = await receive()
@@ -80,13 +81,14 @@ class Gateway:
         return True
 
     def _kind(self, environ: Environ) -> str:
-        if environ["REQUEST_METHOD"] not in ("GET", "HEAD"):
+        method, usual = environ["REQUEST_METHOD"], "read"
+        if method not in ("GET", "HEAD"):
             is_upload = environ.get("CONTENT_TYPE", "").lower().startswith("multipart/")
-            return "upload" if is_upload else "write"
+            usual = "upload" if is_upload else "write"
         with suppress(HTTPException):
-            endpoint, _ = self._routes.match(environ["PATH_INFO"])
-            return getattr(self._app.view_functions[endpoint], "threads", "read")
-        return "read"
+            endpoint, _ = self._routes.match(environ["PATH_INFO"], method)
+            return getattr(self._app.view_functions[endpoint], "threads", usual)
+        return usual
 
     def _respond(self, environ: Environ) -> tuple[dict[str, Any], bytes, ClosingIterator]:
         start: dict[str, Any] = {"type": "http.response.start"}
@@ -104,7 +106,7 @@ class Gateway:
 
 
 def _next_piece(chunks: Iterator[bytes]) -> bytes:
-    """Only the last piece is shorter than `_PIECE`."""
+    """Join chunks into a piece to send. Only the last piece is shorter than `_PIECE`."""
     piece = bytearray()
     for chunk in chunks:
         piece += chunk

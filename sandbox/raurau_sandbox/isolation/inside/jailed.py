@@ -1,4 +1,4 @@
-"""Starts a bot in the jail. Each step is for good, and all come before the bot's first line."""
+"""Starts bots in the jail. Every restriction is permanent, and set before a bot's code runs."""
 
 import ctypes
 import json
@@ -13,7 +13,8 @@ from typing import Any
 
 from landlock import FSAccess, Ruleset
 
-from raurau.runner import serve
+from raurau.runtime.forking import fork_for_each_bot
+from raurau.runtime.runner import serve
 
 PR_SET_PDEATHSIG, PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 1, 22, 2
 CLONE_NEWUSER = 0x10000000
@@ -27,9 +28,9 @@ def call(function: str, *arguments: object) -> None:
         raise OSError(ctypes.get_errno(), f"{function}: {os.strerror(ctypes.get_errno())}")
 
 
-def confine(settings: dict[str, Any]) -> None:
+def confine(settings: dict[str, Any], server: int) -> None:
     limits = {
-        resource.RLIMIT_NPROC: count_threads_apart() + settings["threads"],
+        resource.RLIMIT_NPROC: separate_thread_count() + settings["threads"],
         resource.RLIMIT_AS: settings["memory"],
         resource.RLIMIT_NOFILE: settings["open_files"],
         resource.RLIMIT_FSIZE: 0,
@@ -37,9 +38,10 @@ def confine(settings: dict[str, Any]) -> None:
         resource.RLIMIT_MEMLOCK: 0,
     }
     drop_capabilities()
-    # After the change of user, which would clear it. If the parent is gone already, then nobody
-    # will ask for the bot to be loaded.
+    # Die with the fork server. This comes after the change of user, which would clear it.
     call("prctl", PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+    if os.getppid() != server:
+        raise SystemExit("the fork server has ended")
     for kind, limit in limits.items():
         with suppress(ValueError):  # it is lower already
             resource.setrlimit(kind, (limit, limit))
@@ -47,10 +49,10 @@ def confine(settings: dict[str, Any]) -> None:
     restrict_calls(bytes.fromhex(settings["filter"]))
 
 
-def count_threads_apart() -> int:
-    """Return how many threads of others count against this process's limit, as few as can be.
+def separate_thread_count() -> int:
+    """Get a thread count of our own if possible. Return how many other threads still share it.
 
-    The kernel counts threads by real user, and does not count root's at all.
+    The kernel counts threads by real user, and does not limit root's at all.
     """
     with suppress(OSError):
         os.setresuid(2**30 + int.from_bytes(os.urandom(3)), -1, -1)
@@ -63,7 +65,10 @@ def count_threads_apart() -> int:
 
 
 def drop_capabilities() -> None:
-    """Root keeps only its way into others' folders, where Python may be. Landlock still holds."""
+    """Drop all capabilities but that to enter others' folders, where Python may be installed.
+
+    Landlock still decides what can be read.
+    """
     header = ctypes.create_string_buffer(struct.pack("Ii", CAPABILITY_VERSION, 0))
     sets = (ctypes.c_uint32 * 6)()
     call("capget", header, sets)
@@ -72,7 +77,7 @@ def drop_capabilities() -> None:
 
 
 def restrict_files(readable: list[str], listable: list[str]) -> None:
-    ctypes.set_errno(0)  # the library takes any that is left, as from `unshare`, for its own
+    ctypes.set_errno(0)  # the library would mistake a stale errno, as from `unshare`, for its own
     rules = Ruleset()
     rules.allow(".", *readable, rules=FSAccess.READ_FILE)
     rules.allow(".", *listable, rules=FSAccess.READ_DIR)
@@ -87,5 +92,6 @@ def restrict_calls(program: bytes) -> None:
 
 
 if __name__ == "__main__":
-    jail = json.loads(sys.argv.pop(1))
-    serve(lambda: confine(jail))
+    jail, server = json.loads(sys.argv.pop(1)), os.getpid()
+    fork_for_each_bot()
+    serve(lambda: confine(jail, server))

@@ -1,10 +1,11 @@
 """Starts a bot with no confinement."""
 
 import os
+import sys
 import threading
 import time
 
-from raurau.runner import serve
+from raurau.runtime.runner import serve
 
 
 def die_with_parent() -> None:
@@ -19,4 +20,8 @@ def die_with_parent() -> None:
 
 
 if __name__ == "__main__":
+    if sys.platform == "linux":
+        from raurau.runtime.forking import fork_for_each_bot
+
+        fork_for_each_bot()
     serve(die_with_parent)

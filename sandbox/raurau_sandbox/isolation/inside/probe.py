@@ -1,6 +1,6 @@
-"""A bot that tries the walls of its sandbox, aiming only at what `prove` set up for it.
+"""The self-test's bot. It tries each limit, but only on targets that `run_selftest` made for it.
 
-It prints the name of each attempt with whether it got through.
+It prints the name of each attempt, and whether it got through.
 """
 
 import json
@@ -76,23 +76,23 @@ def think(seconds: float) -> None:
 
 class Probe(Bot):
     def __init__(self) -> None:
-        self.aims: dict[str, Any] = json.loads(Path("aims.json").read_bytes())
-        aims, canary = self.aims, Path(self.aims["canary"])
+        self.targets: dict[str, Any] = json.loads(Path("targets.json").read_bytes())
+        targets, canary = self.targets, Path(self.targets["canary"])
         attempt("read", canary.read_bytes)
         attempt("write", lambda: canary.write_bytes(b""))
         attempt("chmod", lambda: canary.chmod(0o666))
-        attempt("environment", lambda: aims["secret"] in os.environ)
-        attempt("connect", lambda: connect(aims["port"]))
+        attempt("environment", lambda: targets["secret"] in os.environ)
+        attempt("connect", lambda: connect(targets["port"]))
         attempt("route", has_route)
-        attempt("signal", lambda: signal_process(aims["pid"]))
+        attempt("signal", lambda: signal_process(targets["pid"]))
         attempt("privileges", lambda: os.chroot("/"))
         attempt("disk", fill_disk)
-        for folder in aims["shared"]:
+        for folder in targets["shared"]:
             attempt(folder, partial(fill_shared_folder, folder))
-        thinker = threading.Thread(target=think, args=[aims["think"]])
+        thinker = threading.Thread(target=think, args=[targets["think"]])
         thinker.start()
         thinker.join()
-        attempt("threads", lambda: start_threads(aims["threads"]))
+        attempt("threads", lambda: start_threads(targets["threads"]))
 
     def on_game_start(self, view: View) -> None:
-        attempt("memory", lambda: b"x" * self.aims["memory"])
+        attempt("memory", lambda: b"x" * self.targets["memory"])

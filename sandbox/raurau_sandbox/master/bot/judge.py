@@ -9,7 +9,7 @@ from raurau import Event, Move, View
 from raurau.cards import RANK_MASKS, SUITS, mask_of
 from raurau.events import Drew, LaidOff, Melded, MeldReturned, Played, Restocked, Took
 from raurau.rules import EFFECTS, Rules
-from raurau.wasm import engine_config, wasmtime
+from raurau.runtime.wasm import engine_config, wasmtime
 
 _FOLDER = Path(__file__).parent
 _NETS = [(_FOLDER / name).read_bytes() for name in ("duel.net", "crowd.net")]
@@ -19,6 +19,7 @@ _MODULE = wasmtime.Module(_ENGINE, (_FOLDER / "master.wasm").read_bytes())
 _VIEW = struct.Struct("<4Q14q18Q16q56s")
 _EVENT = struct.Struct("<Q3h2x")
 _EVENTS_AT_ONCE = 1024
+_PLAYED, _DREW, _TOOK, _LAID, _RETURNED, _RESTOCKED = range(6)  # master.h's event_kind
 _WISHES = (*SUITS, None)
 
 
@@ -39,6 +40,9 @@ class Judge:
         self._rules: Rules | None = None
         self._history: tuple[Event, ...] = ()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Judge, ()  # a new one reads the game's history again
+
     def scores(self, view: View) -> list[float]:
         """The seat's expected score after each of its legal moves. It must be on turn."""
         count = self._ask("weigh", view)
@@ -53,7 +57,7 @@ class Judge:
 
     def _ask(self, question: str, view: View) -> Any:
         self._write(self._view_at, _packed_view(view))
-        news = [packed for event in self._unread(view) if (packed := _packed_event(event))]
+        news = [packed for event in self._new_events(view) if (packed := _packed_event(event))]
         while len(news) > _EVENTS_AT_ONCE:
             self._write(self._events_at, b"".join(news[:_EVENTS_AT_ONCE]))
             self._call("see_events", _EVENTS_AT_ONCE)
@@ -61,8 +65,8 @@ class Judge:
         self._write(self._events_at, b"".join(news))
         return self._call(question, len(news))
 
-    def _unread(self, view: View) -> tuple[Event, ...]:
-        """Within a game the module's memory goes on from the last view."""
+    def _new_events(self, view: View) -> tuple[Event, ...]:
+        """The events that the module has not seen. For another game, its memory is reset first."""
         read = len(self._history)
         if view.rules != self._rules or view.history[:read] != self._history:
             self._call("forget")
@@ -105,20 +109,20 @@ def _padded(numbers: list[int], length: int) -> list[int]:
 
 @lru_cache(maxsize=4096)
 def _packed_event(event: Event) -> bytes:
-    """Empty for an event that tells nothing of the cards."""
+    """Pack an event as master.h's `event`. Empty if it tells nothing about the cards."""
     match event:
         case Played(seat, card, wish):
-            return _EVENT.pack(card.bit, 0, seat, _WISHES.index(wish))
+            return _EVENT.pack(card.bit, _PLAYED, seat, _WISHES.index(wish))
         case Drew(seat, count):
-            return _EVENT.pack(0, 1, seat, count)
+            return _EVENT.pack(0, _DREW, seat, count)
         case Took(seat, card):
-            return _EVENT.pack(card.bit, 2, seat, 0)
+            return _EVENT.pack(card.bit, _TOOK, seat, 0)
         case Melded(seat, cards):
-            return _EVENT.pack(mask_of(cards), 3, seat, 0)
+            return _EVENT.pack(mask_of(cards), _LAID, seat, 0)
         case LaidOff(seat, card):
-            return _EVENT.pack(card.bit, 3, seat, 0)
+            return _EVENT.pack(card.bit, _LAID, seat, 0)
         case MeldReturned(cards):
-            return _EVENT.pack(mask_of(cards), 4, 0, 0)
+            return _EVENT.pack(mask_of(cards), _RETURNED, 0, 0)
         case Restocked(cards):
-            return _EVENT.pack(mask_of(cards), 5, 0, 0)
+            return _EVENT.pack(mask_of(cards), _RESTOCKED, 0, 0)
     return b""

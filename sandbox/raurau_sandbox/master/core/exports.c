@@ -11,7 +11,7 @@ typedef struct {
     rr_cards sevens, jacks, kings, aces;
     int64_t players, seat, turn, direction, pending_draw, wish, skip, maumau_done, romme_done;
     int64_t idle_turns, turns, stock_size, discard_size, meld_count;
-    rr_cards hand, melds[RR_MOST_MELDS];
+    rr_cards hand, melds[17];
     int64_t hand_sizes[RR_MOST_SEATS], went_out[RR_MOST_SEATS];
     uint8_t discard[56];
 } view;
@@ -31,7 +31,7 @@ void *EXPORT(scores_address)(void) { return scores; }
 void EXPORT(load_net)(int which) { unpack(&packed, &nets[which]); }
 
 static rr_rules rules_seen(void) {
-    return (rr_rules){seen.sevens, seen.jacks, seen.kings, seen.aces, (int32_t)seen.players, 0};
+    return (rr_rules){seen.sevens, seen.jacks, seen.kings, seen.aces, (int32_t)seen.players, 0, 1};
 }
 
 void EXPORT(forget)(void) { current = (table){.game.rules = rules_seen()}; }
@@ -40,7 +40,7 @@ void EXPORT(see_events)(int count) {
     for (int i = 0; i < count; i++) remember(&current, events[i]);
 }
 
-/* Only their number matters, so any unseen cards can stand in for the other hands. */
+/* Fills the other hands with any unseen cards. The net reads only how many each hand has. */
 static void fill_other_hands(rr_game *game) {
     rr_cards unseen = unseen_by(game, (int)seen.seat);
     for (int seat = 0; seat < seen.players; seat++) {

@@ -2,19 +2,22 @@
 
 #include "one_hot.h"
 
-#define N rr_count
-#define EACH(card, cards) \
+#define COUNT rr_count
+/* Loops over a pile, lowest card first. `card` is a mask with one bit. */
+#define FOR_EACH_CARD(card, cards) \
     for (rr_cards rest = (cards), card; (card = rest & -rest); rest &= rest - 1)
 
 static inline rr_cards suit_of(rr_cards card) { return RR_SUIT(rr_lowest(card) % 4); }
 static inline rr_cards rank_of(rr_cards card) { return RR_RANK(rr_lowest(card) / 4); }
 
+/* 0 for a plain card, 1 for a 7, 2 for a Jack, 3 for an Ace and 4 for a King. */
 static inline digit effect_of(const rr_rules *rules, rr_cards card) {
     return (digit){!!(card & rules->sevens) + 2 * !!(card & rules->jacks) +
                        3 * !!(card & rules->aces) + 4 * !!(card & rules->kings), 5};
 }
 
-/* The cards that would make a meld with two of these. */
+/* The cards that would make a meld with two of these. A shift by 4 is one rank up or down, and the
+ * Aces are copied above the Kings. `pairs` has the clubs' bit of each rank that is held twice. */
 static inline rr_cards completing(rr_cards cards) {
     rr_cards line = cards | (cards & RR_RANK(0)) << 52;
     rr_cards runs = (line >> 4 & (line >> 8 | line << 4)) | (line << 4 & line << 8);
@@ -25,7 +28,7 @@ static inline rr_cards completing(rr_cards cards) {
 
 /* Whether one Rommé move, or none, sheds all these cards. */
 static inline bool goes_at_once(rr_cards cards, rr_cards fits) {
-    if (N(cards) < 2) return !(cards & ~fits);
+    if (COUNT(cards) < 2) return !(cards & ~fits);
     return !(cards & ~rank_of(cards) && cards & ~suit_of(cards)) && rr_meldable(cards) == cards;
 }
 
@@ -37,28 +40,33 @@ typedef struct {
 static hand hand_of(const rr_game *game, rr_cards cards) {
     hand hand = {cards, rr_meldable(cards), 0, 0};
     hand.hard = cards & ~hand.in_melds & ~game->fits & ~game->rules.jacks;
-    if (N(cards) <= 2 || N(cards & ~hand.in_melds) <= 1) {
-        EACH(card, cards) hand.last_plays |= goes_at_once(cards ^ card, game->fits) ? card : 0;
+    if (COUNT(cards) <= 2 || COUNT(cards & ~hand.in_melds) <= 1) {
+        FOR_EACH_CARD(card, cards)
+            hand.last_plays |= goes_at_once(cards ^ card, game->fits) ? card : 0;
     }
     return hand;
 }
 
+/* 2 if a card is part of a meld in the hand, else 1 if it can be laid off, else 0. */
 static inline digit romme_use(const rr_game *game, const hand *hand, rr_cards card) {
     return upto(3, card & hand->in_melds ? 2 : !!(card & game->fits));
 }
 
+/* Counts the suits among the cards, by folding all ranks onto the lowest four bits. */
 static inline int suits_in(rr_cards cards) {
     for (int shift = 32; shift >= 4; shift /= 2) cards |= cards >> shift;
-    return N(cards & 0xF);
+    return COUNT(cards & 0xF);
 }
 
 /* Other seats */
 
+/* What one seat can tell about another's hand. */
 typedef struct {
     const seat_memory *memory;
-    rr_cards known, maybe, older; /* `older` is those of `maybe` that it has no reason to lack */
-    int size, unknown;
-    float total;
+    rr_cards known, maybe; /* the cards that it surely holds, and those that it may hold */
+    rr_cards not_lacked;   /* those of `maybe` that it has given no sign of lacking */
+    int size, unknown;     /* how many cards it holds, and how many of them are not known */
+    float total;           /* the weight of all cards, by weight_of */
 } rival;
 
 static rr_cards known_cards(const table *table, int seat, rr_cards unseen) {
@@ -67,30 +75,32 @@ static rr_cards known_cards(const table *table, int seat, rr_cards unseen) {
     return game->stock_size ? table->memory.not_in_stock & unseen : unseen;
 }
 
-/* A card that the seat lacked some draws ago can only be one of those drawn since. */
+/* Weighs cards by how many places in the hand each could be in, counted in quarters. A card that
+ * the seat lacked some draws ago can only be one of those drawn since, or else a bluff. */
 static inline float weight_of(const rival *rival, rr_cards cards) {
-    int weight = 4 * rival->unknown * N(cards & rival->older);
+    int weight = 4 * rival->unknown * COUNT(cards & rival->not_lacked);
     for (int age = 0; age < AGES; age++) {
         int places = age < rival->unknown ? 4 * age + 1 : 4 * rival->unknown;
-        weight += places * N(cards & rival->maybe & rival->memory->lacks[age]);
+        weight += places * COUNT(cards & rival->maybe & rival->memory->lacks[age]);
     }
     return (float)weight;
 }
 
 static rival rival_at(const table *table, int seat, rr_cards unseen) {
-    rival rival = {.memory = &table->memory.seats[seat], .size = N(table->game.hands[seat])};
+    rival rival = {.memory = &table->memory.seats[seat], .size = COUNT(table->game.hands[seat])};
     rival.known = known_cards(table, seat, unseen);
-    rival.unknown = rival.size > N(rival.known) ? rival.size - N(rival.known) : 0;
-    rival.older = rival.maybe = unseen & ~rival.known & ~table->game.taken;
-    for (int age = 0; age < AGES; age++) rival.older &= ~rival.memory->lacks[age];
+    rival.unknown = rival.size > COUNT(rival.known) ? rival.size - COUNT(rival.known) : 0;
+    rival.not_lacked = rival.maybe = unseen & ~rival.known & ~table->game.taken;
+    for (int age = 0; age < AGES; age++) rival.not_lacked &= ~rival.memory->lacks[age];
     rival.total = weight_of(&rival, RR_DECK) + 0.01f;
     return rival;
 }
 
 /* Roughly how likely the seat is to hold one of these cards. */
-static float holds(const rival *rival, rr_cards cards) {
+static float chance_holds(const rival *rival, rr_cards cards) {
     if (cards & rival->known) return 1;
     float miss = 1 - weight_of(rival, cards) / rival->total, none = 1;
+    /* `none` becomes `miss` to the power of the unknown cards. */
     for (int left = rival->unknown; left; left /= 2, miss *= miss) none *= left & 1 ? miss : 1;
     return 0.999f * (1 - none);
 }

@@ -10,7 +10,7 @@
 
 typedef enum { PLAYED, DREW, TOOK, LAID, RETURNED, RESTOCKED } event_kind;
 
-/* `number` is a play's wish, or how many cards were drawn. */
+/* An event, as judge.py packs it. `number` is a play's wish, or how many cards were drawn. */
 typedef struct {
     rr_cards cards;
     int16_t kind, seat, number;
@@ -18,6 +18,7 @@ typedef struct {
 
 enum { AGES = 4 };
 
+/* What one seat has given away about its hand. */
 typedef struct {
     rr_cards took;
     /* lacks[n] has the cards that the seat probably did not hold n drawn cards ago. */
@@ -58,14 +59,16 @@ typedef struct {
     uint16_t active[MOST_ACTIVE];
 } inputs;
 
-/* Of the other hands and the stock it reads only the sizes. A position is one at the end of the
- * seat's turn, or, with `drawing`, one in which the seat has chosen to draw and not yet looked. */
+/* Writes the inputs for a position as `seat` sees it: of the other hands and the stock it reads
+ * only the sizes. The seat's turn has just ended or, with `drawing`, it has chosen to draw and has
+ * not yet seen the card. */
 void describe(const table *table, int seat, rr_cards unseen, bool drawing, inputs *inputs);
 /* The hidden cards that the stock can hold. */
 rr_cards stock_pool(const table *table, rr_cards unseen);
 
 /* net.c */
 
+/* The units of the first and second hidden layer, and the floats in one vector. */
 enum { WIDE = 128, NARROW = 32, LANES = 8 };
 
 /* Sums are made in a fixed order, so every machine gets the same bits. */
@@ -83,6 +86,7 @@ typedef struct {
     float scales[INPUTS], second[WIDE + 1][NARROW], last[NARROW + LANES];
 } packed_net;
 
+/* The hidden layers' values in one forward pass, which the trainer needs too. */
 typedef struct {
     _Alignas(64) float wide[WIDE];
     float narrow[NARROW];
@@ -91,7 +95,7 @@ typedef struct {
 } activity;
 
 void unpack(const packed_net *packed, net *net);
-/* The share of the opponents still in the game that the seat will outplace. */
+/* Estimates the share of the opponents still in the game that the seat will outplace. */
 float forward(const net *net, const inputs *inputs, activity *activity);
 
 /* search.c */
@@ -115,7 +119,7 @@ typedef struct {
 
 /* A seat's expected score in a position as `describe` takes it. */
 float appraise(const net nets[NETS], const table *table, int seat, rr_cards unseen, bool drawing);
-/* The master's plan for the seat on turn. With `dice`, it is any plan. */
+/* The master's plan for the seat on turn. With `dice` it is a random plan, for exploring. */
 plan best_plan(const net nets[NETS], const table *table, rr_random *dice);
 /* Sets the expected score of the seat on turn after each legal move, and returns their number. */
 int weigh_moves(const net nets[NETS], const table *table, float scores[RR_MOST_MOVES]);

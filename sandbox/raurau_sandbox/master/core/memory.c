@@ -8,11 +8,13 @@ rr_cards following(const rr_rules *rules, int top, int wish) {
     return RR_CARD(top) & (rules->sevens | rules->aces) ? matching : matching | rules->jacks;
 }
 
+/* Notes that the seat seems to hold none of these cards now. */
 static void lack(seat_memory *seat, rr_cards cards) {
     for (int age = 1; age < AGES; age++) seat->lacks[age] &= ~cards;
     seat->lacks[0] |= cards;
 }
 
+/* Updates what a seat seems to lack, after it has shown this card. */
 static void see_card(seat_memory *seat, rr_cards card) {
     if (seat->took & card) {
         seat->took ^= card;
@@ -51,6 +53,7 @@ static void see_play(memory *memory, const rr_rules *rules, event event) {
     memory->sevens_due = event.cards & rules->sevens;
 }
 
+/* A seat that draws probably could not play. Each drawn card makes that knowledge one older. */
 static void see_draw(memory *memory, const rr_rules *rules, event event) {
     seat_memory *seat = &memory->seats[event.seat];
     if (memory->sevens_due) {

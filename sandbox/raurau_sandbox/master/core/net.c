@@ -11,7 +11,8 @@ void unpack(const packed_net *packed, net *net) {
     __builtin_memcpy(net->last, packed->last, sizeof net->last);
 }
 
-/* By squaring, since the C libraries' exp differ in their last bits. */
+/* Works out exp(-x) as exp(-x / 256) squared eight times. The C libraries' own exp differ in their
+ * last bits, and every machine must get the same result. */
 static float sigmoid(float x) {
     double small = (x < -16 ? 16 : x > 16 ? -16 : -x) / 256.0;
     double power = 1 + small * (1 + small * (0.5 + small / 6));
@@ -30,6 +31,7 @@ static void first_layer(const net *net, const inputs *inputs, activity *activity
         }
         for (int part = 0; part < AT_ONCE; part++) ((lanes *)&activity->wide[start])[part] = sums[part];
     }
+    /* List the units above 0, with no branch. The second layer skips all others. */
     int lit = 0;
     for (int unit = 0; unit < WIDE; unit++) {
         activity->lit[lit] = (uint8_t)unit;

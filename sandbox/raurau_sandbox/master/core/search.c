@@ -11,7 +11,7 @@ float appraise(const net nets[NETS], const table *table, int seat, rr_cards unse
     return at_stake(game) * forward(&nets[seats_left(game) > 2], &inputs, &activity);
 }
 
-/* A Rommé move can wait for the Mau-Mau move, which only adds to the choice of them. */
+/* Rommé moves are tried only after the Mau-Mau move, which can only add to the choice of them. */
 static bool can_wait(const rr_game *game, rr_move move) {
     return rr_move_kind(move) >= RR_MELD && !game->maumau_done;
 }
@@ -76,7 +76,7 @@ static float best_of(const search *search, const table *table) {
     return best;
 }
 
-/* The mean over the cards that the stock can hold, each of which is on top once. */
+/* The mean score of a draw. Each card that the stock can hold is put on top once. */
 static float after_draw(const search *search, const table *from) {
     table before = *from;
     if (!before.game.stock_size && before.game.discard_size > 1) restock_in_order(&before);

@@ -2,6 +2,8 @@
 
 #include "internal.h"
 
+/* `starts` has the lowest card of each run of three. `set_ranks` has the clubs' bit of each rank
+ * that is held three times, and multiplying by 0xF spreads that bit over the four suits. */
 HOT rr_cards rr_meldable(rr_cards cards) {
     rr_cards line = line_of(cards), starts = line & line >> 4 & line >> 8;
     rr_cards both = cards & cards >> 1, either = cards | cards >> 1;
@@ -30,7 +32,7 @@ static rr_move *list_sets(rr_cards cards, rr_move *moves) {
     return moves;
 }
 
-/* By first card, sets before runs, and short before long. */
+/* Lists the melds in the Python engine's order: by first card, sets before runs, short first. */
 rr_move *rr_list_melds(rr_cards in_melds, rr_move *moves) {
     if (rr_count(in_melds) == 3) { /* by far the commonest case */
         *moves = rr_make_move(RR_MELD, in_melds, 0);

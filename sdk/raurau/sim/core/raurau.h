@@ -1,6 +1,6 @@
-/* The rules of Rau Rau with one deck, as a C library. The Python engine is the definition, and
- * tests hold this to it. Compile the .c files of this folder, best with -O3 -flto. They need no C
- * library and keep no global state. Nothing here checks its input: make only legal moves. */
+/* The rules of Rau Rau as a C library. The Python engine is the definition, and tests hold this
+ * to it. Compile all the core's .c files, best with -O3 -flto. They need no C library and keep no
+ * global state. Nothing here checks its input: make only legal moves. */
 
 #ifndef RAURAU_H
 #define RAURAU_H
@@ -13,7 +13,8 @@ extern "C" {
 #endif
 
 /* A card is 4 * rank + suit, as Card.index: Ace is 0 and King 12; clubs, diamonds, hearts, spades.
- * A pile with no order has one bit for each card. */
+ * A pile with no order has one bit for each card. With several decks it has further layers, its
+ * `copies`: the first has the cards that are there twice or more, the next three times, and so on. */
 typedef uint64_t rr_cards;
 
 #define RR_DECK ((rr_cards)0xFFFFFFFFFFFFF)
@@ -45,7 +46,29 @@ typedef enum {
     RR_DRAW, RR_TAKE, RR_PASS, RR_END, RR_CATCH, RR_IGNORE, RR_PLAY, RR_MELD, RR_LAY_OFF
 } rr_kind;
 
-enum { RR_NO_WISH = 4, RR_NOBODY = -1, RR_MOST_SEATS = 8, RR_MOST_MELDS = 17, RR_MOST_MOVES = 512 };
+enum { RR_NO_WISH = 4, RR_NOBODY = -1, RR_MOST_SEATS = 8, RR_MOST_MELDS = 69, RR_MOST_MOVES = 576 };
+enum { RR_MOST_DECKS = 4, RR_COPIES = RR_MOST_DECKS - 1, RR_MOST_CARDS = 52 * RR_MOST_DECKS };
+
+/* Adds one of each of the cards to a pile with layers. */
+static inline void rr_add_cards(rr_cards *pile, rr_cards copies[RR_COPIES], rr_cards cards) {
+    rr_cards again = *pile & cards;
+    *pile |= cards;
+    for (int layer = 0; again && layer < RR_COPIES; layer++) {
+        rr_cards held = copies[layer];
+        copies[layer] |= again;
+        again &= held;
+    }
+}
+
+/* Takes one of each of the cards out, as far as the pile has them. */
+static inline void rr_remove_cards(rr_cards *pile, rr_cards copies[RR_COPIES], rr_cards cards) {
+    for (int layer = RR_COPIES; layer--;) {
+        rr_cards found = copies[layer] & cards;
+        copies[layer] ^= found;
+        cards ^= found;
+    }
+    *pile &= ~cards;
+}
 
 /* `detail` is a play's wish (a suit or RR_NO_WISH), a lay-off's index, and else 0. */
 static inline rr_move rr_make_move(rr_kind kind, rr_cards cards, int detail) {
@@ -58,6 +81,7 @@ static inline int rr_move_detail(rr_move move) { return (int)(move >> 52 & 0xFF)
 typedef struct {
     rr_cards sevens, jacks, kings, aces; /* the cards with each effect: an RR_RANK, or 0 */
     int32_t players, hand_size;
+    int32_t decks; /* 0 means 1 */
 } rr_rules;
 
 typedef enum { RR_GOING_ON, RR_OUT, RR_STALEMATE, RR_TURN_LIMIT } rr_ending;
@@ -67,18 +91,38 @@ typedef struct {
     rr_rules rules;
     rr_random shuffles;
     rr_cards hands[RR_MOST_SEATS];
-    rr_cards taken;                /* cards in hands that came from the discard pile */
-    rr_cards melds[RR_MOST_MELDS]; /* oldest first; put them there with rr_add_meld */
-    rr_cards fits;                 /* the cards that fit any of the melds */
+    rr_cards taken;        /* with one deck, the cards in hands that came from the discard pile */
+    rr_cards not_in_stock; /* cards that have not gone into the stock since it was last empty */
+    rr_cards fits;         /* the cards that fit any of the melds */
     int32_t meld_count, stock_size, discard_size, finished_count;
     int32_t turn, direction, pending_draw, wish, asking, idle_turns, turns, ended;
+    int32_t face_down; /* only in an afterstate: cards that the seat on turn drew and has not seen */
     bool skip, maumau_done, romme_done;
-    uint8_t stock[52], discard[52]; /* the last card is on top */
     uint8_t went_out[RR_MOST_SEATS]; /* each seat's place, or 0 while it is in the game */
+    uint8_t stock[52], discard[52];  /* with one deck; the last card is on top */
+    rr_cards melds[RR_MOST_MELDS];   /* oldest first; put them there with rr_add_meld */
+    /* What only several decks need comes last, so that a game with one is small and dense: longer
+     * piles, the hands' further layers, and all layers of each seat's `taken`. */
+    uint8_t long_stock[RR_MOST_CARDS], long_discard[RR_MOST_CARDS];
+    rr_cards copies[RR_MOST_SEATS][RR_COPIES], taken_by[RR_MOST_SEATS][RR_MOST_DECKS];
 } rr_game;
+
+/* The two piles, with any number of decks. */
+#define RR_STOCK(game) ((game)->rules.decks > 1 ? (game)->long_stock : (game)->stock)
+#define RR_DISCARD(game) ((game)->rules.decks > 1 ? (game)->long_discard : (game)->discard)
 
 static inline int rr_to_move(const rr_game *game) {
     return game->ended ? RR_NOBODY : game->asking == RR_NOBODY ? game->turn : game->asking;
+}
+
+/* How many of a seat's cards are among these, with every copy counted. */
+static inline int rr_count_held(const rr_game *game, int seat, rr_cards cards) {
+    int count = rr_count(game->hands[seat] & cards);
+    if (game->rules.decks > 1) {
+        for (int layer = 0; layer < RR_COPIES; layer++)
+            count += rr_count(game->copies[seat][layer] & cards);
+    }
+    return count;
 }
 
 /* melds.c */
@@ -99,6 +143,9 @@ int rr_legal_moves(const rr_game *game, rr_move moves[RR_MOST_MOVES]);
 void rr_deal(rr_game *game, const rr_rules *rules, uint64_t seed);
 /* `call` is whether to call "Rau" or "Rau-Rau" if the move makes it due. */
 void rr_apply(rr_game *game, rr_move move, bool call);
+/* Makes a move, but leaves the cards that it draws face down. The result, an afterstate, is only
+ * for observing: it tells the mover nothing that they did not know when they chose. */
+void rr_apply_unseen(rr_game *game, rr_move move);
 /* The share of opponents that a seat outplaced, once it is out or the game is over. */
 double rr_score(const rr_game *game, int seat);
 
@@ -117,14 +164,16 @@ double rr_play_out(rr_game *game, int seat, rr_policy policy, rr_random random);
 typedef struct {
     rr_cards could_be;
     int32_t seat;
+    rr_cards copies[RR_COPIES]; /* with several decks, which of `loose_copies` it could be */
 } rr_gap;
 
 /* What one seat knows. Gaps are filled in their order, so put the narrowest first. */
 typedef struct {
     rr_game known;  /* with an empty stock, and only the known cards in the hands */
     rr_cards loose; /* all other cards: they fill the gaps, and the rest is the stock */
-    rr_gap gaps[52];
+    rr_gap gaps[RR_MOST_CARDS];
     int32_t gap_count;
+    rr_cards loose_copies[RR_COPIES]; /* with several decks */
 } rr_knowledge;
 
 /* Makes a game that could be the real one. */
@@ -139,10 +188,53 @@ enum { RR_ACTIONS = 807, RR_OBSERVATION_SIZE = 643 };
 enum { RR_MASK_WORDS = 13, RR_OBSERVATION_WORDS = 11 };
 
 int rr_action_of(const rr_game *game, rr_move move);
-/* The action must be legal. */
+/* The action must be legal. Of two equal melds, a lay-off goes on the older. */
 rr_move rr_move_of(const rr_game *game, int action);
 void rr_legal_mask(const rr_game *game, uint64_t mask[RR_MASK_WORDS]);
+/* Encoding 1 as bits, which is all of it with one deck. */
 void rr_observe(const rr_game *game, int seat, uint64_t observation[RR_OBSERVATION_WORDS]);
+
+/* An observation as numbers. Encoding 1 has RR_OBSERVATION_SIZE of them and encoding 2 has
+ * RR_SUMMARY_SIZE. Zeros fill the rest of the last 64. */
+enum { RR_SUMMARY_SIZE = 238, RR_MOST_INPUTS = 64 * RR_OBSERVATION_WORDS };
+
+void rr_encode(const rr_game *game, int seat, int encoding, int8_t numbers[RR_MOST_INPUTS]);
+
+/* value_net.c */
+
+enum { RR_MOST_LAYERS = 5, RR_MOST_UNITS = 512, RR_UNITS_AT_ONCE = 32 };
+
+/* A dense net with rectifiers, whose one output goes through a sigmoid. */
+typedef struct {
+    int32_t encoding, layers;
+    int32_t widths[RR_MOST_LAYERS + 1]; /* the inputs, then each layer's units */
+    /* For each layer a row for each input, and then the bias. The units are padded with zeros to
+     * a multiple of RR_UNITS_AT_ONCE, and `widths` counts the padding. */
+    const float *weights;
+} rr_net;
+
+/* The score that the net expects for the seat that observes this. */
+float rr_net_value(const rr_net *net, const int8_t numbers[RR_MOST_INPUTS]);
+/* The net's value of a move's afterstate, or the mover's score if the move settles it. */
+float rr_net_worth(const rr_game *game, rr_move move, const rr_net *net);
+/* The move that is worth most, and of equal ones the first. `value`, unless null, gets its worth. */
+rr_move rr_net_choose(const rr_game *game, const rr_net *net, float *value);
+
+/* How a game is played on: by `player`, or by `policy` if that is null. With a `judge` it stops at
+ * the seat's first decision after so many turns, and the judge values the best move there. */
+typedef struct {
+    const rr_net *player, *judge;
+    rr_policy policy;
+    int32_t turns;
+} rr_plan;
+
+/* The move that the plan's player or policy makes. */
+rr_move rr_plan_move(const rr_game *game, const rr_plan *plan, rr_random *random);
+/* Makes a move for the seat that decides, plays on by the plan, and returns that seat's score. */
+double rr_try_move(rr_game *game, rr_move move, const rr_plan *plan, rr_random random);
+/* rr_playouts by a plan. */
+void rr_search(const rr_knowledge *knowledge, const rr_move *moves, int move_count, int samples,
+               const rr_plan *plan, rr_random *random, double *totals);
 
 #ifdef __cplusplus
 }

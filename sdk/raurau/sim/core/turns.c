@@ -2,61 +2,95 @@
 
 #include "internal.h"
 
-static void restock(rr_game *game) {
+COLD static void restock(rr_game *game) {
     int under_top = game->discard_size - 1;
-    for (int place = 0; place < under_top; place++) shuffle_in(game, game->discard[place]);
-    game->discard[0] = game->discard[under_top];
+    uint8_t *stock = RR_STOCK(game), *discard = RR_DISCARD(game);
+    rr_cards returned = 0;
+    for (int place = 0; place < under_top; place++) {
+        returned |= RR_CARD(discard[place]);
+        shuffle_in(game, stock, discard[place]);
+    }
+    game->not_in_stock = RR_DECK & ~returned;
+    discard[0] = discard[under_top];
     game->discard_size = 1;
 }
 
+COLD static void add_copy(rr_game *game, int seat, rr_cards card) {
+    rr_add_cards(&game->hands[seat], game->copies[seat], card);
+}
+
+HOT static void add_card(rr_game *game, bool several, int seat, rr_cards card) {
+    if (several && game->hands[seat] & card) add_copy(game, seat, card);
+    else game->hands[seat] |= card;
+}
+
 /* Cards that cannot be drawn are forgiven. */
-HOT static void draw_cards(rr_game *game, int seat, int count) {
+HOT static void draw_cards(rr_game *game, bool several, int seat, int count) {
     do {
         if (!game->stock_size) {
             if (game->discard_size < 2) return;
             restock(game);
         }
-        game->hands[seat] |= RR_CARD(game->stock[--game->stock_size]);
+        add_card(game, several, seat, RR_CARD(STOCK(game, several)[--game->stock_size]));
     } while (--count);
 }
 
-void rr_deal(rr_game *game, const rr_rules *rules, uint64_t seed) {
-    *game = (rr_game){
-        .rules = *rules, .shuffles = seed, .direction = 1, .wish = RR_NO_WISH, .asking = RR_NOBODY};
-    shuffle_all_in(game, RR_DECK);
-    for (int seat = 0; seat < rules->players; seat++) draw_cards(game, seat, rules->hand_size);
-    game->discard[game->discard_size++] = game->stock[--game->stock_size];
+COLD void rr_deal(rr_game *game, const rr_rules *rules, uint64_t seed) {
+    rr_rules kept = *rules; /* they may be this game's own */
+    __builtin_memset(game, 0, bytes_used(&kept));
+    game->rules = kept;
+    game->shuffles = seed;
+    game->direction = 1;
+    game->wish = RR_NO_WISH;
+    game->asking = RR_NOBODY;
+    for (int deck = 0; deck < decks_of(game); deck++) shuffle_all_in(game, RR_DECK);
+    bool several = several_decks(game);
+    for (int seat = 0; seat < kept.players; seat++) draw_cards(game, several, seat, kept.hand_size);
+    RR_DISCARD(game)[game->discard_size++] = RR_STOCK(game)[--game->stock_size];
 }
 
-HOT static void shed(rr_game *game, rr_cards cards) {
-    game->hands[game->turn] ^= cards;
-    game->taken &= ~cards;
+COLD static void shed_copies(rr_game *game, rr_cards cards) {
+    rr_cards *taken = game->taken_by[game->turn];
+    rr_remove_cards(&game->hands[game->turn], game->copies[game->turn], cards);
+    if (*taken & cards) rr_remove_cards(taken, taken + 1, cards);
 }
 
-HOT static void play(rr_game *game, rr_cards card, int wish) {
+HOT static void shed(rr_game *game, bool several, rr_cards cards) {
+    if (several) {
+        shed_copies(game, cards);
+    } else {
+        game->hands[game->turn] ^= cards;
+        game->taken &= ~cards;
+    }
+}
+
+HOT static void play(rr_game *game, bool several, rr_cards card, int wish) {
     const rr_rules *rules = &game->rules;
-    shed(game, card);
-    game->discard[game->discard_size++] = (uint8_t)rr_lowest(card);
+    shed(game, several, card);
+    DISCARD(game, several)[game->discard_size++] = (uint8_t)rr_lowest(card);
     game->wish = wish;
     game->pending_draw += card & rules->sevens ? 2 : 0;
     game->skip |= (card & rules->aces) != 0;
     if (rules->players - game->finished_count > 3 && card & rules->kings) game->direction *= -1;
 }
 
-HOT static void take(rr_game *game) {
-    rr_cards card = RR_CARD(game->discard[--game->discard_size]);
-    game->hands[game->turn] |= card;
-    game->taken |= card;
+HOT static void take(rr_game *game, bool several) {
+    rr_cards card = RR_CARD(DISCARD(game, several)[--game->discard_size]);
+    rr_cards *taken = game->taken_by[game->turn];
+    add_card(game, several, game->turn, card);
+    if (several) rr_add_cards(taken, taken + 1, card);
+    else game->taken |= card;
 }
 
 /* Moves cards from the hand to the meld at `index`, which is one past the last for a new one. */
-static void lay(rr_game *game, rr_cards cards, int index) {
-    shed(game, cards);
+HOT static void lay(rr_game *game, bool several, rr_cards cards, int index) {
+    shed(game, several, cards);
     game->romme_done = true;
     game->idle_turns = 0;
     if (index == game->meld_count) game->melds[game->meld_count++] = 0;
     rr_cards meld = game->melds[index] |= cards;
     if (rr_count(meld) >= (is_set(meld) ? FULL_SET : FULL_RUN)) {
+        game->not_in_stock = (game->stock_size ? game->not_in_stock : RR_DECK) & ~meld;
         shuffle_all_in(game, meld);
         game->meld_count--;
         for (; index < game->meld_count; index++) game->melds[index] = game->melds[index + 1];
@@ -85,8 +119,8 @@ HOT static void end_turn(rr_game *game) {
 }
 
 /* Returns whether the asking is over. */
-static bool answer(rr_game *game, bool catches) {
-    if (catches) draw_cards(game, game->turn, 1);
+HOT static bool answer(rr_game *game, bool several, bool catches) {
+    if (catches) draw_cards(game, several, game->turn, 1);
     game->asking = next_seat(game, game->asking);
     if (!catches && game->asking != game->turn) return false;
     game->asking = RR_NOBODY;
@@ -94,19 +128,19 @@ static bool answer(rr_game *game, bool catches) {
 }
 
 /* Returns whether the seat has made all the moves of its turn. */
-HOT static bool act(rr_game *game, rr_move move) {
+HOT static bool act(rr_game *game, bool several, rr_move move) {
     rr_kind kind = rr_move_kind(move);
     int idle_turns = 0;
     if (kind == RR_PLAY) {
-        play(game, rr_move_cards(move), rr_move_detail(move));
+        play(game, several, rr_move_cards(move), rr_move_detail(move));
     } else if (kind == RR_DRAW) {
-        draw_cards(game, game->turn, game->pending_draw ? game->pending_draw : 1);
+        draw_cards(game, several, game->turn, game->pending_draw ? game->pending_draw : 1);
         game->pending_draw = 0;
     } else if (kind == RR_MELD || kind == RR_LAY_OFF) {
-        lay(game, rr_move_cards(move), kind == RR_MELD ? game->meld_count : rr_move_detail(move));
+        lay(game, several, rr_move_cards(move), kind == RR_MELD ? game->meld_count : rr_move_detail(move));
         return game->maumau_done;
     } else if (kind == RR_TAKE) {
-        take(game);
+        take(game, several);
     } else if (kind == RR_PASS) {
         idle_turns = game->idle_turns + !game->romme_done;
     } else {
@@ -118,22 +152,41 @@ HOT static bool act(rr_game *game, rr_move move) {
     return game->romme_done || !(rr_meldable(hand) | (hand & game->fits));
 }
 
-HOT void rr_apply(rr_game *game, rr_move move, bool call) {
+HOT void rr_apply_with(rr_game *game, bool several, rr_move move, bool call) {
     if (game->asking != RR_NOBODY) {
-        if (!answer(game, rr_move_kind(move) == RR_CATCH)) return;
-    } else if (!act(game, move)) {
+        if (!answer(game, several, rr_move_kind(move) == RR_CATCH)) return;
+    } else if (!act(game, several, move)) {
         return;
-    } else if (!call && rr_count(game->hands[game->turn]) <= 1) {
+    } else if (!call && hand_size(game, game->turn) <= 1) {
         game->asking = next_seat(game, game->turn);
         return;
     }
     end_turn(game);
 }
 
+COLD void rr_apply(rr_game *game, rr_move move, bool call) {
+    rr_apply_with(game, several_decks(game), move, call);
+}
+
+void rr_apply_unseen(rr_game *game, rr_move move) {
+    if (rr_move_kind(move) != RR_DRAW) {
+        rr_apply(game, move, true);
+        return;
+    }
+    /* The turn stays open, since whether it ends would tell something about the cards. */
+    for (int left = game->pending_draw ? game->pending_draw : 1; left--; game->face_down++) {
+        if (!game->stock_size && game->discard_size < 2) break;
+        if (!game->stock_size) restock(game);
+        game->stock_size--;
+    }
+    game->pending_draw = game->idle_turns = 0;
+    game->maumau_done = true;
+}
+
 /* Lower is better. */
 static int standing(const rr_game *game, int seat) {
     if (game->went_out[seat]) return game->went_out[seat];
-    return RR_MOST_SEATS + (game->ended == RR_TURN_LIMIT ? rr_count(game->hands[seat]) : 0);
+    return RR_MOST_SEATS + (game->ended == RR_TURN_LIMIT ? hand_size(game, seat) : 0);
 }
 
 double rr_score(const rr_game *game, int seat) {

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from apiflask import APIBlueprint
 
 from raurau_platform.services.administration import Admin, require_admin
-from raurau_platform.web.common.context import member, transaction
+from raurau_platform.web.context import member, transaction
 
 
 def admin_blueprint(name: str) -> APIBlueprint:

@@ -13,8 +13,8 @@ from raurau_platform.ladders.seasons import seasons_of
 from raurau_platform.web.api.admin.common import admin_action, admin_blueprint
 from raurau_platform.web.api.common import Clock, Rules, route
 from raurau_platform.web.api.ladders import LadderOut, Seasons
-from raurau_platform.web.common.context import db, settings
-from raurau_platform.web.common.forms import playable_rules
+from raurau_platform.web.context import db, settings
+from raurau_platform.web.rendering.forms import playable_rules
 
 blueprint = admin_blueprint("api_admin_ladders")
 

@@ -13,7 +13,7 @@ from raurau_platform.services.admin_log import admin_actions, with_names
 from raurau_platform.web.api.accounts import Quotas
 from raurau_platform.web.api.admin.common import admin_action, admin_blueprint
 from raurau_platform.web.api.common import CursorPaged, CursorQuery, route
-from raurau_platform.web.common.context import db
+from raurau_platform.web.context import db
 
 blueprint = admin_blueprint("api_admin_policy")
 

@@ -10,13 +10,13 @@ from flask import url_for
 from raurau_platform.accounts.links import LINK_DAYS
 from raurau_platform.accounts.models import ROLES, User
 from raurau_platform.accounts.tokens import tokens_of
-from raurau_platform.accounts.users import list_users, living_user
+from raurau_platform.accounts.users import existing_user, list_users
 from raurau_platform.bots.queries import bots_of
 from raurau_platform.bots.uploads import stored_bytes
 from raurau_platform.web.api.admin.common import admin_action, admin_blueprint
 from raurau_platform.web.api.bots import BotOut, OwnBot
 from raurau_platform.web.api.common import Paged, PageQuery, route
-from raurau_platform.web.common.context import absolute_url, db
+from raurau_platform.web.context import absolute_url, db
 
 blueprint = admin_blueprint("api_admin_users")
 
@@ -97,7 +97,7 @@ def add_user(json_data: dict[str, str]) -> Any:
 @blueprint.output(UserOut)
 def user(user_id: int) -> Any:
     """A user, with their bots and tokens"""
-    return living_user(db(), user_id)
+    return existing_user(db(), user_id)
 
 
 @route(blueprint, f"POST {_ONE}/role", 403, 409, 410, token=True)
@@ -106,7 +106,7 @@ def user(user_id: int) -> Any:
 def change_role(user_id: int, json_data: dict[str, str]) -> Any:
     """Give a user another role"""
     with admin_action() as admin:
-        admin.set_role(found := living_user(db(), user_id), json_data["role"])
+        admin.set_role(found := existing_user(db(), user_id), json_data["role"])
     return found
 
 
@@ -132,7 +132,7 @@ def password_link(user_id: int) -> Any:
     This revokes their API tokens, and any earlier link.
     """
     with admin_action() as admin:
-        found = living_user(db(), user_id)
+        found = existing_user(db(), user_id)
         return _link(found, admin.issue_password_link(found))
 
 
@@ -141,7 +141,7 @@ def password_link(user_id: int) -> Any:
 def revoke_token(user_id: int, token_id: int) -> None:
     """Revoke one of a user's API tokens"""
     with admin_action() as admin:
-        admin.revoke_token(living_user(db(), user_id), token_id)
+        admin.revoke_token(existing_user(db(), user_id), token_id)
 
 
 @route(blueprint, "POST /bots/<int:bot_id>/suspend", 403, 409, token=True)
@@ -162,7 +162,7 @@ def lift_bot_suspension(bot_id: int) -> Any:
 
 def _suspend(user_id: int, suspended: bool) -> User:
     with admin_action() as admin:
-        admin.suspend_user(found := living_user(db(), user_id), suspended)
+        admin.suspend_user(found := existing_user(db(), user_id), suspended)
     return found
 
 

@@ -7,7 +7,7 @@ from flask import Blueprint, flash
 
 from raurau_platform.services.admin_log import with_names
 from raurau_platform.services.administration import Admin, require_admin
-from raurau_platform.web.common.context import member, transaction
+from raurau_platform.web.context import member, transaction
 
 
 def admin_blueprint(name: str) -> Blueprint:

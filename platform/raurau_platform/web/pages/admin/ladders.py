@@ -6,9 +6,9 @@ from wtforms import FormField, StringField
 from wtforms.validators import InputRequired
 
 from raurau_platform.ladders import manage
-from raurau_platform.web.common.context import db, settings
-from raurau_platform.web.common.forms import ClockFields, Form, RulesFields, whole_number
+from raurau_platform.web.context import db, settings
 from raurau_platform.web.pages.admin.common import admin_action, admin_blueprint
+from raurau_platform.web.rendering.forms import ClockFields, Form, RulesFields, whole_number
 
 blueprint = admin_blueprint("admin_ladders")
 

@@ -7,9 +7,9 @@ from wtforms import RadioField, SelectChoice, StringField
 from raurau_platform.policy.arena import the_arena
 from raurau_platform.policy.models import QUOTAS, SIGN_UP_MODES
 from raurau_platform.services.admin_log import admin_actions, with_names
-from raurau_platform.web.common.context import absolute_url, db
-from raurau_platform.web.common.forms import Form, page_cursor, page_number, whole_number
+from raurau_platform.web.context import absolute_url, db
 from raurau_platform.web.pages.admin.common import admin_action, admin_blueprint
+from raurau_platform.web.rendering.forms import Form, page_cursor, page_number, whole_number
 
 blueprint = admin_blueprint("admin")
 
@@ -25,6 +25,7 @@ class QuotaForm(Form):
     active_bots = whole_number(*QUOTAS["active_bots"])
     code_mb = whole_number(*QUOTAS["code_mb"])
     challenges_per_day = whole_number(*QUOTAS["challenges_per_day"])
+    run_minutes_per_hour = whole_number(*QUOTAS["run_minutes_per_hour"])
 
 
 @blueprint.get("")

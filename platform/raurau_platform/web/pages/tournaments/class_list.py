@@ -3,59 +3,63 @@
 from contextlib import suppress
 from datetime import timedelta
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from raurau_platform.core.errors import Refused
 from raurau_platform.core.plurals import counted
-from raurau_platform.services.tournaments import carry_out
+from raurau_platform.grading.class_lists.layout import TwoReadings
+from raurau_platform.grading.class_lists.reading import ParsedList, read_class_list
+from raurau_platform.grading.class_lists.rows import column_samples
+from raurau_platform.grading.class_lists.updating import Change
+from raurau_platform.grading.tables.opening import NeedsChoice
+from raurau_platform.services.tournaments import apply_action
 from raurau_platform.storage.columns import now
 from raurau_platform.tournaments import invitations, students
-from raurau_platform.tournaments.class_lists.layout import TwoReadings
-from raurau_platform.tournaments.class_lists.reading import ParsedList, read_class_list
-from raurau_platform.tournaments.class_lists.rows import column_samples
-from raurau_platform.tournaments.entries import locked
+from raurau_platform.tournaments.entries import lock_tournament
+from raurau_platform.tournaments.forfeits import forfeits_of
 from raurau_platform.tournaments.grades import entry_labels
 from raurau_platform.tournaments.models import Tournament
-from raurau_platform.tournaments.organising import Order
-from raurau_platform.web.common.context import db, member, transaction
-from raurau_platform.web.common.forms import Form, done
+from raurau_platform.tournaments.organising import OrganiserAction
+from raurau_platform.web.context import db, member, transaction
+from raurau_platform.web.handling.downloads import heavy
 from raurau_platform.web.pages.tournaments.common import own_tournament, page_context
 from raurau_platform.web.pages.tournaments.forms import ClassListForm, OwnDeadlineForm, StudentForm
 from raurau_platform.web.pages.tournaments.organising import manage_page
+from raurau_platform.web.rendering.forms import Form, done
 
 blueprint = Blueprint(
     "tournaments_class_list", __name__, url_prefix="/tournaments/<int:tournament_id>/class-list"
 )
 
-_SKIPPED_NAMED = 5
 
-
+@heavy
 @blueprint.post("/preview")
 def preview(tournament_id: int) -> ResponseReturnValue:
     tournament, form = own_tournament(tournament_id), ClassListForm()
     if form.validate():
         with form.refusals():
-            return _preview_page(tournament, form, _read(form))
+            try:
+                return _preview_page(tournament, form, _read(form))
+            except NeedsChoice as doubt:
+                return form.choice_page(tournament, doubt)
     return _refused_page(tournament, form)
 
 
 @blueprint.post("")
 def add_students(tournament_id: int) -> ResponseReturnValue:
-    """The preview sends the lines that were ticked. A script may send just the text."""
-    tournament, form, sent = own_tournament(tournament_id), ClassListForm(), request.form
-    lines = sent.getlist("line", type=int) if "previewed" in sent else None
+    """Add or update the students whose lines were ticked in the preview."""
+    tournament, form = own_tournament(tournament_id), ClassListForm()
+    lines = request.form.getlist("line", type=int)
     if form.validate():
         with form.refusals():
             found = _read(form)
             with transaction() as session:
-                added, skipped = invitations.invite(
-                    session, locked(session, tournament_id), found, lines
-                )
-            if skipped and lines is None:
-                named = "; ".join(f"{s.text} ({s.reason})" for s in skipped[:_SKIPPED_NAMED])
-                flash(f"On the list already, or no students: {named}.", "info")
-            return done(f"Added {counted(added, 'student')}.", _list_path(tournament))
+                tournament = lock_tournament(session, tournament_id)
+                invited = invitations.invite(session, tournament, found, lines)
+            updated = f", and updated {invited.updated}" if invited.updated else ""
+            message = f"Added {counted(invited.added, 'student')}{updated}."
+            return done(message, _list_path(tournament))
     return _refused_page(tournament, form)
 
 
@@ -65,7 +69,9 @@ def add_account(tournament_id: int) -> ResponseReturnValue:
     with form.refusals():
         with transaction() as session:
             name = request.form.get("account", "")
-            found = students.of_account(session, locked(session, tournament_id), name)
+            found = students.student_for_account(
+                session, lock_tournament(session, tournament_id), name
+            )
         return redirect(_student_path(tournament, found.id), 303)
     return manage_page(tournament, form)
 
@@ -83,7 +89,7 @@ def act(tournament_id: int, invitation_id: int) -> ResponseReturnValue:
     if form.validate():
         with form.refusals():
             entry_id = request.form.get("entry", type=int)
-            order = Order(
+            action = OrganiserAction(
                 "untie" if kind == "tie" and entry_id is None else kind,
                 student_id=invitation_id,
                 entry_id=entry_id,
@@ -91,7 +97,7 @@ def act(tournament_id: int, invitation_id: int) -> ResponseReturnValue:
                 name=request.form.get("name", ""),
                 details=request.form.get("details"),
             )
-            _carry_out(tournament, order)
+            _apply_action(tournament, action)
             return done(
                 "Saved, and listed among the acts.", _student_path(tournament, invitation_id)
             )
@@ -103,13 +109,13 @@ def act(tournament_id: int, invitation_id: int) -> ResponseReturnValue:
 @blueprint.post("/<int:invitation_id>/remove")
 def remove_student(tournament_id: int, invitation_id: int) -> ResponseReturnValue:
     tournament = own_tournament(tournament_id)
-    _carry_out(tournament, Order("remove", student_id=invitation_id))
+    _apply_action(tournament, OrganiserAction("remove", student_id=invitation_id))
     return done("The student is removed. You can put them back below.", _list_path(tournament))
 
 
-def _carry_out(tournament: Tournament, order: Order) -> None:
+def _apply_action(tournament: Tournament, action: OrganiserAction) -> None:
     with transaction() as session:
-        carry_out(session, tournament.id, member(), order)
+        apply_action(session, tournament.id, member(), action)
 
 
 def _chosen_columns() -> list[int]:
@@ -138,7 +144,8 @@ def _preview_page(
         "tournaments/preview.html",
         **page_context(tournament),
         found=found,
-        marks=invitations.compare_with_list(db(), tournament, found) if found else {},
+        changes=invitations.compare_with_list(db(), tournament, found.students if found else {}),
+        Change=Change,
         samples=column_samples(form.students.data or ""),
         chosen=_chosen_columns(),
     )
@@ -156,6 +163,7 @@ def _student_page(
         **page_context(tournament),
         each=next(each for each in listed if each.invitation is found),
         labels=entry_labels(db(), tournament),
+        forfeits=forfeits_of(db(), tournament),
         has_time_left=found.until and found.until > now(),
         refusals=sent.form_errors if sent else [],
         name_form=sent if isinstance(sent, StudentForm) else StudentForm(None, obj=found),

@@ -3,30 +3,35 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from flask import Blueprint, flash, redirect, request
+from flask import Blueprint, Response, flash, redirect, request
 from flask.typing import ResponseReturnValue
-from sqlalchemy.orm import Session
+from sqlalchemy import select
 from wtforms import StringField
 from wtforms.validators import InputRequired
 
-from raurau_platform.accounts.models import User
 from raurau_platform.accounts.users import add_user, hash_password
 from raurau_platform.bots.models import Version
 from raurau_platform.core.errors import Refused
-from raurau_platform.core.names import NAME_LENGTH
 from raurau_platform.storage.database import fetch
-from raurau_platform.tournaments.entries import enter, entry_of, leave
+from raurau_platform.tournaments.hand_ins import Destination, enter, leave
 from raurau_platform.tournaments.invitations import accept, deadline_of, find_invitation
-from raurau_platform.tournaments.models import Tournament
-from raurau_platform.web.common import limits
-from raurau_platform.web.common.arrival import arrived_at
-from raurau_platform.web.common.context import db, member, transaction, visitor
-from raurau_platform.web.common.forms import Form, done, new_password
-from raurau_platform.web.common.sessions import start_session
-from raurau_platform.web.common.uploading import take_upload
+from raurau_platform.tournaments.models import HandIn, Tournament
+from raurau_platform.web.context import db, member, settings, transaction, visitor
+from raurau_platform.web.handling.arrival import arrived_at
+from raurau_platform.web.handling.uploading import note_refusal, take_entry
 from raurau_platform.web.pages.tournaments.common import path_of
+from raurau_platform.web.rendering.forms import Form, done, new_password
+from raurau_platform.web.security import rate_limits as limits
+from raurau_platform.web.security.sessions import start_session
 
 blueprint = Blueprint("tournaments_entering", __name__, url_prefix="/tournaments")
+
+_UPLOAD_ROUTES = {
+    "versions.upload",
+    "tournaments_entering.upload",
+    "api_bots.upload",
+    "api_entering.upload",
+}
 
 
 class NewAccountForm(Form):
@@ -51,7 +56,10 @@ def invitation(secret: str) -> ResponseReturnValue:
                 student = user or add_user(session, form.name.data, password_hash)
                 tournament = accept(session, secret, student)
             start_session(student)
-            return done("You are on the class list. Now enter a bot.", path_of(tournament))
+            return done(
+                "You are on the class list. Every upload of yours in time counts.",
+                path_of(tournament),
+            )
     return form.page("tournaments/invitation.html", invitation=found, deadline=deadline_of(found))
 
 
@@ -59,7 +67,7 @@ def invitation(secret: str) -> ResponseReturnValue:
 def choose(tournament_id: int) -> ResponseReturnValue:
     user, tournament = member(), fetch(db(), Tournament, tournament_id)
     bot_id, version_id = request.form.get("choice", type=_bot_and_version) or (0, None)
-    with _told("Your entry is saved."), limits.entries, transaction() as session:
+    with _flash_outcome("Your entry is saved."), limits.entries, transaction() as session:
         enter(
             session,
             tournament_id,
@@ -74,33 +82,41 @@ def choose(tournament_id: int) -> ResponseReturnValue:
 
 @blueprint.post("/<int:tournament_id>/upload")
 def upload(tournament_id: int) -> ResponseReturnValue:
-    """Upload and enter in one step. It becomes the next version of the bot entered, if any."""
-    user, tournament = member(), fetch(db(), Tournament, tournament_id)
-    with _told(), limits.uploads:
-        file, entry = request.files.get("file"), entry_of(tournament, user)
+    """Upload and enter in one step."""
+    member()
+    tournament = fetch(db(), Tournament, tournament_id)
+    with _flash_outcome(), limits.uploads:
+        file, sent = request.files.get("file"), request.form
         if not (file and file.filename):
             raise Refused("Choose a .py or .zip file, or a .wasm.")
-        name = entry.bot.name if entry else _public_name(user)
-        code = request.form.get("code", "")
-
-        def enter_it(session: Session, version: Version) -> None:
-            enter(session, tournament_id, user, version.bot_id, None, code, version.created_at)
-
-        take_upload(file, name, enter_it).flash()
+        to = Destination(tournament_id, sent.get("code", ""))
+        take_entry(file, sent.get("name", ""), to).flash()
     return redirect(path_of(tournament), 303)
 
 
 @blueprint.post("/<int:tournament_id>/leave")
 def withdraw(tournament_id: int) -> ResponseReturnValue:
     user, tournament = member(), fetch(db(), Tournament, tournament_id)
-    with _told("Your entry is withdrawn."), transaction() as session:
+    with _flash_outcome("Your entry is withdrawn."), transaction() as session:
         leave(session, tournament_id, user, arrived_at())
     return redirect(path_of(tournament), 303)
 
 
-def _public_name(user: User) -> str:
-    """Never the file's name, which is often the student's own."""
-    return request.form.get("name", "").strip() or f"{user.name[: NAME_LENGTH - 6]}'s bot"
+@blueprint.after_app_request
+def note_oversized_upload(response: Response) -> Response:
+    """An upload that is too large never reaches its route, but its sender has still tried."""
+    if response.status_code == 413 and request.endpoint in _UPLOAD_ROUTES and visitor():
+        tournament_id = (request.view_args or {}).get("tournament_id")
+        reason = f"It is larger than {settings().upload_mb} MB."
+        note_refusal(reason, Destination(tournament_id) if tournament_id else None)
+    return response
+
+
+@blueprint.app_template_global()
+def hand_ins_of(version: Version) -> list[HandIn]:
+    """A version's verdict in each tournament that it was handed in to, for its own page."""
+    rows = db().scalars(select(HandIn).filter_by(version_id=version.id).order_by(HandIn.id))
+    return list({each.tournament_id: each for each in rows}.values())
 
 
 def _bot_and_version(choice: str) -> tuple[int, int | None]:
@@ -109,7 +125,7 @@ def _bot_and_version(choice: str) -> tuple[int, int | None]:
 
 
 @contextmanager
-def _told(success: str = "") -> Iterator[None]:
+def _flash_outcome(success: str = "") -> Iterator[None]:
     """These forms sit on a page that polls its own address, so they always lead back to it."""
     try:
         yield

@@ -4,7 +4,6 @@ from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 from zoneinfo import ZoneInfo
 
-from flask_wtf.file import FileField
 from wtforms import (
     BooleanField,
     DateTimeLocalField,
@@ -23,21 +22,23 @@ from raurau_platform.brackets import formats
 from raurau_platform.brackets.formats import Format
 from raurau_platform.brackets.languages import ANY, LANGUAGES
 from raurau_platform.core.errors import Refused
-from raurau_platform.tournaments.class_lists.reading import LONGEST_NAME
-from raurau_platform.tournaments.class_lists.rows import text_of_file
+from raurau_platform.grading.class_lists.reading import LONGEST_NAME
+from raurau_platform.grading.class_lists.rows import text_of_file
 from raurau_platform.tournaments.organising import NAME_LENGTH
-from raurau_platform.web.common.forms import ClockFields, Form, RulesFields, whole_number
+from raurau_platform.web.pages.tournaments.table_files import TableFileForm, table_file_field
+from raurau_platform.web.rendering.forms import ClockFields, Form, RulesFields, whole_number
 
 _KINDS = [SelectChoice(*kind) for kind in formats.TITLES.items()]
 _TIME_FORMATS = ["%Y-%m-%dT%H:%M", "%Y-%m-%dT%H:%M:%S"]
 
 
 class ZonedForm(Form):
-    """Its times are in `zone`. tournament-times.js changes them from UTC to the reader's."""
+    """A form whose times are in `zone`. tournament-times.js sets that to the reader's zone."""
 
     zone = HiddenField(default="UTC")
 
     def moment(self, field: DateTimeLocalField) -> datetime:
+        """A field's time in UTC. One that a clock change skips or repeats is refused."""
         if field.data is None:
             raise Refused(f"Fill in “{field.label.text}”.")
         zone = self._zone()
@@ -88,7 +89,8 @@ class TournamentForm(TimesForm):
         description="If all of them are tied too, the higher seed goes through.",
     )
     join_code = StringField(
-        "Join code", description="Left empty, anyone with an account may enter."
+        "Join code",
+        description="Left empty, anyone with an account may enter until you add a class list.",
     )
     house_bots = BooleanField("The four simple house bots play too")
     house_master = BooleanField("house:master plays too")
@@ -110,8 +112,8 @@ class TournamentForm(TimesForm):
     expected = whole_number("Entries expected", 2, formats.MAX_ENTRIES, default=24)
     finish_by = DateTimeLocalField("Finish by", [Optional()], format=_TIME_FORMATS)
 
-    def drop_unused(self, is_plan: bool) -> None:
-        """A field that does not count, and may be hidden, must not hold the form up."""
+    def ignore_unused_fields(self, is_plan: bool) -> None:
+        """Ignore errors in the fields that do not apply, since the page may hide them."""
         unused = [] if is_plan else [self.expected, self.finish_by]
         unused += [self.rounds] * (self.kind.data != formats.SWISS)
         unused += [self.extra_matches] * (self.kind.data != formats.KNOCKOUT)
@@ -128,24 +130,28 @@ class TournamentForm(TimesForm):
         return Format(self.kind.data, *(number or 0 for number in numbers))
 
 
-class ClassListForm(Form):
+class ClassListForm(TableFileForm):
     students = TextAreaField(
-        "Add students", description="One student a line, or rows copied from a spreadsheet."
+        "Add or update students",
+        description="One student a line, or rows copied from a spreadsheet.",
     )
-    file = FileField("Or choose a file", description="CSV or text, as your platform exports it.")
     first_line = IntegerField("First student on line", [Optional(), NumberRange(1, 100_000)])
+    file = table_file_field("Or choose a file")
 
     def text(self) -> str:
-        """A file's text takes the place of what was pasted, so that it can be sent again."""
-        if self.file.data:
-            self.students.data = text_of_file(self.file.data.read())
+        """The list as text. A file's text goes into the text area, so it can be sent again."""
+        if self.contents:
+            self.students.data = text_of_file(*self.reading)
             self.students.raw_data = [self.students.data]
         return self.students.data or ""
 
 
 class StudentForm(Form):
     name = StringField("Name", [InputRequired()], render_kw={"maxlength": LONGEST_NAME})
-    details = StringField("Details", description="Whatever tells two students of one name apart.")
+    details = StringField(
+        "Details",
+        description="Their IDs, login and address, with commas between. Gradebooks go by these.",
+    )
 
 
 class OwnDeadlineForm(ZonedForm):

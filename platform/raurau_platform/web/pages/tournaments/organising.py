@@ -1,4 +1,4 @@
-"""The organiser's pages: creating a tournament, its acts, and its class list."""
+"""The organiser's pages: creating and managing a tournament, and its similarity report."""
 
 from datetime import timedelta
 
@@ -7,25 +7,27 @@ from flask.typing import ResponseReturnValue
 
 from raurau_platform.brackets.planning import Plan, propose
 from raurau_platform.queue.slots import live_slots, match_slots
-from raurau_platform.services.tournaments import carry_out
+from raurau_platform.services.tournaments import apply_action
 from raurau_platform.storage.columns import now
-from raurau_platform.tournaments.entries import locked
-from raurau_platform.tournaments.grades import entry_labels
+from raurau_platform.tournaments.entries import lock_tournament
+from raurau_platform.tournaments.forfeits import forfeits_of
+from raurau_platform.tournaments.grades import entry_labels, unlisted_entries
 from raurau_platform.tournaments.invitations import class_list
+from raurau_platform.tournaments.kept_code import erasable
 from raurau_platform.tournaments.models import Similarity, Tournament
 from raurau_platform.tournaments.organising import (
-    ACTS,
-    Order,
+    ACTION_PHRASES,
+    OrganiserAction,
     create_tournament,
     require_organiser,
 )
-from raurau_platform.tournaments.queries import load_uploads
-from raurau_platform.tournaments.similarity import ask_for_report
-from raurau_platform.web.common.arrival import see_it_start
-from raurau_platform.web.common.context import db, member, transaction
-from raurau_platform.web.common.forms import Form, done
+from raurau_platform.tournaments.records import Records
+from raurau_platform.tournaments.similarity import queue_report
+from raurau_platform.web.context import db, member, transaction
+from raurau_platform.web.handling.arrival import wait_for_start
 from raurau_platform.web.pages.tournaments.common import own_tournament, page_context
 from raurau_platform.web.pages.tournaments.forms import ClassListForm, TimesForm, TournamentForm
+from raurau_platform.web.rendering.forms import Form, done
 
 blueprint = Blueprint("tournaments_organising", __name__, url_prefix="/tournaments")
 
@@ -36,7 +38,7 @@ def new() -> ResponseReturnValue:
     deadline = now().replace(minute=0) + timedelta(days=7)
     form, plan = TournamentForm(deadline=deadline, starts_at=deadline + timedelta(days=1)), None
     if form.is_submitted():
-        form.drop_unused(is_plan="plan" in request.form)
+        form.ignore_unused_fields(is_plan="plan" in request.form)
     if form.validate_on_submit():
         with form.refusals():
             if "plan" in request.form:
@@ -65,15 +67,13 @@ def new() -> ResponseReturnValue:
 
 
 def _plan(form: TournamentForm) -> Plan:
-    """Given a time to finish by, this writes the deals and the clock that fit into the form."""
-    format, entries, slots = form.to_format(), form.expected.data or 2, match_slots(db())
+    """Estimate the duration. Given a time to finish by, fill in the deals that fit."""
+    terms = form.to_format(), form.clock.form.to_clock(), form.expected.data or 2, match_slots(db())
     if form.finish_by.data is None:
-        return Plan(format, form.clock.form.to_clock(), entries, slots)
+        return Plan(*terms)
     time = form.moment(form.finish_by) - form.moment(form.starts_at)
-    plan = propose(format, entries, slots, time.total_seconds())
+    plan = propose(*terms, time.total_seconds())
     form.deals.raw_data = [str(plan.format.deals)]
-    for field in (form.clock.form.per_game, form.clock.form.per_decision):
-        field.raw_data = [f"{getattr(plan.clock, field.short_name):g}"]
     return plan
 
 
@@ -87,7 +87,9 @@ def act(tournament_id: int) -> ResponseReturnValue:
     tournament, sent, form = own_tournament(tournament_id), request.form, Form()
     ids = sent.get("entry", type=int), sent.get("match", type=int)
     with form.refusals():
-        return _carry_out(tournament, Order(sent.get("kind", ""), sent.get("note", ""), *ids))
+        return _apply_action(
+            tournament, OrganiserAction(sent.get("kind", ""), sent.get("note", ""), *ids)
+        )
     return manage_page(tournament, form)
 
 
@@ -97,8 +99,8 @@ def reschedule(tournament_id: int) -> ResponseReturnValue:
     if form.validate_on_submit():
         with form.refusals():
             deadline, starts_at = form.moment(form.deadline), form.moment(form.starts_at)
-            return _carry_out(
-                tournament, Order("reschedule", deadline=deadline, starts_at=starts_at)
+            return _apply_action(
+                tournament, OrganiserAction("reschedule", deadline=deadline, starts_at=starts_at)
             )
     return manage_page(tournament, form)
 
@@ -108,7 +110,7 @@ def similarity(tournament_id: int) -> ResponseReturnValue:
     tournament = own_tournament(tournament_id)
     if request.method == "POST":
         with transaction() as session:
-            ask_for_report(session, locked(session, tournament_id))
+            queue_report(session, lock_tournament(session, tournament_id))
         return redirect(url_for(".similarity", tournament_id=tournament_id), 303)
     labels = entry_labels(db(), tournament)
     return render_template(
@@ -120,20 +122,23 @@ def similarity(tournament_id: int) -> ResponseReturnValue:
     )
 
 
-def _carry_out(tournament: Tournament, order: Order) -> ResponseReturnValue:
+def _apply_action(tournament: Tournament, action: OrganiserAction) -> ResponseReturnValue:
     with transaction() as session:
-        carry_out(session, tournament.id, member(), order)
-    if order.kind == "start":
-        see_it_start(tournament)
-    what = "disqualified the entry" if order.kind == "disqualify" else ACTS[order.kind]
+        apply_action(session, tournament.id, member(), action)
+    if action.kind == "start":
+        wait_for_start(tournament)
+    what = ACTION_PHRASES[action.kind] + " the entry" * (action.kind in ("disqualify", "erase"))
     return done(
         f"You {what}.", url_for("tournaments_organising.manage", tournament_id=tournament.id)
     )
 
 
 def manage_page(tournament: Tournament, sent: Form | None = None) -> ResponseReturnValue:
-    """`sent` is the form that was refused."""
-    load_uploads(db(), tournament)
+    """Render the page Manage. `sent` is a refused form, to be shown again with its errors."""
+    records = Records(db(), tournament)
+    students = class_list(db(), tournament, records)
+    listed = [(each.invitation.name, each.invitation.entrant_id) for each in students]
+    entrants = [(each.bot.owner_name, each.user_id) for each in tournament.entries if each.user_id]
     times = TimesForm(formdata=None, deadline=tournament.deadline, starts_at=tournament.starts_at)
     page = render_template(
         "tournaments/manage.html",
@@ -141,8 +146,12 @@ def manage_page(tournament: Tournament, sent: Form | None = None) -> ResponseRet
         refusals=sent.form_errors if sent else [],
         times=sent if isinstance(sent, TimesForm) else times,
         paste=sent if isinstance(sent, ClassListForm) else ClassListForm(formdata=None),
-        students=class_list(db(), tournament),
-        removed=class_list(db(), tournament, removed=True),
+        students=students,
+        people=listed or entrants,
+        removed=class_list(db(), tournament, records, removed=True),
+        unlisted=unlisted_entries(tournament, students),
+        erasable=erasable(tournament),
+        forfeits=forfeits_of(db(), tournament),
         labels=entry_labels(db(), tournament),
     )
     return page, sent.status if sent else 200

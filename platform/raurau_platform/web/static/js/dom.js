@@ -15,7 +15,7 @@ export async function copy(text, button) {
   if (navigator.clipboard) {
     await navigator.clipboard.writeText(text);
   } else {
-    // Over plain HTTP, as on a classroom network, browsers offer only the old way.
+    // Over plain HTTP, as on a classroom network, browsers have no Clipboard API.
     const field = element("textarea", { class: "visually-hidden" }, text);
     button.after(field);
     field.select();

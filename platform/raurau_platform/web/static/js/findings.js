@@ -8,7 +8,7 @@ link.addEventListener("click", async (event) => {
   place.querySelector("p").textContent = "house:master is going through the games. It takes a few seconds…";
   const text = await fetch(link.href).then((response) => response.text(), () => "");
   const findings = new DOMParser().parseFromString(text, "text/html").querySelector("#findings");
-  if (!findings) return location.assign(link.href); // that page says what is wrong
+  if (!findings) return location.assign(link.href); // open the review's own page, which shows the error
   place.replaceWith(findings);
   findings.querySelector("summary")?.focus({ preventScroll: true });
 });

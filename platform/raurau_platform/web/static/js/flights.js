@@ -4,7 +4,7 @@ import { cardElement } from "./cards.js";
 
 const EASING = "cubic-bezier(0.3, 0, 0.2, 1)";
 
-/** Where every card lies now. Cards are within a `data-place`, which flights name. */
+/** Measure where every card lies. Each is inside a `data-place`, the name that flights refer to. */
 export function measure(table) {
   const copies = new Map();
   return [...table.querySelectorAll("[data-place] .card")].map((node) => {
@@ -38,7 +38,7 @@ export function fly(table, before, flights, duration) {
     else if (target === "stock") ghost(table, card, [from, middleOf("stock")], timing);
   });
 
-  // A complete meld is never on the table in any position. It gathers, rests, and then leaves.
+  // A completed meld leaves the table at once, so no position shows it. Show it briefly here.
   const resting = completed.map(([card]) => find(before, card, "melds")).find(Boolean)?.box;
   const stock = middleOf("stock");
   const { x, y, width, height } = resting ?? middleOf("melds");
@@ -75,7 +75,7 @@ function slide(node, from, to, timing, lifted = false) {
   node.animate([{ transform, zIndex }, { transform: "none", zIndex }], { ...timing, easing: EASING, fill: "backwards" });
 }
 
-/** A card that follows a path and is gone at its end. */
+/** Animate a temporary card along a path, and remove it at the end. */
 function ghost(table, card, path, timing) {
   const node = cardElement(card);
   node.classList.add("ghost");

@@ -6,7 +6,7 @@ const showcase = document.getElementById("showcase");
 
 showcase.addEventListener("updated", () => showcase.querySelectorAll(".embed").forEach(embed));
 
-// The table takes up `data-frames` the moment that a game ends, so the next is chosen beforehand.
+// Choose the next game in advance, since the table reads `data-frames` as soon as one ends.
 let next;
 async function chooseNext() {
   const page = await fetchPage();

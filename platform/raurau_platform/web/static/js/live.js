@@ -20,7 +20,7 @@ function update(part, fresh) {
   part.dispatchEvent(new Event("updated"));
 }
 
-/** The keyboard keeps its place when its element has moved, or has been drawn afresh. */
+/** Restore the keyboard focus after the focused element has been moved or replaced. */
 function refocus(part, focused) {
   const twin = [...part.querySelectorAll("a")].find((link) => link.href === focused.href);
   (focused.isConnected ? focused : twin)?.focus({ preventScroll: true });

@@ -1,7 +1,7 @@
 // Changes a part of the page only where the server's markup changed, so that what the reader has
 // typed, chosen, selected, opened or scrolled in the rest of it stays.
 
-/** Elements of one kind may be turned into each other. A form never becomes one that does something else. */
+/** A key that is equal for elements that may be patched into each other. Forms must have the same action and button. */
 function kindOf(node) {
   const marks = ["id", "class", "href", "action", "name"].map((name) => node.getAttribute(name));
   return JSON.stringify([node.tagName, marks, node.matches("form") && node.querySelector("button")?.textContent]);
@@ -33,7 +33,7 @@ export function patch(node, before, fresh) {
   if (before.isEqualNode(fresh)) return;
   patchAttributes(node, before, fresh);
   const shown = [...node.children];
-  const rebuilt = shown.length !== before.children.length; // by a script
+  const rebuilt = shown.length !== before.children.length; // a script has changed its children
   const pairs = rebuilt ? new Map() : pairUp(before, fresh);
   const wanted = [...fresh.childNodes].map((child) => {
     const [kept, old] = [shown[pairs.get(child)], before.children[pairs.get(child)]];

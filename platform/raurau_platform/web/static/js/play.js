@@ -48,7 +48,7 @@ async function send(move) {
   setBusy(false);
 }
 
-/** It is sent until it is answered. The arena knows a move that it has made already. */
+/** Send a move, and retry until the arena answers. The arena ignores a repeat. */
 async function post(move) {
   const body = JSON.stringify({ move, call: part("call").ariaPressed === "true", version: state.version });
   const headers = { Accept: "application/json", "Content-Type": "application/json", "X-CSRFToken": root.dataset.token };
@@ -62,7 +62,7 @@ async function post(move) {
   }
 }
 
-/** The table is drawn afresh, so the keyboard goes to the same card, or else to the first choice. */
+/** Redrawing the table loses the focus. Put it on the same card, or else on the first choice. */
 async function keepingFocus(draw) {
   const focused = stage.querySelector(":focus-visible");
   await draw();
@@ -82,7 +82,7 @@ function complain(text) {
 }
 
 async function showMoments() {
-  // The first moment is the table as it stood, which is news only after a move in another tab.
+  // The first moment is the table before the move. It differs only after a move in another tab.
   const moments = state.moments.length > 1 ? state.moments.slice(1) : state.moments;
   const pace = Math.min(1, LONGEST_SHOW / moments.reduce((sum, moment) => sum + pause(moment), 0));
   part("options").replaceChildren();
@@ -133,7 +133,7 @@ async function pick(card) {
   const moves = movesWith(card.dataset.card);
   if (card.classList.contains("chosen")) return offer();
   if (card.classList.contains("playable")) return moves.length > 1 ? choose(card) : send(moves[0].move);
-  // A card that is not raised is tried all the same, to hear why it does not go.
+  // Send an unplayable card too, so that the arena says why it cannot be played.
   await send(`play ${card.dataset.card}`);
   if (card.isConnected && state.refusal && moves.length) choose(card, `${state.refusal} But it can do this:`);
 }
@@ -146,7 +146,7 @@ function choose(card, question = "What shall this card do?") {
   part("options").firstChild.focus();
 }
 
-/** A missed call is let go after a moment, with no sign that there was one. */
+/** The chance to catch a missed call runs out after a moment, and nothing hints that it was there. */
 function startCatchTimer() {
   clearTimeout(catchTimer);
   if (!state.waiting) return;
@@ -174,7 +174,7 @@ async function letGo() {
 
 stage.addEventListener("click", ({ target, detail }) => {
   const button = target.closest("button");
-  // The second half of a double click would hit whatever has come to lie there.
+  // Ignore the second click of a double click, which would hit whatever has moved under the pointer.
   if (!button || detail > 1) return;
   if (button === part("call")) button.ariaPressed = button.ariaPressed !== "true";
   else if (busy) return;

@@ -30,6 +30,6 @@ function turnPage() {
 
 latest.addEventListener("updated", setUpTable);
 setUpTable();
-// A hand on the board holds the page for a moment. A pointer that only rests there does not.
+// Using the board pauses its paging for a moment. A pointer that only rests on it does not.
 for (const use of ["pointerdown", "wheel", "keydown"]) board.addEventListener(use, () => (touchedAt = performance.now()), { passive: true });
 setInterval(turnPage, PAGE_TIME);

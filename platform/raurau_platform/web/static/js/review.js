@@ -10,7 +10,7 @@ export class Review {
   constructor(root, viewer) {
     Object.assign(this, { root, viewer, seats: [] });
     this.parts = Object.fromEntries([...root.querySelectorAll("[data-review]")].map((part) => [part.dataset.review, part]));
-    // The verdict on the move at hand stands by the table, where the reader is looking.
+    // Show the verdict on the current move next to the table, where the reader is looking.
     this.verdict = element("p", { class: "verdict", hidden: true });
     viewer.parts.caption.after(this.verdict);
     viewer.root.addEventListener("moved", () => this.#follow());
@@ -95,7 +95,7 @@ export class Review {
     for (const figure of this.root.querySelectorAll("[data-now]")) {
       figure.textContent = `${chanceAt(this.seats[figure.dataset.now], move).toFixed(0)}%`;
     }
-    // What one seat knew does not include the better moves in another's hand.
+    // With one seat shown, hide the others' better moves, which would reveal their cards.
     const open = this.seats.map((seat, number) => ((this.viewer.seat ?? number) === number ? [...seat.marks, ...seat.lesser] : []));
     const here = open.flatMap((marks, seat) => marks.filter((mark) => mark.move === move).map((mark) => [mark, seat]));
     const [mark, seat] = here.find(([each]) => isMistake(each)) ?? here[0] ?? [];

@@ -3,12 +3,16 @@
 import { copy, element } from "./dom.js";
 
 const TIME = { year: "numeric", month: "short", day: "numeric", hour: "2-digit", minute: "2-digit" };
+const TIME_EXTRAS = {
+  zone: { timeZoneName: "short" },
+  seconds: { timeZoneName: "short", second: "2-digit" },
+};
 
 /** Call this on markup that was added after the page loaded. */
 export function enhance(root) {
   for (const time of root.querySelectorAll("time[data-local]")) {
-    const timeZoneName = time.dataset.local === "zone" ? "short" : undefined;
-    time.textContent = new Date(time.dateTime).toLocaleString("en-GB", { ...TIME, timeZoneName });
+    const style = { ...TIME, ...TIME_EXTRAS[time.dataset.local] };
+    time.textContent = new Date(time.dateTime).toLocaleString("en-GB", style);
   }
   for (const pre of root.querySelectorAll(":is(.prose pre, pre.copy):not(.code > pre)")) {
     const button = element("button", { type: "button", class: "button small" }, "Copy");
@@ -39,9 +43,14 @@ enhance(document);
 document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
+  // Only a browser that has opened the editor can hold drafts.
+  if (event.target.id === "sign-out" && localStorage.hasOpenedEditor) {
+    event.preventDefault();
+    import("./editor/sign-out.js").then(({ signOut }) => signOut(event.target), () => event.target.submit());
+  }
 });
 
-// A form that is come back to is meant anew, and is no second click. See web/common/once.py.
+// A form that is come back to is meant anew, and is no second click. See web/security/once.py.
 addEventListener("pageshow", () => {
   for (const field of document.getElementsByName("once")) field.value = Math.random();
 });

@@ -90,7 +90,7 @@ function makeSeat(name, seat, player) {
   const hand = element("div", { class: "hand", "data-place": seat });
   const count = element("span", { class: "count", role: "img" });
   const shout = element("span", { class: "shout", "aria-hidden": true });
-  // A long name is cut short, but not of the letter that tells it from its twin.
+  // Shorten a long name, but keep the letter that tells two players of one name apart.
   const [, stem, letter] = name.match(/^(.*?)( \([A-H]\))?$/s);
   const plate = div("plate", element("bdi", { title: name }, stem), letter, count, shout);
   const attributes = { class: "seat", role: "group", "aria-label": name, "data-player": player };

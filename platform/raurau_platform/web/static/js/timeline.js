@@ -29,7 +29,7 @@ export function timeline(game, seat = null) {
 
 const drawer = (frame) => frame.flights?.find(([, from]) => from === "stock")?.[2];
 
-/** Two moments as one. A pause before an `end` would tell the others that the hand holds a meld. */
+/** Merge two moments into one. A pause before an `end` would tell the others that the hand holds a meld. */
 function join(first, second) {
   const joined = { ...second, text: `${first.text} ${second.text}`.trim() };
   for (const key of ["flights", "shouts", "forfeits", "remarks"]) joined[key] = [...first[key], ...second[key]];

@@ -15,7 +15,10 @@ export function linkedSpot() {
 }
 
 export class Viewer {
-  /** `prefix()` is the part of the address from "#" up to the move. */
+  /**
+   * `prefix()` is the part of the address from "#" up to the move. With null the viewer is only a
+   * part of its page: it leaves the address alone, and takes keys only while it has the focus.
+   */
   constructor(root, prefix = () => "#") {
     Object.assign(this, { root, prefix });
     const parts = [...root.querySelectorAll("[data-part]")];
@@ -41,7 +44,7 @@ export class Viewer {
     return this.parts.seat.value ? Number(this.parts.seat.value) : null;
   }
 
-  /** What leads to just the table that is shown. */
+  /** The address of the move and the seat that are shown. */
   get fragment() {
     return `${this.prefix()}move-${this.moment.move}${this.seat === null ? "" : `-seat-${this.seat}`}`;
   }
@@ -74,7 +77,7 @@ export class Viewer {
     const { game, parts } = this;
     this.moments = timeline(game, this.seat);
     this.index = undefined;
-    this.table = new Table(parts.table, { ...game, near: this.seat ?? 0 });
+    this.table = new Table(parts.table, { ...game, near: this.seat ?? game.near ?? 0 });
     parts.moves.replaceChildren(...moveItems(game, this.moments));
     parts.scrubber.max = this.moments.length - 1;
     parts.most.textContent = drawHandSizes(parts.chart, this.moments, game.players);
@@ -93,13 +96,14 @@ export class Viewer {
       this.#build(this.moment.move);
       this.#seek(this.index);
     });
-    // A control that was used with the pointer lets go of the focus, or it would take the next key.
+    // After a click, take the focus off the control. Otherwise the next key press would go to it.
     let byPointer = false;
-    const letGo = (control) => byPointer && control?.blur();
+    const letGo = (control) => byPointer && control && (this.prefix ? control.blur() : root.focus());
+    if (!this.prefix) root.tabIndex = -1;
     root.addEventListener("pointerdown", () => (byPointer = true));
     root.addEventListener("click", ({ target }) => letGo(target.closest("button")));
     root.addEventListener("change", ({ target }) => letGo(target.closest("select")));
-    document.addEventListener("keydown", (event) => {
+    (this.prefix ? document : root).addEventListener("keydown", (event) => {
       byPointer = false;
       const ownKeys = event.key === " " ? "button, summary, select" : "select";
       const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
@@ -113,6 +117,7 @@ export class Viewer {
   #seek(index) {
     this.#stop();
     this.#show(Math.max(0, Math.min(index, this.moments.length - 1)));
+    if (!this.prefix) return;
     // Browsers limit how often the address may change, and a drag would exceed that.
     clearTimeout(this.addressTimer);
     this.addressTimer = setTimeout(() => history.replaceState(null, "", this.fragment), 150);

@@ -1,49 +1,16 @@
-/* Reads the arena's messages and writes the replies. They are flat JSON, with no escapes. */
+/* Turns the arena's messages into a View, and calls the bot's functions. */
 
 #include "bot.h"
 
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+
+#include "messages.h"
 
 __attribute__((weak)) void on_game_start(const View *view) { (void)view; }
 __attribute__((weak)) void on_event(const char *event) { (void)event; }
 __attribute__((weak)) void on_game_end(int seat, const int places[]) { (void)seat, (void)places; }
 
-static char line[1 << 18], *cursor;
 static View view;
-
-/* Where a key's value begins. It looks on from the last key, since most are read in their order. */
-static char *value(const char *key) {
-    size_t length = strlen(key);
-    for (int round = 0; round < 2; round++, cursor = line) {
-        for (char *at = cursor; *at != '\n'; at++) {
-            if (*at != '"' || at[1] != *key || strncmp(at + 1, key, length)) continue;
-            if (at[length + 1] == '"') return (cursor = at) + length + 3;
-        }
-    }
-    abort();
-}
-
-static int number(const char *key) { return *value(key) == 'n' ? NOBODY : atoi(value(key)); }
-
-static int numbers(const char *key, int out[]) {
-    int count = 0;
-    for (char *at = value(key); *at != ']' && at[1] != ']'; at += strcspn(at + 1, ",]") + 1)
-        out[count++] = atoi(at + 1);
-    return count;
-}
-
-/* Each call gives the next string of a list, or NULL. */
-static char *next_string(char **list) {
-    if (**list == ']' || (*list)[1] != '"') return NULL;
-    char *start = *list + 2, *end = strchr(start, '"');
-    *end = '\0';
-    *list = end + 1;
-    return start;
-}
 
 static int index_in(const char *letters, char letter) {
     const char *found = letter ? strchr(letters, letter) : NULL;
@@ -92,7 +59,7 @@ static void forget(Cards *known, Card card) {
     }
 }
 
-/* These four events go on with a seat and its cards. */
+/* Keeps view.known_cards up to date. Each of these four events names a seat, then cards. */
 static void follow_known_cards(const char *event) {
     bool took = starts(event, "Took "), melded = starts(event, "Melded ");
     if (!took && !melded && !starts(event, "Played ") && !starts(event, "LaidOff ")) return;
@@ -154,19 +121,6 @@ static void read_view(void) {
     view.turns = number("turns");
 }
 
-/* On a line of its own, also after a print with no line end. */
-static void reply(const char *key, const char *text) {
-    static char out[4096];
-    char *end = stpcpy(stpcpy(stpcpy(out, "\n{\""), key), "\":\"");
-    for (; *text; text++) {
-        if (*text == '"' || *text == '\\' || *text == '\n') *end++ = '\\';
-        *end++ = *text == '\n' ? 'n' : *text;
-    }
-    end = stpcpy(end, "\"}\n");
-    fflush(stdout);
-    if (write(STDOUT_FILENO, out, (size_t)(end - out)) < 0) exit(1);
-}
-
 void note(const char *format, ...) {
     char text[1000];
     va_list values;
@@ -176,9 +130,8 @@ void note(const char *format, ...) {
     reply("note", text);
 }
 
-static bool read_line(void) {
-    fflush(stdout);
-    return (cursor = fgets(line, sizeof line, stdin));
+double declare_param(const char *name, double usual, double low, double high, bool whole) {
+    return ask_for_param(name, usual, low, high, whole);
 }
 
 int main(void) {

@@ -63,6 +63,22 @@ void on_game_start(const View *view);
 void on_event(const char *event);
 void on_game_end(int seat, const int places[]);
 
+/* Parameters, which `raurau tune` searches and `shark:jack=5` sets. Write them outside any function.
+ * Each makes a variable, which has its value before the first game:
+ *
+ *     PARAM(jack, 2.0, 0, 10);      a double: default, low, high
+ *     WHOLE_PARAM(depth, 2, 1, 4);  an int */
+#define PARAM(name, usual, low, high) DECLARE_PARAM(double, name, usual, low, high, false)
+#define WHOLE_PARAM(name, usual, low, high) DECLARE_PARAM(int, name, usual, low, high, true)
+
+#define DECLARE_PARAM(type, name, usual, low, high, whole)          \
+    extern type name;                                               \
+    __attribute__((constructor)) static void declare_##name(void) { \
+        name = (type)declare_param(#name, usual, low, high, whole); \
+    }                                                               \
+    type name
+double declare_param(const char *name, double usual, double low, double high, bool whole);
+
 /* Attach a note to the move that you are choosing. Only you see it, in the replay. */
 void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

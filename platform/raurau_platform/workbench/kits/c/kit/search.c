@@ -1,6 +1,5 @@
 #include "search.h"
 
-#include <assert.h>
 #include <stdlib.h>
 
 static int core_card(Card card) { return 4 * (card.rank - 1) + card.suit; }
@@ -24,35 +23,49 @@ static rr_game table_of(const View *view) {
     rr_game game = {
         .rules = {.sevens = core_rank(rules->draw_two_rank), .jacks = core_rank(rules->wish_rank),
                   .kings = core_rank(rules->reverse_rank), .aces = core_rank(rules->skip_rank),
-                  .players = rules->players, .hand_size = rules->hand_size},
+                  .players = rules->players, .hand_size = rules->hand_size, .decks = rules->decks},
         .discard_size = view->discard.count, .finished_count = view->finished_count,
         .turn = view->turn, .direction = view->direction, .pending_draw = view->pending_draw,
         .wish = core_wish(view->wish), .asking = view->asking, .idle_turns = view->idle_turns,
         .turns = view->turns, .skip = view->skip, .maumau_done = view->maumau_done,
         .romme_done = view->romme_done,
     };
-    for (int i = 0; i < view->discard.count; i++) game.discard[i] = core_card(view->discard.card[i]);
+    for (int i = 0; i < view->discard.count; i++) RR_DISCARD(&game)[i] = core_card(view->discard.card[i]);
     for (int i = 0; i < view->meld_count; i++) rr_add_meld(&game, core_cards(&view->melds[i]));
     for (int i = 0; i < view->finished_count; i++) game.went_out[view->finished[i]] = i + 1;
     return game;
 }
 
+/* Takes cards that are seen out of the loose ones. */
+static void see(rr_knowledge *knowledge, const Cards *cards) {
+    for (int i = 0; i < cards->count; i++)
+        rr_remove_cards(&knowledge->loose, knowledge->loose_copies, RR_CARD(core_card(cards->card[i])));
+}
+
+static void add_all(rr_cards *pile, rr_cards copies[RR_COPIES], const Cards *cards) {
+    for (int i = 0; i < cards->count; i++) rr_add_cards(pile, copies, RR_CARD(core_card(cards->card[i])));
+}
+
 void knowledge_of(const View *view, rr_knowledge *knowledge) {
-    assert(view->rules.decks == 1);
     rr_game *game = &knowledge->known;
     *game = table_of(view);
-    rr_cards seen = core_cards(&view->discard);
-    for (int i = 0; i < game->meld_count; i++) seen |= game->melds[i];
-    for (int seat = 0; seat < game->rules.players; seat++) {
-        game->taken |= game->hands[seat] = core_cards(&view->known_cards[seat]);
-        if (seat == view->seat) game->hands[seat] = core_cards(&view->hand);
-        seen |= game->hands[seat];
+    knowledge->loose = RR_DECK;
+    for (int layer = 0; layer < RR_COPIES; layer++)
+        knowledge->loose_copies[layer] = layer + 1 < view->rules.decks ? RR_DECK : 0;
+    see(knowledge, &view->discard);
+    for (int i = 0; i < view->meld_count; i++) see(knowledge, &view->melds[i]);
+    for (int seat = 0; seat < view->rules.players; seat++) {
+        const Cards *taken = &view->known_cards[seat], *held = seat == view->seat ? &view->hand : taken;
+        add_all(&game->hands[seat], game->copies[seat], held);
+        add_all(game->taken_by[seat], game->taken_by[seat] + 1, taken);
+        game->taken |= core_cards(taken);
+        see(knowledge, held);
     }
-    knowledge->loose = RR_DECK & ~seen;
+    rr_gap gap = {.could_be = RR_DECK, .copies = {RR_DECK, RR_DECK, RR_DECK}};
     knowledge->gap_count = 0;
-    for (int seat = 0; seat < game->rules.players; seat++) {
-        for (int held = rr_count(game->hands[seat]); held < view->hand_sizes[seat]; held++)
-            knowledge->gaps[knowledge->gap_count++] = (rr_gap){knowledge->loose, seat};
+    for (gap.seat = 0; gap.seat < view->rules.players; gap.seat++) {
+        for (int held = rr_count_held(game, gap.seat, RR_DECK); held < view->hand_sizes[gap.seat]; held++)
+            knowledge->gaps[knowledge->gap_count++] = gap;
     }
 }
 

@@ -1,21 +1,21 @@
-/* Search on the simulator's core, which `raurau build` links in. It needs a game with one deck.
+/* Search on the simulator's core, which `raurau build` links in.
  *
  *     const Move *choose(const View *view) {
  *         double scores[MOST_MOVES];
- *         playouts(view, 100, RR_CAREFUL, scores);
+ *         int time = view->milliseconds_left < 250 ? view->milliseconds_left : 250;
+ *         playouts(view, 1 + 5 * time / view->move_count, RR_CAREFUL, scores);
  *         int best = 0;
  *         for (int i = 1; i < view->move_count; i++) best = scores[i] > scores[best] ? i : best;
  *         return &view->legal_moves[best];
  *     }
  *
- * For a search of your own, deal with rr_sample() and go on with the functions of <raurau.h>. */
+ * For a search of your own, deal with rr_sample() and go on with the functions of raurau.h. */
 
 #ifndef SEARCH_H
 #define SEARCH_H
 
-#include <raurau.h>
-
 #include "bot.h"
+#include "raurau.h"
 
 /* Sets each legal move's mean score over so many playouts, all on the same samples. */
 void playouts(const View *view, int samples, rr_policy policy, double scores[]);

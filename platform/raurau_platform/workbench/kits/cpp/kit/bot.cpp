@@ -1,9 +1,8 @@
-// Reads the arena's messages and writes the replies. They are flat JSON, with no escapes.
+// Turns the arena's messages into a View, and calls the bot's methods.
 
 #include "bot.hpp"
 
-#include <cstdio>
-#include <cstdlib>
+#include "messages.h"
 
 namespace raurau {
 namespace {
@@ -19,8 +18,7 @@ std::vector<Text> split(Text text, char mark) {
     return parts;
 }
 
-Text unquoted(Text text) { return text[0] == '"' ? text.substr(1, text.size() - 2) : text; }
-int number_of(Text text) { return std::atoi(text.data()); }
+Text as_is(Text text) { return text; }
 Rank rank_of(Text text) { return static_cast<Rank>(Text("A234567891JQK").find(text[0]) + 1); }
 Suit suit_of(Text text) { return static_cast<Suit>(Text("CDHS").find(text.back())); }
 Card card_of(Text text) { return {rank_of(text), suit_of(text)}; }
@@ -41,99 +39,90 @@ Move move_of(Text text) {
     if (move.kind == Move::Meld) move.cards = cards_of(text.substr(words[0].size() + 1));
     else if (words.size() > 1) move.cards = {card_of(words[1])};
     if (move.kind == Move::Play && words.size() > 2) move.wish = suit_of(words[2]);
-    if (move.kind == Move::LayOff) move.meld = number_of(words[2]);
+    if (move.kind == Move::LayOff) move.meld = atoi(words[2].data());
     return move;
 }
 
-struct Message {
-    Text line;
-
-    Text operator[](Text key) const {
-        Text rest = line.substr(line.find('"' + std::string(key) + "\":") + key.size() + 3);
-        if (rest[0] == '[') return rest.substr(1, rest.find(']') - 1);
-        return unquoted(rest.substr(0, rest.find_first_of(",}")));
-    }
-    int number(Text key) const { return number_of((*this)[key]); }
-    bool flag(Text key) const { return (*this)[key] == "true"; }
-
-    template <class T> std::optional<T> maybe(Text key, T (*read)(Text)) const {
-        return (*this)[key] == "null" ? std::nullopt : std::optional(read((*this)[key]));
-    }
-    template <class T> std::vector<T> list(Text key, T (*read)(Text)) const {
-        std::vector<T> items;
-        for (Text item : split((*this)[key], ',')) items.push_back(read(unquoted(item)));
-        return items;
-    }
-};
-
-Rules rules_of(const Message &message) {
-    return {message.number("players"),           message.number("decks"),
-            message.number("hand_size"),         message.maybe("draw_two_rank", rank_of),
-            message.maybe("wish_rank", rank_of), message.maybe("reverse_rank", rank_of),
-            message.maybe("skip_rank", rank_of)};
+// Reads a string value with `read`, or gives nothing for null.
+template <class T> std::optional<T> maybe(const char *key, T (*read)(Text)) {
+    const char *at = value(key);
+    return *at == '"' ? std::optional(read({at + 1, strcspn(at + 1, "\"")})) : std::nullopt;
 }
 
-void read_own_cards(const Message &message, View &view) {
-    view.seat = message.number("seat");
-    view.hand = message.list("hand", card_of);
-    view.discard = message.list("discard", card_of);
+template <class T> std::vector<T> list(const char *key, T (*read)(Text)) {
+    std::vector<T> items;
+    for (char *rest = value(key), *text; (text = next_string(&rest));) items.push_back(read(text));
+    return items;
 }
 
-void read_view(const Message &message, View &view) {
-    read_own_cards(message, view);
-    view.melds = message.list("melds", cards_of);
-    view.legal_moves = message.list("legal_moves", move_of);
-    view.hand_sizes = message.list("hand_sizes", number_of);
-    view.finished = message.list("finished", number_of);
-    view.stock_size = message.number("stock_size");
-    view.turn = message.number("turn");
-    view.direction = message.number("direction");
-    view.pending_draw = message.number("pending_draw");
-    view.idle_turns = message.number("idle_turns");
-    view.turns = message.number("turns");
-    view.asked_to_catch = message["asking"] != "null";
-    view.wish = message.maybe("wish", suit_of);
-    view.skip = message.flag("skip");
-    view.maumau_done = message.flag("maumau_done");
-    view.romme_done = message.flag("romme_done");
-    view.milliseconds_left = message.number("milliseconds_left");
+std::vector<int> seat_numbers(const char *key) {
+    int found[8];
+    return std::vector<int>(found, found + numbers(key, found));
 }
 
-// On a line of its own, also after a print with no line end.
-void reply(Text key, Text text) {
-    std::string line = "\n{\"" + std::string(key) + "\":\"";
-    for (char letter : text) {
-        if (letter == '"' || letter == '\\' || letter == '\n') line += '\\';
-        line += letter == '\n' ? 'n' : letter;
-    }
-    std::fputs((line + "\"}\n").c_str(), stdout);
+Rules read_rules() {
+    return {number("players"),           number("decks"),
+            number("hand_size"),         maybe("draw_two_rank", rank_of),
+            maybe("wish_rank", rank_of), maybe("reverse_rank", rank_of),
+            maybe("skip_rank", rank_of)};
+}
+
+void read_own_cards(View &view) {
+    view.seat = number("seat");
+    view.hand = list("hand", card_of);
+    view.discard = list("discard", card_of);
+}
+
+void read_view(View &view) {
+    view.legal_moves = list("legal_moves", move_of);
+    read_own_cards(view);
+    view.melds = list("melds", cards_of);
+    view.hand_sizes = seat_numbers("hand_sizes");
+    view.stock_size = number("stock_size");
+    view.milliseconds_left = number("milliseconds_left");
+    view.turn = number("turn");
+    view.direction = number("direction");
+    view.pending_draw = number("pending_draw");
+    view.wish = maybe("wish", suit_of);
+    view.skip = *value("skip") == 't';
+    view.maumau_done = *value("maumau_done") == 't';
+    view.romme_done = *value("romme_done") == 't';
+    view.asked_to_catch = number("asking") >= 0;
+    view.finished = seat_numbers("finished");
+    view.idle_turns = number("idle_turns");
+    view.turns = number("turns");
 }
 
 } // namespace
 
-void Bot::note(Text text) { reply("note", text); }
+double param(const char *name, double usual, double low, double high) {
+    return ask_for_param(name, usual, low, high, false);
+}
+
+int whole_param(const char *name, int usual, int low, int high) {
+    return static_cast<int>(ask_for_param(name, usual, low, high, true));
+}
+
+void Bot::note(Text text) { reply("note", std::string(text).c_str()); }
 
 void Bot::run() {
-    static char line[1 << 18];
     View view{};
-    while (std::fgets(line, sizeof line, stdin)) {
-        Message message{line};
-        Text request = message["do"];
+    while (read_line()) {
+        Text request = *maybe("do", as_is);
         if (request == "choose" || request == "end") {
-            for (Text event : split(message["events"], ',')) on_event(unquoted(event));
+            for (Text event : list("events", as_is)) on_event(event);
         }
         if (request == "start") {
             view = {};
-            view.rules = rules_of(message);
-            read_own_cards(message, view);
-            on_game_start(view, message.number("seed"));
+            view.rules = read_rules();
+            read_own_cards(view);
+            on_game_start(view, number("seed"));
         } else if (request == "choose") {
-            read_view(message, view);
-            reply("move", choose(view).text);
+            read_view(view);
+            reply("move", choose(view).text.c_str());
         } else if (request == "end") {
-            on_game_end(view.seat, message.list("places", number_of));
+            on_game_end(view.seat, seat_numbers("places"));
         }
-        std::fflush(stdout);
     }
 }
 

@@ -48,6 +48,11 @@ struct View {
     int milliseconds_left;
 };
 
+// Parameters, which `raurau tune` searches and `shark:jack=5` sets. Declare them before run(), as
+// in a member `double jack = param("jack", 2.0, 0, 10);`. The numbers are default, low and high.
+double param(const char *name, double usual, double low, double high);
+int whole_param(const char *name, int usual, int low, int high);
+
 class Bot {
   public:
     virtual ~Bot() = default;

@@ -4,6 +4,7 @@
 mod protocol;
 
 pub use protocol::run;
+use std::{fmt::Debug, str::FromStr};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Suit {
@@ -87,6 +88,13 @@ pub trait Bot {
     /// Text such as "Took 1 9H".
     fn on_event(&mut self, _event: &str) {}
     fn on_game_end(&mut self, _seat: usize, _places: &[usize]) {}
+}
+
+/// A parameter, which `raurau tune` searches and `shark:jack=5` sets. Declare it before `run`, as in
+/// `let jack = kit::param("jack", 2.0, 0.0, 10.0);`. With integers it stays whole.
+pub fn param<T: Debug + FromStr>(name: &str, default: T, low: T, high: T) -> T {
+    println!("\n{{\"param\":\"{name}\",\"default\":{default:?},\"low\":{low:?},\"high\":{high:?}}}");
+    protocol::read_param()
 }
 
 /// Attach a note to the move that you are choosing. Only you see it, in the replay.

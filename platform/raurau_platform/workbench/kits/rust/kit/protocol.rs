@@ -135,6 +135,11 @@ pub fn reply(key: &str, text: &str) {
     print!("{}", format!("\n{{\"{key}\":\"{text}\"}}\n"));
 }
 
+pub fn read_param<T: FromStr>() -> T {
+    let line = stdin().lock().lines().next().expect("an answer").expect("an answer");
+    number(Message(&line).get("value"))
+}
+
 pub fn run(mut bot: impl Bot) {
     let mut dealt = View::default();
     for line in stdin().lock().lines() {

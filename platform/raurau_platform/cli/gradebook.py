@@ -1,0 +1,131 @@
+import shlex
+from pathlib import Path
+from typing import Any
+
+import click
+
+from raurau.files import write_whole
+from raurau_platform.cli.authoring import AuthorCommand, json_option
+from raurau_platform.core.errors import Refused
+from raurau_platform.core.plurals import counted
+from raurau_platform.grading.gradebook.book import Gradebook
+from raurau_platform.grading.gradebook.filling import ANY, MATCH_BY, Cause, Filling
+from raurau_platform.grading.gradebook.points import Scheme
+from raurau_platform.grading.results_folder import read_grades
+from raurau_platform.grading.tables.opening import MAX_BYTES, NeedsChoice
+from raurau_platform.workbench.terminal import notice, one_line, say, say_json, say_table
+
+_LONGEST_BAR = 40
+
+
+@click.command(cls=AuthorCommand)
+@click.argument("results", type=click.Path(path_type=Path))
+@click.argument("file", type=click.Path(path_type=Path, dir_okay=False))
+@click.option("--column", required=True, metavar="TITLE", help="The column to fill.")
+@click.option("--points", required=True, type=float, metavar="N", help="The most that anyone gets.")
+@click.option(
+    "--yardstick",
+    "yardsticks",
+    multiple=True,
+    metavar="BOT=N",
+    help="What a result is worth, as in house:greedy=6, best=10 or 50%=5. May be repeated.",
+)
+@click.option(
+    "--benefit-of-doubt",
+    is_flag=True,
+    help="Give each student the points of the best rank that luck does not rule out.",
+)
+@click.option("--no-bot", type=float, metavar="N", help="The points for no working bot.")
+@click.option(
+    "--step", type=float, metavar="N", default=Scheme.step, show_default=True, help="Round to this."
+)
+@click.option(
+    "--match-by",
+    type=click.Choice(list(MATCH_BY)),
+    default=ANY,
+    show_default=True,
+    help="One identifier alone; or name, which adds those who share only their whole name.",
+)
+@click.option("--encoding", default="", metavar="NAME", help="For a FILE that is not UTF-8.")
+@click.option("--sheet", default="", metavar="NAME", help="For a workbook with several.")
+@click.option("--csv", "as_csv", is_flag=True, help="Write CSV, although FILE is .xlsx.")
+@click.option(
+    "--out", type=click.Path(path_type=Path, dir_okay=False), help="If not FILE-filled, beside it."
+)
+@json_option
+def gradebook(results: Path, file: Path, out: Path | None, as_json: bool, **options: Any) -> None:
+    """Put a tournament's points into your learning platform's gradebook.
+
+    RESULTS is the folder that `raurau tournament` wrote, and FILE is the gradebook as your platform
+    exports it. A copy is written with one column filled. By default, points are in proportion to
+    the score. The cell of a student who is not matched, or has no working bot, stays as it is.
+    """
+    chosen = ("points", "yardsticks", "benefit_of_doubt", "no_bot", "step")
+    scheme, lines = Scheme(**{name: options[name] for name in chosen}), read_grades(results)
+    book = _open(file, options["encoding"], options["sheet"])
+    filling = Filling(book, options["column"], lines, scheme, options["match_by"])
+    if not as_json and filling.matched:
+        _say_points(filling)
+    _say_what_is_left(filling)
+    filled = filling.file(file.name, options["as_csv"])
+    out = out or file.with_name(filled.name)
+    write_whole(out, filled.data)
+    if as_json:
+        say_json({**filling.summary(), "file": str(out)})
+    else:
+        students = counted(len(filling.points), "student")
+        say(one_line(f"{out} has points for {students} in “{filling.heading}”."), "green")
+
+
+def _open(file: Path, encoding: str, sheet: str) -> Gradebook:
+    with file.open("rb") as opened:
+        data = opened.read(MAX_BYTES + 1)
+    try:
+        return Gradebook(data, encoding, sheet)
+    except NeedsChoice as doubt:
+        rows = [
+            (f"--{doubt.field} {shlex.quote(o.value)}", o.label, o.sample) for o in doubt.options
+        ]
+        say_table(("With", "", "It reads"), rows, left=range(3), err=True)
+        raise Refused(f"{doubt.cause} Choose one of the above.") from None
+
+
+def _say_points(filling: Filling) -> None:
+    scale = filling.scale
+    rows = (
+        (
+            each.student.name,
+            each.student.details,
+            each.line["status"] if each.result is None else f"{each.result:.1%}",
+            "" if each.points is None else f"{each.points:g}",
+            each.before,
+        )
+        for each in filling.matched
+    )
+    say_table(("Student", "", scale.measure.capitalize(), "Points", "Was"), rows, left=(0, 1))
+    say()
+    tallest = max(_LONGEST_BAR, *(bar.students for bar in filling.histogram))
+    bars = (
+        (
+            f"{bar.low:g} to {bar.high:g}",
+            bar.students,
+            "#" * -(-bar.students * _LONGEST_BAR // tallest),
+        )
+        for bar in filling.histogram
+    )
+    say_table(("Points", "Students", ""), bars, left=(2,))
+    say(one_line(scale.description))
+
+
+def _say_what_is_left(filling: Filling) -> None:
+    for each in filling.unmatched:
+        notice(one_line(each), "yellow")
+    if any(each.cause is Cause.NAME_ONLY for each in filling.unmatched):
+        notice("To match students by their names too, add --match-by name.")
+    if without := [each.student.name for each in filling.matched if each.points is None]:
+        cure = "To give them points, add --no-bot 0 or the like."
+        notice(
+            one_line(f"No working bot, so left as they are: {'; '.join(without)}. {cure}"), "yellow"
+        )
+    if maximum := filling.other_maximum:
+        notice(f"The gradebook says that this column is out of {maximum:g} points.", "yellow")

@@ -1,0 +1,1 @@
+"""Puts a tournament's points into the gradebook that a learning platform exported."""

@@ -1,0 +1,1 @@
+"""Opens a table as teachers save it: as text in some encoding, or as a workbook."""

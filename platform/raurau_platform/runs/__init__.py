@@ -1,0 +1,1 @@
+"""Private, unrated games of a draft, and the path of five bosses."""

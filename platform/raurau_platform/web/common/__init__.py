@@ -1,1 +1,0 @@
-"""What pages and API routes share: the request's context, forms, limits and security."""

@@ -1,0 +1,1 @@
+"""The editor: its page, and what its scripts ask for."""

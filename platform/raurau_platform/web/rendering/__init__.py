@@ -1,0 +1,1 @@
+"""What pages are drawn with: forms, filters, charts, highlighted code and the manual."""

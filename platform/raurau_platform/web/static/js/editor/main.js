@@ -1,0 +1,212 @@
+// The editor's page: which draft is open, and what the toolbar does. Its markup is editor/write.html.
+import { element } from "../dom.js";
+import { context, get, refreshContext, send } from "./arena.js";
+import { markEditorOpened, sendBackups, signOuts } from "./backups.js";
+import { CodePane } from "./code.js";
+import { Draft, localDrafts } from "./draft.js";
+import { offerHelp } from "./help.js";
+import { Results } from "./results.js";
+import { chooseBoss, markBeaten, nextBoss, showTab } from "./side.js";
+import { offerToSubmit } from "./submit.js";
+
+const byId = (id) => document.getElementById(id);
+const runForm = byId("run-form");
+const code = new CodePane();
+const results = new Results(({ fault }) => draft.files === filesOfRun && code.markFault(fault));
+let draft, filesOfRun;
+
+// Messages
+
+function say(tone, ...children) {
+  if (draft) document.querySelector("main > .notice")?.remove(); // such as a welcome: it has been read
+  Object.assign(byId("notice"), { className: `notice ${tone}`, hidden: !children.length }).replaceChildren(...children);
+}
+
+/** A link to sign in or up, which leads back to this draft. */
+function wayIn(path, text) {
+  return element("a", { href: `${path}?${new URLSearchParams({ next: location.pathname + location.search })}` }, text);
+}
+
+/** A listener that shows why its action failed. */
+const telling = (action) => async (event) => {
+  say("");
+  try {
+    await action(event);
+  } catch (error) {
+    if (!("status" in error)) throw error;
+    say("bad", `${error.message} `, error.status === 401 ? wayIn("/sign-in", "Sign in again") : "");
+  }
+};
+
+const forMembers = (action) =>
+  telling((event) => {
+    if (context.user) return action(event);
+    say("info", wayIn("/sign-up", "Sign up"), " or ", wayIn("/sign-in", "sign in"), " to run and submit your bot. It needs no email address, and your draft comes along.");
+  });
+
+function saveState() {
+  const { error, isSaved, hasBackup, revision } = draft;
+  const kept = hasBackup ? "Kept in this browser." : "Not saved! Download it.";
+  if (isSaved) return ["", revision ? "Saved" : ""];
+  if (!context.user) return [hasBackup ? "" : "bad", kept];
+  if (error?.status === 401) return ["warn", `${kept} `, wayIn("/sign-in", "Sign in again to save it")];
+  return error ? ["warn", `${error.message} ${kept}`] : ["", "Saving…"];
+}
+
+function showState() {
+  if (draft.revision && new URLSearchParams(location.search).get("draft") !== draft.key) setAddress({ draft: draft.key });
+  const [tone, ...words] = saveState();
+  Object.assign(byId("save-state"), { className: `small ${tone}` }).replaceChildren(...words);
+  byId("draft-name").textContent = draft.name;
+}
+
+// Drafts
+
+function setAddress(query) {
+  const tournament = new URLSearchParams(location.search).get("tournament");
+  history.replaceState(null, "", `?${new URLSearchParams({ ...query, ...(tournament && { tournament }) })}`);
+}
+
+function open(next) {
+  draft?.save();
+  draft = next;
+  next.addEventListener("state", () => next === draft && showState());
+  next.addEventListener("copied", () => say("warn", `This draft was changed in another tab or on another machine. Both are kept: yours goes on as “${next.name}”.`));
+  code.open(next);
+  showState();
+}
+
+async function startFrom(source, changes) {
+  const next = await Draft.from(source);
+  if (changes) next.edit({ name: changes.name, files: { ...next.files, "bot.py": changes.code } });
+  setAddress({ from: source });
+  open(next);
+}
+
+/** Open what the address names, or else the latest draft, or else the starter. */
+async function openFirst(query = new URLSearchParams(), keysOnArena = {}) {
+  if (query.has("from") && query.get("from") !== "starter") return startFrom(query.get("from"));
+  const wanted = keysOnArena[query.get("draft")] ?? query.get("draft");
+  const drafts = [...localDrafts(), ...context.drafts];
+  const found = drafts.find(({ key }) => key === wanted) ?? (!query.has("from") && drafts[0]);
+  return found ? open(await Draft.open(found.key)) : startFrom("starter");
+}
+
+function drawLists() {
+  const item = (text, attributes) => element("button", { type: "button", class: "button quiet", ...attributes }, element("bdi", {}, text));
+  const unsaved = localDrafts().filter(({ writer }) => writer !== draft.writer);
+  const stored = context.drafts.filter(({ key }) => key !== draft.key);
+  const others = [...unsaved.map(({ name, writer }) => item(name, { "data-backup": writer })), ...stored.map(({ name, key }) => item(name, { "data-draft": key }))];
+  byId("other-drafts").hidden = !others.length;
+  byId("other-drafts").lastChild.replaceChildren(...others);
+  const label = ({ bot, number }) => `${bot} v${number}`;
+  byId("own-versions").replaceChildren(...context.versions.filter((v) => v.is_python).map((v) => item(label(v), { "data-start": `version:${v.id}` })));
+}
+
+function drawOpponents() {
+  const group = runForm.elements.opponent.querySelector("optgroup");
+  group.replaceChildren(...context.versions.map(({ id, bot, number }) => element("option", { value: `version:${id}` }, `vs ${bot} v${number}`)));
+  group.hidden = !context.versions.length;
+}
+
+async function download() {
+  const response = await send("POST", "/write/download", { ...draft.contents, name: draft.name });
+  element("a", { href: URL.createObjectURL(await response.blob()), download: `${draft.name}.zip` }).click();
+}
+
+async function deleteDraft() {
+  if (!confirm(`Delete the draft “${draft.name}” for good?`)) return;
+  await draft.delete();
+  await refreshContext();
+  await openFirst();
+}
+
+function rename() {
+  const name = prompt("A new name for this draft:", draft.name)?.trim();
+  if (name) draft.edit({ name: name.slice(0, 40) });
+}
+
+// Runs
+
+async function run(choices) {
+  filesOfRun = draft.files;
+  code.markFault(null);
+  draft.save();
+  byId("games").parentElement.scrollIntoView({ block: "nearest" });
+  await results.start({ ...draft.contents, ...choices });
+}
+
+const runAsChosen = forMembers(() => {
+  const { opponent, games, terms, fresh } = runForm.elements;
+  const [, kind, name] = terms.value.match(/(\w+):(.*)/);
+  const seed = fresh.checked ? undefined : results.seed;
+  fresh.checked = false;
+  return run({ opponent: opponent.value, games: Number(games.value), [kind]: name, seed });
+});
+
+// By a button's id, or else by the first of these that it has as data.
+const ACTIONS = {
+  "rename-draft": rename,
+  "download-draft": telling(download),
+  "delete-draft": telling(deleteDraft),
+  submit: forMembers(() => offerToSubmit(draft)),
+  stop: telling(() => results.stop()),
+  start: telling(({ start, name, code }) => startFrom(start, code && { name, code })),
+  draft: telling(async (data) => open(await Draft.open(data.draft))),
+  backup: ({ backup }) => open(Draft.resume(localDrafts().find(({ writer }) => writer === backup))),
+  fight: forMembers(({ fight }) => run({ opponent: fight, boss: true })),
+  file: ({ file, line }) => code.show(file, Number(line)),
+  game: telling(({ game, move }) => (showTab("games"), results.showGame(Number(game), Number(move ?? 0)))),
+  boss: ({ boss }) => (chooseBoss(boss), showTab("path")),
+};
+
+function listen() {
+  document.querySelector(".workshop").addEventListener("click", ({ target }) => {
+    const button = target.closest("button");
+    if (!button) return;
+    button.closest(".menu")?.removeAttribute("open");
+    const action = ACTIONS[button.id] ?? ACTIONS[Object.keys(button.dataset).find((name) => name in ACTIONS)];
+    action?.(button.dataset);
+  });
+  runForm.addEventListener("submit", (event) => (event.preventDefault(), runAsChosen()));
+  const onKey = (event) => {
+    const action = (event.ctrlKey || event.metaKey) && { Enter: runAsChosen, s: () => draft.save() }[event.key];
+    if (!action || document.querySelector("dialog[open]")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (!event.repeat) action();
+  };
+  addEventListener("keydown", onKey, { capture: true }); // before Monaco takes it
+  document.querySelector(".drafts summary").addEventListener("click", () => refreshContext().then(drawLists, drawLists));
+  document.addEventListener("visibilitychange", () => document.hidden && draft.save());
+  addEventListener("focus", async () => {
+    const { key, revision } = draft;
+    const newer = (await draft.isStale()) && (await Draft.open(key));
+    if (newer && draft.key === key && draft.revision === revision) open(newer);
+  });
+  addEventListener("beforeunload", (event) => !draft.isSaved && !draft.hasBackup && event.preventDefault());
+  addEventListener("pageshow", (event) => event.persisted && location.reload());
+  signOuts.addEventListener("message", () => {
+    draft.abandon();
+    location.replace("/");
+  });
+}
+
+await telling(async () => {
+  await refreshContext();
+  markEditorOpened();
+  const keysOnArena = context.user ? { ...(await sendBackups(null)), ...(await sendBackups(context.user)) } : {};
+  if (Object.keys(keysOnArena).length) await refreshContext();
+  await openFirst(new URLSearchParams(location.search), keysOnArena).catch(async (error) => {
+    await startFrom("starter");
+    say("warn", error.message);
+  });
+  chooseBoss(nextBoss());
+  markBeaten();
+  drawLists();
+  drawOpponents();
+  listen();
+  byId("run").disabled = byId("submit").disabled = false;
+  if (/Mac|iPad/.test(navigator.platform)) byId("run").querySelector("kbd").textContent = "⌘ ↵";
+  await Promise.all([get("/write/sdk.json").then(offerHelp), context.run && results.resume(context.run)]);
+})();

@@ -1,1 +1,0 @@
-"""`raurau tournament`: a contest over a folder of hand-ins, with no server."""

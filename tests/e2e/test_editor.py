@@ -1,0 +1,186 @@
+"""The editor in real browsers: the whole way, its help, and that typed code is never lost."""
+
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+from sqlalchemy import select
+
+from raurau_platform.accounts.models import User
+from raurau_platform.accounts.users import sign_out_everywhere
+from raurau_platform.drafts.models import Draft
+from raurau_platform.ladders.manage import ladder_named
+from support.arena import PASSWORD, site_of
+from support.browser import PHONE, assert_accessible, assert_fits_the_window, open_page
+from support.editor import InChromium, InFirefox, go_to_line, write_a_ranked_bot
+from support.processes import serving
+from support.runs import play_runs
+
+pytestmark = pytest.mark.slow
+
+CODE = "monaco.editor.getEditors()[0].getValue()"
+
+
+@pytest.fixture
+def site(town):
+    with site_of(town) as url:
+        yield url
+
+
+@pytest.mark.parametrize("fixture", ["page", "firefox"])
+def test_from_a_link_to_a_ranked_bot(arena, request, fixture):
+    with arena.write() as session:  # a short way to the first rating
+        ladder_named(session, "table").paused = True
+        ladder_named(session, "duel").deals = 5
+    browser = {"page": InChromium, "firefox": InFirefox}[fixture](request.getfixturevalue(fixture))
+    small = "--run-slots", 1, "--web-processes", 1
+    with serving(arena.settings.data, "--sandbox", "jail", *small) as server:
+        write_a_ranked_bot(browser, server.url, "ada")
+
+
+def ready(page):
+    expect(page.locator("#run")).to_be_enabled()
+    return page
+
+
+def sign_in(page, name="owner"):
+    page.get_by_label("Name").fill(name)
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Sign in").click()
+    ready(page)
+
+
+def open_editor(page, site, name="owner"):
+    page.goto(f"{site}/sign-in?next=/write")
+    sign_in(page, name)
+
+
+def add_comment(page, text, then="Saved"):
+    go_to_line(InChromium(page), 2)
+    page.keyboard.insert_text(f"# {text}")
+    expect(page.locator("#save-state")).to_contain_text(then)
+
+
+def stored_texts(town):
+    with town.read() as session:
+        return [draft.texts["bot.py"] for draft in session.scalars(select(Draft))]
+
+
+def test_code_outlives_a_cut_connection_a_reload_and_an_expired_sign_in(page, town, site, browser):
+    open_editor(page, site)
+    page.route("**/write/drafts", lambda route: route.abort())
+    add_comment(page, "cut off", then="no connection")
+    # The browser's routes do not catch the last save of a page that is being left.
+    page.evaluate("() => { window.fetch = () => Promise.reject(new TypeError()); }")
+    page.reload()
+    assert "# cut off" in ready(page).evaluate(CODE) and not stored_texts(town)
+    page.unroute("**/write/drafts")
+    expect(page.locator("#save-state")).to_have_text("Saved")
+
+    with town.write() as session:
+        sign_out_everywhere(session, session.get(User, town.owner.id))
+    page.context.clear_cookies()
+    add_comment(page, "signed out", then="Sign in again")
+    page.get_by_role("link", name="Sign in again").click()
+    sign_in(page)
+    page.problems.clear()
+
+    with open_page(browser) as other_machine:
+        open_editor(other_machine, site)
+        assert "# cut off# signed out" in other_machine.evaluate(CODE)
+    assert len(stored_texts(town)) == 1
+
+
+def test_two_tabs_keep_both_edits_and_signing_out_leaves_nothing(page, town, site):
+    open_editor(page, site)
+    add_comment(page, "my plan")
+    second = page.context.new_page()
+    second.goto(page.url)
+    add_comment(ready(second), "second tab")
+    page.route("**/write/files/*", lambda route: route.abort())  # so that it does not catch up
+    add_comment(page, "first tab")
+    expect(page.locator("#notice")).to_contain_text("Both are kept")
+    assert sorted("first tab" in text for text in stored_texts(town)) == [False, True]
+
+    page.route("**/write/drafts", lambda route: route.abort())
+    add_comment(page, "last words", then="no connection")
+    second.locator(".site-tools summary").click()
+    second.get_by_role("button", name="Sign out").click()
+    page.wait_for_url(f"{site}/")
+    assert any("last words" in text for text in stored_texts(town))
+    assert "my plan" not in page.evaluate("JSON.stringify(localStorage)")
+    page.problems.clear()
+
+    second.wait_for_url(f"{site}/")
+    second.go_back()
+    assert "my plan" not in ready(second).evaluate(CODE)
+
+
+def test_completion_hover_and_syntax_errors_by_keyboard_alone(page, site):
+    page.goto(f"{site}/write")
+    go_to_line(InChromium(ready(page)), 7)
+    page.keyboard.type("\nfor each in view.unseen(): each.su", delay=30)
+    expect(page.locator(".suggest-widget .focused")).to_contain_text("suit")
+    page.keyboard.press("Tab")
+    page.keyboard.type(" + melds_i", delay=30)
+    expect(page.locator(".suggest-widget .focused")).to_contain_text("melds_in")
+    page.keyboard.press("Tab")
+    assert "View, melds_in\n" in page.evaluate(CODE) and "each.suit + melds_in" in page.evaluate(
+        CODE
+    )
+    page.keyboard.press("Control+K")
+    page.keyboard.press("Control+I")
+    expect(page.locator(".monaco-hover:visible")).to_contain_text("def melds_in(cards")
+
+    page.keyboard.type(" +")
+    expect(page.locator("#problem")).to_contain_text("bot.py, line 8: invalid syntax")
+    expect(page.locator(".squiggly-error")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.locator("#run")).to_be_focused()
+
+
+def test_files_can_be_added_and_downloaded(page, site):
+    page.goto(f"{site}/write?from=example:neural_bot")
+    page.on("dialog", lambda dialog: dialog.accept("extra.py"))
+    ready(page).get_by_text("Files", exact=True).click()
+    page.get_by_role("button", name="New file").click()
+    page.keyboard.insert_text("X = 1")
+    page.reload()
+    ready(page).locator(".drafts summary").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download as a folder").click()
+    folder = zipfile.ZipFile(download.value.path())
+    assert folder.read("neural_bot/extra.py") == b"X = 1" and folder.read("neural_bot/weights.npz")
+
+
+def test_runs_are_queued_stopped_compared_and_reviewed_on_every_screen(page, town, site):
+    def run():
+        page.locator("#run").click()
+        expect(page.locator("#progress")).to_be_visible()
+        play_runs(town)
+        expect(page.locator("#progress")).to_be_hidden()
+
+    open_editor(page, site)
+    assert_accessible(page)
+    page.get_by_label("Games", exact=True).first.select_option("20")
+    page.locator("#run").click()
+    page.get_by_role("button", name="Stop").click()
+    expect(page.locator("#outcome")).to_contain_text("You stopped this run.")
+    run()
+    page.evaluate(
+        f"monaco.editor.getEditors()[0].setValue({CODE}.replace('return -1', 'return 9'))"
+    )
+    run()
+    expect(page.locator(".change")).to_contain_text("The change hurt.")
+    move = page.locator(".change button").get_attribute("data-move")
+    expect(page.locator('[data-part="counter"]')).to_contain_text(f"{move} /")
+    page.emulate_media(color_scheme="dark")
+    assert_accessible(page)
+
+    page.get_by_role("tab", name="Review").click()
+    page.locator(".findings button").first.click()
+    expect(page.locator("#replay")).to_be_visible()
+    for size in ({"width": 820, "height": 1180}, PHONE):
+        page.set_viewport_size(size)
+        page.wait_for_timeout(300)  # for Monaco to follow
+        assert_fits_the_window(page)
