@@ -16,6 +16,14 @@ from raurau.rules import Rules
 from raurau.seeds import deal_key, keyed_shuffle, make_key
 
 
+def move_number(moves_made: int) -> int:
+    """The number that people are shown for the move that follows `moves_made` others.
+
+    Records and files count moves from 0. Every text, page and address counts them from 1.
+    """
+    return moves_made + 1
+
+
 @dataclass(frozen=True)
 class Forfeit:
     """A seat's loss by a fault, after `move` moves. `cause` is a keyword, and `reason` a text."""
@@ -24,6 +32,10 @@ class Forfeit:
     move: int
     cause: str
     reason: str
+
+    @property
+    def move_number(self) -> int:
+        return move_number(self.move)
 
 
 class Step(NamedTuple):
@@ -34,6 +46,10 @@ class Step(NamedTuple):
     move: Move
     events: tuple[Event, ...]
     game: Game
+
+    @property
+    def move_number(self) -> int:
+        return move_number(self.number)
 
 
 @dataclass(frozen=True)
@@ -74,13 +90,18 @@ class GameRecord:
                 move = Move.parse(text)
                 game.apply(move, call=number not in self.missed_calls)
             except ValueError as error:
-                raise ValueError(f"move {number + 1}: {error}") from None
+                raise ValueError(f"move {move_number(number)}: {error}") from None
             history, after = game.history, state.copy()
             after.shuffle = self._any_shuffle
             yield Step(number, seat, move, history[events_before:], game_of(after))
             events_before = len(history)
         if game.is_over and not self.forfeits and tuple(game.places()) != self.places:
             raise ValueError(f"the moves lead to the places {game.places()}, not those recorded")
+
+    @property
+    def last_move_number(self) -> int:
+        """A forfeit that ends the game has the number of the move that was not made."""
+        return max([len(self.moves), *(forfeit.move_number for forfeit in self.forfeits)])
 
     def player_places(self) -> list[int]:
         """The places in the order of the replay's players."""

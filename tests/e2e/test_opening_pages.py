@@ -51,5 +51,5 @@ def test_each_address_of_a_review_opens_its_own_mistake(page, opened):
     assert opened == [examples[0]["viewer"]] and len(games) > 1
     for example in examples[:5]:
         page.goto(urldefrag(example["viewer"]).url)
-        expect_position(page, games.index(example["game"]) + 1, example["move"] - 1)
+        expect_position(page, example["game"], example["move"])
         expect(page.locator(".verdict")).to_contain_text("Better:")

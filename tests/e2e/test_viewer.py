@@ -105,6 +105,29 @@ def test_one_seats_view_hides_what_it_did_not_know(page, duel, tmp_path):
     expect(moves).not_to_contain_text(re.compile(f"{NAMES[1]} (makes no|draws \\w+[♣♦♥♠])"))
 
 
+@pytest.mark.slow
+def test_a_move_keeps_its_number_with_one_seat_shown_and_before_it_is_made(page, duel, tmp_path):
+    steps = list(duel.games[0].steps())
+    unseen = next(s for s in steps if s.seat == 1 and isinstance(s.move, End))
+    step = next(s for s in steps[unseen.number :] if s.seat == 0)
+    move = step.move_number
+    open_export(page, duel, tmp_path, f"#game-1-move-{move}-before")
+    assert_shows(page, steps[step.number - 1].game)
+    for seat, key, end in [
+        ("", "", "-before"),
+        ("0", "", "-before-seat-0"),
+        ("", "ArrowRight", ""),
+    ]:
+        page.get_by_label("Show").select_option(seat)
+        if key:
+            page.keyboard.press(key)
+        expect(page).to_have_url(re.compile(f"#game-1-move-{move}{end}$"))
+        expect(page.locator('[data-part="counter"]')).to_have_text(f"{move} / {len(steps)}")
+        expect(page.locator(".moves [aria-current] small").first).to_have_text(str(move))
+        expect(page.get_by_role("slider")).to_have_value(str(move))
+    assert_shows(page, step.game)
+
+
 def test_the_position_can_be_copied_and_the_seats_rotated(browser, duel, tmp_path):
     with open_page(browser, permissions=["clipboard-read", "clipboard-write"]) as page:
         open_export(page, duel, tmp_path, "#game-1-move-1")

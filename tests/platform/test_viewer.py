@@ -12,7 +12,7 @@ from raurau.house import GreedyBot, RandomBot
 from raurau.record import Forfeit
 from raurau_platform.practice.opponents import ForgetfulBot
 from raurau_platform.viewer.export import export_site
-from raurau_platform.viewer.frames import game_frames, rotations
+from raurau_platform.viewer.frames import game_frames
 from raurau_sandbox import Remark
 
 
@@ -80,13 +80,13 @@ def remarks_by_frame(replay, record, remarks=None):
     }
 
 
-def test_a_remark_stands_beside_its_own_bots_move(duel):
+def test_a_remark_stands_beside_the_move_at_which_it_was_made(duel):
     record = duel.games[1]
     first_move = next(step.number for step in record.steps() if step.seat == 1)
     last = len(record.moves)
     own = [Remark(0, note="import"), Remark(first_move, note="move"), Remark(last, note="end")]
     assert remarks_by_frame(duel, record, {record.seating[1]: own}) == {
-        0: ["import"],
+        1: ["import"],
         first_move + 1: ["move"],
         last: ["end"],
     }
@@ -95,9 +95,9 @@ def test_a_remark_stands_beside_its_own_bots_move(duel):
 def test_a_traceback_stands_beside_its_forfeit(duel):
     record = replace(duel.games[0], forfeits=(Forfeit(0, 0, "crash", "crashed"),))
     assert remarks_by_frame(duel, record, {0: [Remark(0, note="why", fault="Oops")]}) == {
-        0: ["why"]
+        1: ["why"]
     }
-    assert game_frames(duel, record)["frames"][0]["forfeits"] == [
+    assert game_frames(duel, record)["frames"][1]["forfeits"] == [
         "GreedyBot (A) forfeits: crashed."
     ]
 
@@ -106,12 +106,8 @@ def test_a_local_replay_shows_its_own_notes(duel):
     assert remarks_by_frame(duel, replace(duel.games[0], notes={2: "hm"})) == {3: ["hm"]}
 
 
-def test_rotations_share_a_deal(duel):
-    assert [rotations(duel, number) for number in (1, 2, 3)] == [[1, 2], [1, 2], [3, 4]]
-
-
 def test_exported_pages_share_their_assets_and_can_be_cut_short(duel, tmp_path):
-    whole, short = export_site(duel, tmp_path), export_site(duel, tmp_path, "short", games=1)
+    whole, short = export_site(duel, tmp_path), export_site(duel, tmp_path, "short", games=[1])
     assert {path.name for path in tmp_path.iterdir()} == {"assets", "index.html", "short.html"}
     assert "games 1 to 1 of 4" in short.read_text(encoding="utf-8")
     assert short.stat().st_size < whole.stat().st_size

@@ -13,7 +13,7 @@ def test_the_log_is_in_the_page_and_links_to_the_rotated_deal(arena):
     game = client.get(f"/matches/{match_id}/games/4/frames").json
     assert game["names"] == ["house:greedy", "house:careful"]
     for number, frame in enumerate(game["frames"]):
-        assert f'<li id="move-{number}">{frame["text"]}' in page
+        assert f'<li id="move-{number}"><span id="move-{number}-before">{frame["text"]}' in page
     assert game["result"] in page
     assert f'href="/matches/{match_id}/games/3">Same deal, seats rotated' in page
 

@@ -6,7 +6,7 @@ from itertools import product, zip_longest
 
 from raurau import GameRecord, Replay
 from raurau.errors import quote
-from raurau.record import Recorder
+from raurau.record import Recorder, move_number
 from raurau.seeds import player_key, seatings
 from raurau_platform.brackets.archive import replay_path
 from raurau_platform.brackets.formats import Fixture, seed_hash
@@ -109,10 +109,11 @@ def _check_game(game: GameRecord, recorder: Recorder) -> None:
             # With other cards the moves fail too, but the cards are the cause.
             dealt = recorder.finish().shuffles
             _check_shuffles(game.shuffles[: len(dealt)], dealt)
-            raise ValueError(f"move {number + 1}, {quote(move)}, is not legal: {error}") from None
+            where = f"move {move_number(number)}"
+            raise ValueError(f"{where}, {quote(move)}, is not legal: {error}") from None
     for forfeit in game.forfeits:
         if forfeit.move != len(game.moves):
-            raise ValueError(f"it goes on after the forfeit at move {forfeit.move + 1}")
+            raise ValueError(f"it goes on after the forfeit at move {forfeit.move_number}")
         recorder.forfeit(forfeit.seat, forfeit.cause, forfeit.reason)
     true = recorder.finish()
     _check_shuffles(game.shuffles, true.shuffles)

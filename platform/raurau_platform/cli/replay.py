@@ -2,8 +2,10 @@ import click
 
 from raurau import GameRecord, Replay
 from raurau.engine.narration import game_log
+from raurau.record import move_number
 from raurau_platform.cli.authoring import AuthorCommand
 from raurau_platform.core.errors import Refused
+from raurau_platform.viewer.anchors import Anchor
 from raurau_platform.workbench.browsing import new_pages_folder, open_in_browser
 from raurau_platform.workbench.positions import position_after
 from raurau_platform.workbench.replays import checked_game, open_replay
@@ -46,9 +48,10 @@ def replay(place: str, game: int | None, web: bool, position: int | None) -> Non
 def _say_game(replay: Replay, record: GameRecord, number: int) -> None:
     names = replay.names(record)
     say(f"Game {number} of {len(replay.games)}: {' against '.join(names)}\n", bold=True)
+    notes = {move_number(made): note for made, note in record.notes.items()}
     for move, text in game_log(record, names):
-        say(f"{'' if move is None else move + 1:>4}  {one_line(text)}")
-        for line in () if move is None else record.notes.get(move, "").splitlines():
+        say(f"{move or '':>4}  {one_line(text)}")
+        for line in notes.pop(move, "").splitlines() if move else ():
             say(f"        note: {line}", "cyan")
 
 
@@ -63,16 +66,14 @@ def _say_losses(replay: Replay) -> None:
         say(f"  {player.name} lost {', '.join(lost[:_LOSSES_LISTED]) or 'none'}{more}")
 
 
-def _open_viewer(replay: Replay, number: int, move: int | None) -> None:
+def _open_viewer(replay: Replay, number: int, move: Anchor | None) -> None:
     from raurau_platform.viewer.export import export_site, shortcut_to  # the log needs no Jinja
 
     first = number - (number - 1) % _GAMES_IN_A_PAGE
     shown = range(first, min(first + _GAMES_IN_A_PAGE, len(replay.games) + 1))
     try:
         with ProgressBar("Writing the viewer"):
-            page = export_site(
-                replay, new_pages_folder(), games=len(shown), reviewed=[number, *shown], first=first
-            )
+            page = export_site(replay, new_pages_folder(), games=shown, reviewed=[number, *shown])
     except ValueError as error:
         raise Refused(f"This replay is damaged: {error}.") from None
     if len(shown) < len(replay.games):

@@ -1,5 +1,4 @@
 import os
-from collections import defaultdict
 from dataclasses import asdict, replace
 from itertools import chain
 from pathlib import Path
@@ -17,12 +16,13 @@ from raurau_platform.cli.playing import (
 )
 from raurau_platform.core.errors import Refused
 from raurau_platform.core.plurals import counted
-from raurau_platform.review.examples import Example, pytest_file
-from raurau_platform.review.findings import Finding, Place, Review
+from raurau_platform.review.examples import pytest_file
+from raurau_platform.review.findings import Finding, Review
 from raurau_platform.review.judgements import require_reviewable
 from raurau_platform.review.kinds import Kind
-from raurau_platform.workbench.browsing import new_pages_folder, open_in_browser
+from raurau_platform.workbench.browsing import open_in_browser
 from raurau_platform.workbench.matches import play_locally
+from raurau_platform.workbench.move_links import PlacedMove, move_links
 from raurau_platform.workbench.reporting import explain_faults
 from raurau_platform.workbench.reviewing import (
     GamesToReview,
@@ -36,7 +36,7 @@ from raurau_platform.workbench.terminal import notice, say, say_json
 _KINDS_WITH_EXAMPLES = 5
 
 # The address of the position before a move, by its game and its number.
-_Links = dict[tuple[Place, int], str]
+_Links = dict[PlacedMove, str]
 
 
 @click.command(cls=BotCommand)
@@ -91,7 +91,7 @@ def review(
 
     reviews = {name: _with_fewer_examples(each) for name, each in reviews.items()}
     shown = [example for each in reviews.values() for f in each.findings for example in f.examples]
-    links = _links(shown, replays)
+    links = move_links(((place, example.move) for place, example in shown), replays)
     if as_json:
         say_json({"bots": [_as_data(name, each, links, replays) for name, each in reviews.items()]})
     else:
@@ -127,26 +127,6 @@ def _with_fewer_examples(review: Review) -> Review:
         for rank, finding in enumerate(review.findings)
     ]
     return replace(review, findings=findings)
-
-
-def _links(shown: list[tuple[Place, Example]], replays: list[GamesToReview]) -> _Links:
-    """A viewer link for each example. Games that are in no arena are exported to a new folder."""
-    from raurau_platform.viewer.export import export_site, shortcut_to  # Jinja is slow to import
-
-    links, local = {}, defaultdict[int, list[tuple[Place, int]]](list)
-    for place, move in sorted({(place, example.move) for place, example in shown}):
-        if match_page := replays[place.replay].match_page:
-            links[place, move] = f"{match_page}/games/{place.game}#move-{move - 1}"
-        else:
-            local[place.replay].append((place, move))
-    folder = new_pages_folder() if local else Path()
-    for index, own in local.items():
-        replay, numbers = replays[index].replay, sorted({place.game for place, _ in own})
-        excerpt = replace(replay, games=tuple(replay.games[number - 1] for number in numbers))
-        page = export_site(excerpt, folder, str(index + 1), reviewed=range(1, len(numbers) + 1))
-        for place, move in own:
-            links[place, move] = shortcut_to(page, numbers.index(place.game) + 1, move - 1)
-    return links
 
 
 def _bot_path_for_tests(tests: Path, bot: str) -> str:

@@ -142,7 +142,9 @@ def _write_public(run: Run, view: TournamentView, names: Mapping[str, str]) -> N
     reviewed = range(1, _GAMES_REVIEWED // len(played) + 1)
     with ProgressBar("Writing the report", len(played)) as progress:
         for fixture in played:
-            export_site(replay_of(fixture), folder / "matches", fixture.stem, games, reviewed)
+            replay = replay_of(fixture)
+            shown = range(1, min(games, len(replay.games)) + 1)
+            export_site(replay, folder / "matches", fixture.stem, shown, reviewed)
             progress.advance()
     style = "css/tournaments.css"
     write_whole(folder / "matches/assets" / style, (WEB / "static" / style).read_bytes())

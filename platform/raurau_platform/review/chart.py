@@ -5,8 +5,8 @@ It has a `message` if the game cannot be reviewed. Otherwise it has `seats`, eac
 chances   [move, points] for each move after which the seat's chance changed
 lost      the points that all its mistakes cost
 luck      the points that its draws gave, or took
-marks     its costliest mistakes and its worst draws, in the order of play. Each has the `move` to
-          show, and its `points`. A mistake also has `words`, `played`, `better` and a `test`
+marks     its costliest mistakes and its worst draws, in the order of play. Each has its `move`
+          and its `points`. A mistake also has `words`, `played`, `better` and a `test`
 lesser    its other mistakes, with no `test`
 """
 
@@ -15,6 +15,7 @@ from typing import Any
 
 from raurau import GameRecord
 from raurau.bot import score_of
+from raurau.record import move_number
 from raurau_platform.core.errors import Refused
 from raurau_platform.review.examples import Example, example_of, points, pytest_file
 from raurau_platform.review.judgements import Judgement, judge_game
@@ -40,8 +41,9 @@ def game_review(record: GameRecord) -> dict[str, Any]:
 def _seat_review(record: GameRecord, seat: int, judgements: Sequence[Judgement]) -> dict[str, Any]:
     chances = {0: judgements[0].before} if judgements else {}
     for judgement in judgements:
-        chances |= {judgement.number: judgement.before, judgement.number + 1: judgement.after}
-    chances[len(record.moves)] = score_of(record.places, seat)
+        move = move_number(judgement.number)
+        chances |= {move - 1: judgement.before, move: judgement.after}
+    chances[record.last_move_number] = score_of(record.places, seat)
     mistakes = [
         example_of(judgement, judgement.mistake) for judgement in judgements if judgement.mistake
     ]
@@ -60,15 +62,14 @@ def _seat_review(record: GameRecord, seat: int, judgements: Sequence[Judgement])
 
 
 def _mark(mistake: Example) -> dict[str, Any]:
-    """A mistake as a mark on the chart. It points at the position before the move."""
     texts = {key: getattr(mistake, key) for key in ("words", "played", "better")}
-    return {"move": mistake.move - 1, "points": mistake.loss, **texts}
+    return {"move": mistake.move, "points": mistake.loss, **texts}
 
 
 def _bad_draws(judgements: Sequence[Judgement]) -> list[dict[str, Any]]:
     worst = sorted(judgements, key=lambda judgement: judgement.luck)[:_DRAWS]
     return [
-        {"move": judgement.number + 1, "points": points(-judgement.luck)}
+        {"move": move_number(judgement.number), "points": points(-judgement.luck)}
         for judgement in worst
         if judgement.luck <= -_MIN_BAD_LUCK
     ]

@@ -8,6 +8,7 @@ from typing import Any
 from raurau import Draw, End, LayOff, Meld, Move, Play, Take, View
 from raurau.cards import SUIT_NAMES
 from raurau.engine.narration import show_cards
+from raurau.record import move_number
 from raurau_platform.review.judgements import Judgement, Mistake
 
 _TEST_FILE = '''"""Positions from a review. A test passes once the bot makes a better move.
@@ -50,7 +51,7 @@ def example_of(judgement: Judgement, mistake: Mistake) -> Example:
     return Example(
         kind=mistake.kind.name.lower(),
         words=mistake.kind.words(view.rules),
-        move=judgement.number + 1,
+        move=move_number(judgement.number),
         seat=judgement.seat,
         loss=points(mistake.loss),
         played=played if better else f"{played} without a call",

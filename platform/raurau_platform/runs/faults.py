@@ -64,7 +64,7 @@ class Fault:
     traceback: str = ""
     game: int | None = None
     move: int | None = None
-    """How many moves had been made."""
+    """The move's number, from 1."""
 
 
 def unreadable(files: BotFiles, error: BundleError) -> Fault:
@@ -80,7 +80,8 @@ def fault_in_game(cause: str, remark: Remark, game: int, files: BotFiles) -> Fau
     cure = next(exceptions, _CURES["crash"]) if cause == "crash" else _CURES.get(cause, "")
     _, heading, frames = remark.log.removesuffix(f"{remark.fault}\n").rpartition("Traceback (")
     traceback = heading + frames if heading else ""
-    fault = Fault(cause, remark.fault, cure, traceback=traceback, game=game, move=remark.move)
+    move = remark.move_number
+    fault = Fault(cause, remark.fault, cure, traceback=traceback, game=game, move=move)
     return with_line(fault, remark, files)
 
 

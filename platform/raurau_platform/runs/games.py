@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session
 
 from raurau import Replay
 from raurau.bot import score_of
+from raurau.record import move_number
 from raurau.replay import Player
 from raurau.seeds import player_key
 from raurau_platform.core.errors import NotFound
@@ -113,5 +114,5 @@ def _unpack(data: bytes) -> tuple[Replay, list[Remark]]:
 
 
 def _first_difference(old: Sequence[str], new: Sequence[str]) -> int | None:
-    pairs = enumerate(zip_longest(old, new), start=1)
-    return next((number for number, (was, now) in pairs if was != now), None)
+    pairs = enumerate(zip_longest(old, new))
+    return next((move_number(made) for made, (was, now) in pairs if was != now), None)

@@ -114,5 +114,5 @@ def _fault_of(
     raising = replace(draft, bundle=faults.raising_at_illegal_moves(draft.bundle))
     with Referee(sandbox, replace(spec, entrants=[raising, *others]), block) as referee:
         again = referee.play(game.record.deal).reports[DRAFT].remarks
-    is_same = again and again[-1].fault and again[-1].move == fault.move
+    is_same = again and again[-1].fault and again[-1].move_number == fault.move
     return faults.with_line(fault, again[-1], files) if is_same else fault

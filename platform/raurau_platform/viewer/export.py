@@ -3,24 +3,24 @@
 import gzip
 import json
 from base64 import b64encode
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader
 
-from raurau import Replay
+from raurau import GameRecord, Replay
 from raurau.files import write_whole
 from raurau_platform.review.chart import game_review
-from raurau_platform.viewer.frames import game_frames, rotations
+from raurau_platform.viewer.anchors import Anchor
+from raurau_platform.viewer.frames import game_frames
 
 WEB = Path(__file__).parent.parent / "web"
 _STYLES = ("site", "components", "cards", "table", "viewer", "review")
 _MODULES = (
     *("dom", "cards", "flights", "table", "timeline", "chart", "moves"),
-    *("viewer", "review", "offline"),
+    *("anchors", "viewer", "review", "offline"),
 )
 _REVIEWED_MOVES = 20_000  # a few seconds' work
 _NOT_REVIEWED = "This game was not reviewed. To have it done: raurau replay FILE --game {} --web"
@@ -37,22 +37,21 @@ def export_site(
     replay: Replay,
     folder: Path,
     name: str = "index",
-    games: int | None = None,
+    games: Iterable[int] | None = None,
     reviewed: Iterable[int] = (),
-    first: int = 1,
 ) -> Path:
-    """Write a page with `games` games, or all, from number `first` on, and return its path.
+    """Write a page with the games of these numbers, or all, and return its path.
 
     Pages in one folder share its `assets`. `#game-3-move-12` after the address opens that move.
     The games numbered in `reviewed` get their review, in that order, up to a limit.
     """
-    part = replace(replay, games=replay.games[first - 1 : games and first - 1 + games])
-    numbers = range(first, first + len(part.games))
-    shown = {number: _game(part, number, first) for number in numbers}
+    numbers = sorted(range(1, len(replay.games) + 1) if games is None else games)
+    records = {number: replay.games[number - 1] for number in numbers}
+    shown = {number: _game(replay, records, number) for number in numbers}
     moves_left = _REVIEWED_MOVES
     for number in dict.fromkeys(reviewed):
         if number in shown and moves_left > 0:
-            shown[number]["review"] = game_review(replay.games[number - 1])
+            shown[number]["review"] = game_review(records[number])
             moves_left -= len(shown[number]["frames"])
     data = json.dumps(list(shown.values()), separators=(",", ":"))
     html = (
@@ -71,26 +70,29 @@ def export_site(
     return page
 
 
-def shortcut_to(page: Path, game: int, move: int | None = None) -> str:
+def shortcut_to(page: Path, game: int, move: Anchor | None = None) -> str:
     """Write a small page that redirects to a game and move of `page`, and return its address.
 
     A plain link would not do: Windows and macOS drop the #fragment of a file that they open.
     """
-    spot = f"game-{game}" + ("" if move is None else f"-move-{move}")
+    spot = f"game-{game}-{move}" if move else f"game-{game}"
     html = templates().get_template("games/shortcut.html").render(target=f"{page.name}#{spot}")
-    shortcut = page.with_stem(f"{page.stem}-{spot}")
+    shortcut = page.with_stem(f"{page.stem}-game-{game}" + (f"-move-{move.move}" if move else ""))
     write_whole(shortcut, html.encode())
     return shortcut.as_uri()
 
 
-def _game(part: Replay, number: int, first: int) -> dict[str, Any]:
-    """One game for the page. `part` has the page's games, which are numbered from `first`."""
+def _game(replay: Replay, records: Mapping[int, GameRecord], number: int) -> dict[str, Any]:
+    """One game for the page. `records` has the page's games by number."""
     try:
-        frames = game_frames(part, part.games[number - first])
+        frames = game_frames(replay, records[number])
     except ValueError as error:
         raise ValueError(f"game {number}: {error}") from None
-    same_deal = [n + first - 1 for n in rotations(part, number - first + 1)]
-    return {**frames, "rotations": same_deal, "review": {"message": _NOT_REVIEWED.format(number)}}
+    return frames | {
+        "number": number,
+        "rotations": [n for n, other in records.items() if other.deal == records[number].deal],
+        "review": {"message": _NOT_REVIEWED.format(number)},
+    }
 
 
 @cache

@@ -1,6 +1,7 @@
 """One game of a replay as JSON, so that the browser can draw it without knowing a rule.
 
-Frame 0 is the deal, and frame N is the table after N moves. Keys that would be empty are left out.
+Frame 0 is the deal, and frame N is move N with the table after it. A forfeit that ends the game has
+a frame in place of the move that was not made. Keys that would be empty are left out.
 
 changes   the keys of the position that differ from the frame before
 known     where it changed: for each seat, the cards that everybody knows it holds
@@ -10,7 +11,7 @@ public    the same as the other seats saw it, where that differs
 unseen    true for an `end`, which the other seats are not shown
 flights, shouts   see `motion`
 forfeits  a sentence for each seat that forfeits here
-remarks   what only a bot's owner may see: `seconds`, `note` and `log`
+remarks   what only a bot's owner may see: its `seat`, `seconds`, `note` and `log`
 """
 
 from __future__ import annotations
@@ -28,7 +29,7 @@ from raurau.engine.narration import (
     describe_step,
     show_cards,
 )
-from raurau.record import Step
+from raurau.record import Step, move_number
 from raurau_platform.viewer.motion import Flight, motion
 
 if TYPE_CHECKING:
@@ -53,9 +54,12 @@ def game_frames(
         frames.append(frame)
         position, known = after, known_after
     for forfeit in record.forfeits:
-        frames[forfeit.move].setdefault("forfeits", []).append(describe_forfeit(forfeit, names))
-    for index, remark in _placed_remarks(record, remarks or {}, frames):
-        frames[index].setdefault("remarks", []).append(remark)
+        if forfeit.move_number == len(frames):
+            frames.append({"seat": forfeit.seat, "text": "", "changes": {}})
+        sentence = describe_forfeit(forfeit, names)
+        frames[forfeit.move_number].setdefault("forfeits", []).append(sentence)
+    for number, remark in _numbered_remarks(record, remarks or {}, frames):
+        frames[number].setdefault("remarks", []).append(remark)
     return {
         "names": names,
         "players": record.seating,
@@ -93,19 +97,17 @@ def _move_frame(step: Step, names: Sequence[str]) -> Frame:
     }
 
 
-def _placed_remarks(
+def _numbered_remarks(
     record: GameRecord, remarks: Mapping[int, Iterable[Remark]], frames: Sequence[Frame]
 ) -> Iterator[tuple[int, dict[str, object]]]:
-    """Each remark with its frame: that of the bot's move or, if it made none, the one before."""
-    for move, note in record.notes.items():
-        yield move + 1, {"note": note}
+    """Each remark with its move's number. One from after the game goes with the last move."""
+    for made, note in record.notes.items():
+        yield move_number(made), {"seat": frames[move_number(made)]["seat"], "note": note}
     for player, own in remarks.items():
         seat = record.seating.index(player)
         for remark in own:
-            index = min(remark.move, len(record.moves))
-            if not remark.fault and index < len(record.moves) and frames[index + 1]["seat"] == seat:
-                index += 1
-            yield index, {"seconds": remark.seconds, "note": remark.note, "log": remark.log}
+            told = {"seconds": remark.seconds, "note": remark.note, "log": remark.log}
+            yield min(remark.move_number, record.last_move_number), {"seat": seat, **told}
 
 
 def _update_known(known: list[list[str]], flights: Sequence[Flight]) -> list[list[str]]:
@@ -117,9 +119,3 @@ def _update_known(known: list[list[str]], flights: Sequence[Flight]) -> list[lis
         elif card and isinstance(source, int) and card in known[source]:
             known[source].remove(card)
     return known
-
-
-def rotations(replay: Replay, number: int) -> list[int]:
-    """The numbers, from 1, of all games with the same deal as game `number`, itself included."""
-    deal = replay.games[number - 1].deal
-    return [other for other, game in enumerate(replay.games, start=1) if game.deal == deal]

@@ -7,15 +7,15 @@ from urllib.parse import urlsplit
 
 from raurau import Replay
 from raurau_platform.core.errors import Refused
+from raurau_platform.viewer.anchors import Anchor, parse_anchor
 from raurau_platform.workbench.client import ArenaClient, fetch
 from raurau_platform.workbench.logins import origin_of, token_for
 from raurau_platform.workbench.matches import add_notes
 
 _MATCH_PATH = re.compile(r"(?:/api/v1)?/matches/(\d{1,18})(?:/games/(\d{1,9}))?(?:/|$)")
-_MOVE = re.compile(r"move-(\d{1,9})")
 
 
-def download(url: str) -> tuple[Replay, int | None, int | None]:
+def download(url: str) -> tuple[Replay, int | None, Anchor | None]:
     """Download a replay. Return it with the game and the move that the address names, if any."""
     parts = urlsplit(url)
     if not (page := _MATCH_PATH.match(parts.path)):
@@ -25,8 +25,7 @@ def download(url: str) -> tuple[Replay, int | None, int | None]:
     with suppress(Refused):  # only an owner gets the notes
         if token := token_for(origin):
             replay = _with_notes(replay, ArenaClient(origin, token), match_id)
-    move = _MOVE.fullmatch(parts.fragment)
-    return replay, int(page[2]) if page[2] else None, int(move[1]) if move else None
+    return replay, int(page[2]) if page[2] else None, parse_anchor(parts.fragment)
 
 
 def _download_file(url: str) -> Replay:

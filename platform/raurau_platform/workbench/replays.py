@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from raurau import GameRecord, Replay
 from raurau_platform.core.errors import Refused
 from raurau_platform.core.plurals import counted
+from raurau_platform.viewer.anchors import Anchor
 from raurau_platform.workbench.large_replays import load_lazily
 from raurau_platform.workbench.terminal import one_line
 
@@ -15,7 +16,7 @@ class OpenedReplay:
 
     replay: Replay
     game: int | None = None
-    move: int | None = None
+    move: Anchor | None = None
 
 
 def is_url(location: str) -> bool:

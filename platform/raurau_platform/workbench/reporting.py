@@ -115,7 +115,7 @@ def log_lines(name: str, remarks: Iterable[tuple[int, Remark]]) -> Iterator[str]
     """What a bot printed, each line marked with its game and move. Takes (game, remark) pairs."""
     for game, remark in remarks:
         for line in remark.log.splitlines():
-            yield f"[{name}, game {game}, move {remark.move + 1}] {line}"
+            yield f"[{name}, game {game}, move {remark.move_number}] {line}"
 
 
 def match_log(result: MatchResult) -> Iterator[str]:
@@ -141,7 +141,7 @@ def explain_faults(result: MatchResult, sources: Sequence[str], options: Sequenc
         game = position_after(record, remark.move)
         play = ("play", *sources, *options, "--games", number, "--replay", "fault.json")
         debug = ("debug", sources[player], "fault.json", "--game", number, "--player", player + 1)
-        notice(f"\n{names[seat]} forfeited game {number} at move {remark.move + 1}:", "red")
+        notice(f"\n{names[seat]} forfeited game {number} at move {remark.move_number}:", "red")
         notice(remark.log.rstrip())
         notice(f"\nIts position:\n{describe_view(game.view(seat), names)}")
         notice("\nTo make it happen again, and then look inside:")

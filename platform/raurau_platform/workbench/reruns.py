@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from raurau import Game, Move, Replay, View
+from raurau.record import move_number
 from raurau.runtime.driver import Decision
 from raurau.runtime.loader import seed_generators
 from raurau.runtime.opponents import BotDriver
@@ -91,7 +92,7 @@ class Rerun:
 
     @property
     def place(self) -> str:
-        return f"Game {self._number}, move {self.move + 1}"
+        return f"Game {self._number}, move {move_number(self.move)}"
 
     @property
     def view(self) -> View:

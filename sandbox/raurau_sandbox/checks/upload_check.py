@@ -59,7 +59,7 @@ def _play(
                 remarks = game.reports[0].remarks
                 log = log[-TEXT_PER_GAME:] + "".join(remark.log for remark in remarks)
                 if fault := next((remark for remark in remarks if remark.fault), None):
-                    when = f"at move {fault.move + 1} of a game at {players} seats"
+                    when = f"at move {fault.move_number} of a game at {players} seats"
                     when = when if game.reports[0].decisions else "before its first move"
                     log = log.removesuffix(f"{fault.fault}\n")  # the message has that line
                     return Verdict(False, f"Failed {when}, as {bot}. {fault.fault}", log)

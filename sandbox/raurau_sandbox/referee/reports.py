@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass, replace
 
+from raurau.record import move_number
 from raurau_sandbox.isolation.errors import Fault
 
 # Characters of log and notes together. A fault's traceback is kept on top of these.
@@ -35,6 +36,10 @@ class Remark:
     log: str = ""
     fault: str = ""
     """Why the bot forfeited here, in one line, if it did. `log` then ends with the traceback."""
+
+    @property
+    def move_number(self) -> int:
+        return move_number(self.move)
 
 
 @dataclass(frozen=True)

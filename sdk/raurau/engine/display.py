@@ -104,13 +104,17 @@ def as_html(rows: Iterable[Row]) -> str:
 def record_as_html(record: GameRecord, names: Sequence[str], title: str) -> str:
     """A recorded game with a slider and two buttons, to step through its moves."""
     games, told = [record.start()], ["The deal."]
+    last = record.last_move_number
     for step in record.steps():
         games.append(step.game)
-        told.append(f"Move {step.number + 1} of {len(record.moves)}. {describe_step(step, names)}")
+        told.append(f"Move {step.move_number} of {last}. {describe_step(step, names)}")
         if note := record.notes.get(step.number):
             told[-1] += f" Note: {note}"
+    if last > len(record.moves):
+        games.append(games[-1])
+        told.append(f"Move {last} of {last}.")
     for forfeit in record.forfeits:
-        told[forfeit.move] += f" {describe_forfeit(forfeit, names)}"
+        told[forfeit.move_number] += f" {describe_forfeit(forfeit, names)}"
     told[-1] += f" {describe_result(record.places, games[-1].view(0).ended, names)}"
     frames = "".join(
         f'<div class="frame"{" hidden" * (number > 0)}><div class="told">{escape(text)}</div>'

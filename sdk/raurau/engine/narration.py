@@ -93,18 +93,19 @@ def describe_result(places: Sequence[int], ended: str | None, names: Sequence[st
 
 
 def game_log(record: GameRecord, names: Sequence[str]) -> Iterator[tuple[int | None, str]]:
-    """The lines of a game's log, each with its move's number (from 0) if it tells of a move."""
+    """The lines of a game's log, each with its move's number if it tells of a move or a forfeit."""
     game = record.start()
     for seat, name in enumerate(names):
         yield None, f"{name} is dealt {show_cards(game.view(seat).hand)}."
     yield None, f"{show_cards(game.view(0).discard)} is turned up."
 
-    def forfeits_after(moves: int) -> list[tuple[None, str]]:
-        return [(None, describe_forfeit(f, names)) for f in record.forfeits if f.move == moves]
+    def forfeits_after(moves: int) -> list[tuple[int, str]]:
+        due = [forfeit for forfeit in record.forfeits if forfeit.move == moves]
+        return [(forfeit.move_number, describe_forfeit(forfeit, names)) for forfeit in due]
 
     yield from forfeits_after(0)
     for step in record.steps():
         game = step.game
-        yield step.number, describe_step(step, names)
+        yield step.move_number, describe_step(step, names)
         yield from forfeits_after(step.number + 1)
     yield None, describe_result(record.places, game.view(0).ended, names)

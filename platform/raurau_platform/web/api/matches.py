@@ -87,7 +87,8 @@ class Matches(CursorPaged):
 
 class RemarkOut(Schema):
     game = Integer(metadata={"description": "From 1, in the replay's order."})
-    move = Integer(metadata={"description": "How many moves had been made."})
+    move_number = Integer(metadata={"description": "From 1, as in the viewer and the commands."})
+    move = Integer(metadata={"description": "How many moves had been made: the file's index."})
     seconds = Float()
     note = String()
     log = String()
@@ -147,7 +148,11 @@ def logs(match_id: int) -> Any:
 
 def _remarks(report: BotReport) -> list[dict[str, Any]]:
     games = enumerate(report.games, start=1)
-    return [{"game": game, **vars(remark)} for game, remarks in games for remark in remarks]
+    return [
+        {"game": game, "move_number": remark.move_number, **vars(remark)}
+        for game, remarks in games
+        for remark in remarks
+    ]
 
 
 @route(blueprint, "POST /challenges", 403, 404, 409, 429, token=True)

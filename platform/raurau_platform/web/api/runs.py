@@ -75,7 +75,7 @@ class FaultOut(Schema):
     cure = String()
     traceback = String()
     game = Integer(allow_none=True)
-    move = Integer(allow_none=True, metadata=_about("How many moves had been made."))
+    move = Integer(allow_none=True, metadata=_about("From 1, as in the viewer."))
 
 
 class ChangeOut(Schema):

@@ -1,4 +1,4 @@
-"""Reviews of a game, of a visitor's game and of a bot. Each is worked out when it is asked for."""
+"""Reviews of a game and of a bot. Each is worked out when it is asked for."""
 
 import json
 from collections.abc import Callable
@@ -17,20 +17,16 @@ from raurau_platform.ladders.manage import ladder_named
 from raurau_platform.matches.models import Match
 from raurau_platform.matches.recordings import load_game
 from raurau_platform.matches.reviews import latest_seats, review_seats
-from raurau_platform.practice import games
-from raurau_platform.practice.record import finished_replay
 from raurau_platform.review.chart import game_review
 from raurau_platform.review.examples import Example, pytest_file
 from raurau_platform.review.judgements import require_reviewable
 from raurau_platform.review.kinds import Kind
 from raurau_platform.storage.database import fetch
-from raurau_platform.viewer.frames import game_frames
 from raurau_platform.web.caching.files import cached_file
 from raurau_platform.web.caching.folder import file_lock
 from raurau_platform.web.context import db, member
 from raurau_platform.web.handling.downloads import heavy
 from raurau_platform.web.pages.bots import shown_version
-from raurau_platform.web.pages.practice import browser_name
 from raurau_platform.web.security import rate_limits as limits
 from raurau_sandbox.master import master_files, why_master_cannot_run
 
@@ -42,32 +38,10 @@ blueprint = Blueprint("reviews", __name__)
 @limits.reviews
 def game(match_id: int, number: int) -> Any:
     match = fetch(db(), Match, match_id)
-    return _chart((match.id, match.finished_at, number), load_game(db(), match, number)[1])
+    return game_chart((match.id, match.finished_at, number), load_game(db(), match, number)[1])
 
 
-@blueprint.get("/play/<game_id>/review")
-def practice(game_id: str) -> str:
-    found = games.find(db(), browser_name(), game_id)
-    names = [player.name for player in finished_replay(found).players]
-    return render_template("practice/review.html", game=found, names=names)
-
-
-@blueprint.get("/play/<game_id>/review/frames")
-def practice_frames(game_id: str) -> dict[str, Any]:
-    replay = finished_replay(games.find(db(), browser_name(), game_id))
-    frames = game_frames(replay, replay.games[0])
-    frames["frames"][0]["text"] = "This is where you sat down."  # maybe in mid-game
-    return frames
-
-
-@blueprint.get("/play/<game_id>/review/chart")
-@heavy
-@limits.reviews
-def practice_chart(game_id: str) -> Any:
-    return _chart(game_id, finished_replay(games.find(db(), browser_name(), game_id)).games[0])
-
-
-def _chart(key: object, record: GameRecord) -> Any:
+def game_chart(key: object, record: GameRecord) -> Any:
     return cached_review("game", key, lambda: game_review(record))
 
 

@@ -1,8 +1,9 @@
-"""How numbers are written on pages."""
+"""How numbers are written on pages and in their links."""
 
 from collections.abc import Callable
 
 from raurau_platform.core.plurals import counted
+from raurau_platform.viewer.anchors import choice_anchor
 
 
 def whole(number: float) -> str:
@@ -33,5 +34,5 @@ def size(count: int) -> str:
 
 FILTERS: dict[str, Callable[..., str]] = {
     function.__name__: function
-    for function in (whole, elo, signed, percent, duration, size, counted)
+    for function in (whole, elo, signed, percent, duration, size, counted, choice_anchor)
 }

@@ -1,7 +1,8 @@
 // The page of one game of a match.
+import { linkedSpot } from "./anchors.js";
 import { Review } from "./review.js";
 import { fetchGame } from "./timeline.js";
-import { Viewer, linkedSpot } from "./viewer.js";
+import { Viewer } from "./viewer.js";
 
 const root = document.querySelector(".viewer");
 const viewer = new Viewer(root);
@@ -9,9 +10,9 @@ const review = new Review(document.querySelector(".review"), viewer);
 const takeOver = document.querySelector("#take-over");
 
 root.addEventListener("moved", () => {
-  const { move, position } = viewer.moment;
+  const { made, position } = viewer.onTable;
   const seat = viewer.seat ?? position.asking ?? position.turn;
-  takeOver.elements.move.value = move;
+  takeOver.elements.move.value = made;
   takeOver.elements.seat.value = seat;
   takeOver.querySelector("button").disabled = Boolean(position.ended) || position.finished.includes(seat);
 });

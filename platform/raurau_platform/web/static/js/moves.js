@@ -3,18 +3,18 @@ import { words } from "./cards.js";
 import { element } from "./dom.js";
 
 /** A numbered sentence in a player's colour. With a `value`, it is a button. */
-export function moveItem({ number, player, text, value }, ...more) {
-  const parts = [element("small", {}, number), element("span", {}, ...words(text))];
+export function moveItem({ number, player, text, forfeits = [], value }, ...more) {
+  const faults = forfeits.map((forfeit) => element("b", { class: "forfeit" }, `${forfeit} `));
+  const parts = [element("small", {}, number), element("span", {}, ...faults, ...words(text))];
   const line = value === undefined ? element("div", {}, ...parts) : element("button", { value, tabindex: -1 }, ...parts);
   return element("li", { "data-player": player }, line, ...more);
 }
 
 /** One item for each moment, and one more for the result. A button's value is its moment. */
 export function moveItems(game, moments) {
-  const moves = moments.map(({ seat, text, forfeits, remarks }, index) => {
-    const faults = forfeits.map((forfeit) => element("p", { class: "forfeit" }, forfeit));
-    const line = { number: index || null, player: game.players[seat], text, value: index };
-    return moveItem(line, ...faults, ...remarks.map(remarkElement));
+  const moves = moments.map(({ move, seat, text, forfeits, remarks }, index) => {
+    const line = { number: move || null, player: game.players[seat], text, forfeits, value: index };
+    return moveItem(line, ...remarks.map(remarkElement));
   });
   const result = moveItem({ text: game.result, value: moments.length - 1 });
   result.className = "result";

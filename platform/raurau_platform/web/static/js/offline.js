@@ -1,19 +1,19 @@
 // The page that viewer/export.py writes. It holds all its games, and the address picks one.
+import { linkedSpot } from "./anchors.js";
 import { element } from "./dom.js";
 import { Review } from "./review.js";
-import { Viewer, linkedSpot } from "./viewer.js";
+import { Viewer } from "./viewer.js";
 
 const packed = await fetch(`data:application/gzip;base64,${document.querySelector("#games").textContent}`);
 const games = await new Response(packed.body.pipeThrough(new DecompressionStream("gzip"))).json();
 const picker = document.querySelector("#game");
-const firstNumber = Number(picker.dataset.first);
 const viewer = new Viewer(document.querySelector(".viewer"), () => `#game-${picker.value}-`);
 const review = new Review(document.querySelector(".review"), viewer);
 
 function followAddress() {
   const [, wanted = 1] = location.hash.match(/^#game-(\d+)/) ?? [];
-  const number = Math.max(firstNumber, Math.min(wanted, firstNumber + games.length - 1));
-  const game = games[number - firstNumber];
+  const game = games.find(({ number }) => number >= wanted) ?? games.at(-1);
+  const { number } = game;
   const rotated = game.rotations[(game.rotations.indexOf(number) + 1) % game.rotations.length];
   picker.value = number;
   Object.assign(document.querySelector("#rotated"), { href: `#game-${rotated}`, hidden: rotated === number });
@@ -21,9 +21,9 @@ function followAddress() {
   review.show(game.review);
 }
 
-games.forEach(({ names, places }, index) => {
+games.forEach(({ number, names, places }) => {
   const first = names.filter((_, seat) => places[seat] === 1);
-  picker.append(element("option", { value: firstNumber + index }, `Game ${firstNumber + index}: ${first.length > 1 ? "a tie" : `${first[0]} wins`}`));
+  picker.append(element("option", { value: number }, `Game ${number}: ${first.length > 1 ? "a tie" : `${first[0]} wins`}`));
 });
 picker.addEventListener("change", () => (location.hash = `#game-${picker.value}`));
 addEventListener("hashchange", followAddress);

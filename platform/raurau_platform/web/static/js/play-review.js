@@ -1,7 +1,8 @@
 // A visitor's finished game in the viewer, with its review.
+import { linkedSpot } from "./anchors.js";
 import { Review } from "./review.js";
 import { fetchGame } from "./timeline.js";
-import { Viewer, linkedSpot } from "./viewer.js";
+import { Viewer } from "./viewer.js";
 
 const root = document.querySelector(".viewer");
 const viewer = new Viewer(root);

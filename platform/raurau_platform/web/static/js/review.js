@@ -47,8 +47,8 @@ export class Review {
 
   #pin(seat, mark) {
     const pin = badge(mark);
-    pin.dataset.move = mark.move;
-    pin.title = `${signed(-mark.points)}: ${mark.words ?? "a bad draw"}`;
+    Object.assign(pin.dataset, { move: mark.move, before: isMistake(mark) });
+    pin.title = `Move ${mark.move}, ${signed(-mark.points)}: ${mark.words ?? "a bad draw"}`;
     pin.style.left = `${(100 * mark.move) / this.moves}%`;
     pin.style.bottom = `${chanceAt(seat, mark.move)}%`;
     return pin;
@@ -58,9 +58,9 @@ export class Review {
     const { names, players } = this.viewer.game;
     const figure = (label, value) => element("div", {}, element("dt", {}, label), value);
     const items = marks.map((mark) => {
-      const button = element("button", { type: "button", "data-move": mark.move }, ...sentence(mark));
+      const button = element("button", { type: "button", "data-move": mark.move, "data-before": isMistake(mark) }, ...sentence(mark));
       const href = `data:text/x-python;charset=utf-8,${encodeURIComponent(mark.test)}`;
-      const save = element("a", { class: "small", download: `test_move_${mark.move + 1}.py`, href }, "Save as a test");
+      const save = element("a", { class: "small", download: `test_move_${mark.move}.py`, href }, "Save as a test");
       return element("li", {}, button, isMistake(mark) && save);
     });
     return element(
@@ -81,7 +81,7 @@ export class Review {
   #click({ target, clientX }) {
     const marked = target.closest("[data-move]");
     if (marked) {
-      this.viewer.goToMove(Number(marked.dataset.move));
+      this.viewer.goToMove(Number(marked.dataset.move), marked.dataset.before === "true");
       this.viewer.root.scrollIntoView({ block: "start" });
     } else if (this.parts.plot.contains(target)) {
       const { left, width } = this.parts.plot.getBoundingClientRect();
@@ -93,7 +93,7 @@ export class Review {
     const { move } = this.viewer.moment;
     this.parts.plot.style.setProperty("--progress", move / this.moves || 0);
     for (const figure of this.root.querySelectorAll("[data-now]")) {
-      figure.textContent = `${chanceAt(this.seats[figure.dataset.now], move).toFixed(0)}%`;
+      figure.textContent = `${chanceAt(this.seats[figure.dataset.now], this.viewer.onTable.move).toFixed(0)}%`;
     }
     // With one seat shown, hide the others' better moves, which would reveal their cards.
     const open = this.seats.map((seat, number) => ((this.viewer.seat ?? number) === number ? [...seat.marks, ...seat.lesser] : []));
@@ -107,9 +107,9 @@ export class Review {
 const chanceAt = ({ chances }, move) => (chances.findLast(([from]) => from <= move) ?? chances[0])[1];
 
 function sentence(mark, name) {
-  const who = name ? [element("bdi", {}, name), isMistake(mark) ? ", next: " : ": "] : [];
+  const who = name ? [element("bdi", {}, name), `, move ${mark.move}: `] : [];
   const text = isMistake(mark)
     ? [element("b", {}, mark.words), ...words(`. To ${mark.played} costs ${mark.points.toFixed(1)} points. Better: ${mark.better}.`)]
     : [element("b", {}, "a bad draw"), `. It costs ${mark.points.toFixed(1)} points, by luck alone.`];
-  return [badge(mark), element("span", {}, ...(name ? who : [`Move ${mark.move + isMistake(mark)}: `]), ...text)];
+  return [badge(mark), element("span", {}, ...(name ? who : [`Move ${mark.move}: `]), ...text)];
 }

@@ -11,6 +11,7 @@ export function timeline(game, seat = null) {
     const hand = (cards, holder) => (open(holder) ? cards : cards.map((_, i) => known[holder][i] ?? null));
     const moment = {
       move,
+      made: move - (frame.text === ""), // a forfeit is numbered, but is no move
       position,
       seat: frame.seat,
       scene: { ...position, hands: position.hands.map(hand), stock: position.stock.length },
@@ -19,9 +20,10 @@ export function timeline(game, seat = null) {
       flights: (frame.flights ?? []).map(([card, from, to]) => [from === "stock" && !open(to) ? null : card, from, to]),
       shouts: frame.shouts ?? [],
       forfeits: frame.forfeits ?? [],
-      remarks: frame.remarks ?? [],
+      remarks: (frame.remarks ?? []).filter((remark) => open(remark.seat)),
     };
-    moments.push(frame.unseen && !open(frame.seat) ? join(moments.pop(), moment) : moment);
+    const unseen = frame.unseen && !open(frame.seat) && !frame.forfeits;
+    moments.push(unseen ? join(moments.pop(), moment) : moment);
   });
   moments.at(-1).scene.places = game.places;
   return moments;
@@ -29,9 +31,9 @@ export function timeline(game, seat = null) {
 
 const drawer = (frame) => frame.flights?.find(([, from]) => from === "stock")?.[2];
 
-/** Merge two moments into one. A pause before an `end` would tell the others that the hand holds a meld. */
+/** Merge two moments under the first one's number. A pause before an `end` would tell the others that the hand holds a meld. */
 function join(first, second) {
-  const joined = { ...second, text: `${first.text} ${second.text}`.trim() };
+  const joined = { ...second, move: first.move, text: `${first.text} ${second.text}`.trim() };
   for (const key of ["flights", "shouts", "forfeits", "remarks"]) joined[key] = [...first[key], ...second[key]];
   return joined;
 }

@@ -1,4 +1,5 @@
 // The replay viewer: a table, its controls and the list of moves. Its markup is in parts/table.html.
+import { anchorOf } from "./anchors.js";
 import { words } from "./cards.js";
 import { drawHandSizes } from "./chart.js";
 import { copy, element } from "./dom.js";
@@ -7,12 +8,6 @@ import { Table } from "./table.js";
 import { FLIGHT_TIME, pause, timeline } from "./timeline.js";
 
 const KEYS = { ArrowLeft: "back", ArrowRight: "forward", Home: "start", End: "end", " ": "play" };
-
-/** The move and the seat that the address names, as in "#move-12-seat-0". */
-export function linkedSpot() {
-  const [, move = 0, seat] = location.hash.match(/\bmove-(\d+)(?:-seat-(\d+))?$/) ?? [];
-  return { move: Number(move), seat };
-}
 
 export class Viewer {
   /**
@@ -26,17 +21,27 @@ export class Viewer {
     this.actions = {
       start: () => this.#seek(0),
       back: () => this.#seek(this.index - 1),
-      forward: () => this.#seek(this.index + 1),
+      forward: () => this.#seek(this.#next),
       end: () => this.#seek(Infinity),
-      play: () => (this.timer ? this.#seek(this.index) : this.play()),
+      play: () => (this.timer ? this.#seek(this.index, this.before) : this.play()),
       link: (button) => copy(new URL(this.fragment, location.href).href, button),
-      position: (button) => copy(JSON.stringify(this.moment.position), button),
+      position: (button) => copy(JSON.stringify(this.onTable.position), button),
     };
     this.#listen();
   }
 
+  /** The current move. With `this.before` it is yet to be made. */
   get moment() {
     return this.moments[this.index];
+  }
+
+  /** The moment whose position lies on the table. */
+  get onTable() {
+    return this.moments[this.index - this.before];
+  }
+
+  get #next() {
+    return this.before ? this.index : this.index + 1;
   }
 
   /** The seat whose knowledge is shown, or null for all hands. */
@@ -46,42 +51,48 @@ export class Viewer {
 
   /** The address of the move and the seat that are shown. */
   get fragment() {
-    return `${this.prefix()}move-${this.moment.move}${this.seat === null ? "" : `-seat-${this.seat}`}`;
+    return this.prefix() + anchorOf({ move: this.moment.move, before: this.before, seat: this.seat });
   }
 
-  load(game, { move = 0, seat } = {}) {
+  load(game, { move = 0, before = false, seat } = {}) {
     this.game = game;
     const seats = game.names.map((name, seat) => element("option", { value: seat }, `What ${name} knew`));
     this.parts.seat.replaceChildren(element("option", { value: "" }, "All hands"), ...seats);
     this.parts.seat.value = seat in game.names ? seat : "";
-    this.#build(move);
+    this.#build();
+    this.#show(...this.#find(move, before));
   }
 
-  goToMove(move) {
-    this.#stop();
-    const index = this.moments.findIndex((moment) => moment.move >= move);
-    this.#show(index < 0 ? this.moments.length - 1 : index);
+  /** Show the table after the move with this number or, with `before`, as it was chosen. */
+  goToMove(move, before = false) {
+    this.#seek(...this.#find(move, before));
+  }
+
+  /** A move's moment, and whether to stop short of it. A move that this seat did not see is in the one before. */
+  #find(move, before) {
+    const index = this.moments.findLastIndex((moment) => moment.move <= move);
+    return [index, before && index > 0 && this.moments[index].move === move];
   }
 
   play() {
-    if (this.index === this.moments.length - 1) this.#show(0);
+    if (this.#next === this.moments.length) this.#show(0);
     const advance = () => {
-      if (this.index === this.moments.length - 1) return this.#stop();
-      this.#show(this.index + 1);
+      if (this.#next === this.moments.length) return this.#seek(this.index);
+      this.#show(this.#next);
       this.timer = setTimeout(advance, pause(this.moment) / this.parts.speed.value);
     };
     this.#setPlaying(setTimeout(advance, 300));
   }
 
-  #build(move) {
+  #build() {
     const { game, parts } = this;
+    this.#stop();
     this.moments = timeline(game, this.seat);
     this.index = undefined;
     this.table = new Table(parts.table, { ...game, near: this.seat ?? game.near ?? 0 });
     parts.moves.replaceChildren(...moveItems(game, this.moments));
-    parts.scrubber.max = this.moments.length - 1;
+    parts.scrubber.max = this.moments.at(-1).move;
     parts.most.textContent = drawHandSizes(parts.chart, this.moments, game.players);
-    this.goToMove(move);
   }
 
   #listen() {
@@ -91,10 +102,15 @@ export class Viewer {
       if (parts.moves.contains(button)) this.#seek(Number(button.value));
       else actions[button?.dataset.action]?.(button);
     });
-    parts.scrubber.addEventListener("input", () => this.#seek(parts.scrubber.valueAsNumber));
+    parts.scrubber.addEventListener("input", () => {
+      const move = parts.scrubber.valueAsNumber;
+      if (move === this.moment.move + 1) this.#seek(this.index + 1); // or an unseen move would hold up the keys
+      else this.goToMove(move);
+    });
     parts.seat.addEventListener("change", () => {
-      this.#build(this.moment.move);
-      this.#seek(this.index);
+      const { moment, before } = this;
+      this.#build();
+      this.goToMove(moment.move, before);
     });
     // After a click, take the focus off the control. Otherwise the next key press would go to it.
     let byPointer = false;
@@ -114,9 +130,9 @@ export class Viewer {
   }
 
   /** Go where the reader asks, and put that in the address. */
-  #seek(index) {
+  #seek(index, before = false) {
     this.#stop();
-    this.#show(Math.max(0, Math.min(index, this.moments.length - 1)));
+    this.#show(Math.max(0, Math.min(index, this.moments.length - 1)), before);
     if (!this.prefix) return;
     // Browsers limit how often the address may change, and a drag would exceed that.
     clearTimeout(this.addressTimer);
@@ -135,29 +151,35 @@ export class Viewer {
     this.parts.caption.ariaLive = timer ? "off" : "polite";
   }
 
-  #show(index) {
-    if (index === this.index) return;
+  #show(index, before = false) {
+    if (index === this.index && before === this.before) return;
     const { parts, moments } = this;
-    const flights = this.#flightsTo(index);
-    this.index = index;
-    const { scene, shouts, text, forfeits } = this.moment;
+    const flights = this.#flightsTo(index - before);
+    Object.assign(this, { index, before });
     const duration = flights ? FLIGHT_TIME / Math.max(1, parts.speed.value) : 0;
-    this.table.show(scene, { flights, shouts, duration });
+    this.table.show(this.onTable.scene, { flights, shouts: before ? [] : this.moment.shouts, duration });
 
-    const sentence = (scene.places ? [...forfeits, this.game.result] : [text, ...forfeits]).join(" ");
-    parts.caption.replaceChildren(element("span", {}, ...words(sentence)));
-    parts.counter.textContent = `${index} / ${moments.length - 1}`;
-    parts.scrubber.value = index;
-    parts.scrubber.ariaValueText = `Move ${index} of ${moments.length - 1}`;
-    parts.track.style.setProperty("--progress", index / Math.max(moments.length - 1, 1));
+    const [move, last] = [this.moment.move, moments.at(-1).move];
+    parts.caption.replaceChildren(element("span", {}, ...words(this.#sentence())));
+    parts.counter.textContent = `${move} / ${last}`;
+    parts.scrubber.value = move;
+    parts.scrubber.ariaValueText = `${before ? "Before move" : "Move"} ${move} of ${last}`;
+    parts.track.style.setProperty("--progress", move / Math.max(last, 1));
     markCurrent(parts.moves, parts.moves.children[index]);
     this.root.dispatchEvent(new Event("moved"));
   }
 
+  #sentence() {
+    const { move, scene, text, forfeits } = this.moment;
+    if (this.before) return [`Move ${move} comes next:`, ...forfeits, text].join(" ");
+    return [...forfeits, scene.places ? this.game.result : text].join(" ");
+  }
+
   /** Only a single step is animated. Going back, the cards fly the other way. */
-  #flightsTo(index) {
-    if (index === this.index + 1) return this.moments[index].flights;
-    if (index === this.index - 1) return this.moment.flights.map(([card, from, to]) => [card, to, from]);
+  #flightsTo(wanted) {
+    const now = this.index - this.before;
+    if (wanted === now + 1) return this.moments[wanted].flights;
+    if (wanted === now - 1) return this.onTable.flights.map(([card, from, to]) => [card, to, from]);
     return undefined;
   }
 }

@@ -34,7 +34,7 @@ function score({ score, low, high, games, opponent, seed }) {
 function fault({ cause, message, cure, file, line, traceback, game, move }) {
   const what = game ? `Your bot ${FAULTS[cause] ?? "forfeited"}` : "Your bot could not start";
   const where = file && link(`${file}, line ${line}`, { "data-file": file, "data-line": line });
-  const when = game && link(`game ${game}, move ${move + 1}`, { "data-game": game, "data-move": move });
+  const when = game && link(`game ${game}, move ${move}`, { "data-game": game, "data-move": move });
   return notice(
     "bad fault",
     element("p", {}, element("strong", {}, what), ...(where ? [" in ", where] : []), ...(when ? [", at ", when] : []), "."),

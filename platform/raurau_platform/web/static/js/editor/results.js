@@ -57,12 +57,13 @@ export class Results {
     return post(`/api/v1/runs/${this.run.id}/stop`);
   }
 
+  /** Show a game from its deal, or the table at which the move with this number was chosen. */
   async showGame(number, move = 0) {
     const path = (this.#wantedGame = `/write/runs/${this.#shown.id}/games/${number}`);
     const game = await get(path);
     if (path !== this.#wantedGame) return;
     replay.hidden = false;
-    this.#viewer.load(game, { move });
+    this.#viewer.load(game, { move, before: true });
     const buttons = [...gameList.querySelectorAll("button")];
     const current = buttons.find((button) => Number(button.dataset.game) === number);
     for (const button of buttons) {

@@ -1,0 +1,38 @@
+"""A visitor's finished game in the viewer, with its review."""
+
+from typing import Any
+
+from flask import Blueprint, render_template
+
+from raurau_platform.practice import games
+from raurau_platform.practice.record import finished_replay
+from raurau_platform.viewer.frames import game_frames
+from raurau_platform.web.context import db
+from raurau_platform.web.handling.downloads import heavy
+from raurau_platform.web.pages.practice import browser_name
+from raurau_platform.web.pages.reviews import game_chart
+from raurau_platform.web.security import rate_limits as limits
+
+blueprint = Blueprint("practice_reviews", __name__, url_prefix="/play/<game_id>/review")
+
+
+@blueprint.get("")
+def page(game_id: str) -> str:
+    found = games.find(db(), browser_name(), game_id)
+    names = [player.name for player in finished_replay(found).players]
+    return render_template("practice/review.html", game=found, names=names)
+
+
+@blueprint.get("/frames")
+def frames(game_id: str) -> dict[str, Any]:
+    replay = finished_replay(games.find(db(), browser_name(), game_id))
+    frames = game_frames(replay, replay.games[0])
+    frames["frames"][0]["text"] = "This is where you sat down."  # maybe in mid-game
+    return frames
+
+
+@blueprint.get("/chart")
+@heavy
+@limits.reviews
+def chart(game_id: str) -> Any:
+    return game_chart(game_id, finished_replay(games.find(db(), browser_name(), game_id)).games[0])
