@@ -4,10 +4,13 @@ import time
 from contextlib import ExitStack
 
 import pytest
-from sqlalchemy import func, select
+from sqlalchemy import delete, func, select
 
+from raurau_platform.bots.house import house_version
 from raurau_platform.bots.models import Version
+from raurau_platform.ladders.manage import ladder_named
 from raurau_platform.matches.models import Match
+from raurau_platform.matches.queueing import queue_match
 from raurau_platform.queue.models import Job
 from raurau_platform.worker.celery import TASK, make_celery
 from support.arena import LocalArena
@@ -51,6 +54,26 @@ class Faults:
         finally:
             slot.resume()
         assert cluster.wait_until_finished(match_id).attempt == 2
+
+    def test_a_challenge_is_played_beside_a_long_match_in_the_only_slot(self, cluster):
+        def ask_for(deals, name):
+            user = cluster.arena.user(name)
+            with cluster.arena.write() as session:
+                versions = [
+                    session.get(Version, cluster.dawdler),
+                    house_version(session, "house:greedy"),
+                ]
+                terms = ladder_named(session, "duel")
+                match = queue_match(session, "challenge", terms, versions, challenger_id=user.id)
+                match.deals = deals
+            return match.id
+
+        long = ask_for(1000, "lena")
+        wait_for(lambda: cluster.match(long).status == "running", "the long match to start")
+        cluster.wait_until_finished(ask_for(1, "sam"))
+        assert (cluster.match(long).status, cluster.match(long).attempt) == ("running", 1)
+        with cluster.arena.write() as session:
+            session.execute(delete(Match).where(Match.id == long))
 
     def test_an_upload_is_checked_while_the_only_match_slot_is_stuck(self, cluster):
         match_id, slot = cluster.start_a_match()

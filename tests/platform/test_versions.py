@@ -105,19 +105,6 @@ def test_a_challenge_is_unrated_and_has_a_quota(arena):
             challenge(session, ada, own, other)
 
 
-def test_challengers_take_turns_ahead_of_the_ladders(either_arena):
-    arena = either_arena
-    ada, bob = arena.user("ada"), arena.user("bob")
-    bots = {user: arena.get(Version, arena.active_version(user)).bot_id for user in (ada, bob)}
-    rated = arena.queue("house:random", "house:greedy")
-    with arena.write() as session:
-        asked = [(ada, bob), (ada, bob), (ada, bob), (bob, ada)]
-        ids = [challenge(session, user, bots[user], bots[other]).id for user, other in asked]
-    with arena.read() as session:
-        order = [job.match_id for job in session.scalars(jobs.due_jobs("match"))]
-    assert order == [ids[0], ids[3], ids[1], ids[2], rated]
-
-
 def test_a_deleted_account_leaves_results_but_no_name_code_or_log(either_arena):
     arena, ada = either_arena, either_arena.user("ada")
     version = arena.active_version(ada, "lovelace")

@@ -16,7 +16,12 @@ from raurau_platform.ladders.matchmaker import Candidate, choose_lineup
 from raurau_platform.ladders.models import Ladder, Pair, Standing
 from raurau_platform.ladders.participation import plays_on
 from raurau_platform.matches.models import Match, Participant
-from raurau_platform.matches.queueing import FIRST_MATCH_PRIORITY, new_match, queue_matches
+from raurau_platform.matches.queueing import (
+    FIRST_MATCH_PRIORITY,
+    LADDER_PRIORITY,
+    new_match,
+    queue_matches,
+)
 from raurau_platform.queue import usage
 from raurau_platform.queue.jobs import due_jobs
 from raurau_platform.queue.models import Job
@@ -74,13 +79,13 @@ def _queue(session: Session, lineups: list[_Lineup]) -> None:
         for ladder in {each.ladder for each in lineups}
         if not (ladder.paused or ladder.ended_at)
     }
-    for first, priority in (True, FIRST_MATCH_PRIORITY), (False, None):
+    for first, priority in (True, FIRST_MATCH_PRIORITY), (False, LADDER_PRIORITY):
         matches = [
             new_match("ladder", ladder, [playing[ladder][id] for id in ids], ladder.id)
             for ladder, ids, is_first_match in lineups
             if is_first_match == first and playing.get(ladder, {}).keys() >= set(ids)
         ]
-        queue_matches(session, matches, priority)
+        queue_matches(session, matches, priority=priority)
 
 
 def _room(session: Session) -> _Room:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, delete, func, select
+from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.orm import Session
 
 from raurau.seeds import make_key
@@ -11,10 +11,10 @@ from raurau_platform.matches.models import Match, MatchTerms, Participant
 from raurau_platform.queue.models import Job
 from raurau_platform.storage.columns import MAX_ID
 
-# Lower goes first. A challenge adds one for each that its author has in the queue already.
-_PRIORITIES = {"tournament": 0, "challenge": 1, "ladder": MAX_ID}
+# Lower goes first, and a match that somebody waits for has 0.
+LADDER_PRIORITY = MAX_ID
 # An upload's first match on a ladder goes before the other ladder matches.
-FIRST_MATCH_PRIORITY = _PRIORITIES["ladder"] - 1
+FIRST_MATCH_PRIORITY = LADDER_PRIORITY - 1
 
 
 def queue_match(
@@ -29,7 +29,7 @@ def queue_match(
 ) -> Match:
     match = new_match(kind, terms, versions, ladder_id, key)
     match.challenger_id = challenger_id
-    queue_matches(session, [match])
+    queue_matches(session, [match], f"user:{challenger_id}" if challenger_id else None)
     return match
 
 
@@ -51,23 +51,30 @@ def new_match(
     return match
 
 
-def queue_matches(session: Session, matches: Sequence[Match], priority: int | None = None) -> None:
+def queue_matches(
+    session: Session,
+    matches: Sequence[Match],
+    requester: str | None = None,
+    priority: int = LADDER_PRIORITY,
+) -> None:
     """Store and queue any number of new matches, in a few statements."""
     session.add_all(matches)
     session.flush()
     for match in matches:
-        queue_job(session, match, priority)
+        queue_job(session, match, requester, priority)
 
 
-def queue_job(session: Session, match: Match, priority: int | None = None) -> None:
-    """Have a new match played, or a failed one played again."""
+def queue_job(
+    session: Session, match: Match, requester: str | None, priority: int = LADDER_PRIORITY
+) -> None:
+    """Have a new match played, or a failed one played again.
+
+    `requester` is who waits for it. `priority` orders the matches for which nobody does.
+    """
     match.status, match.failure = "queued", ""
     trusted = all(participant.version.bot.is_house for participant in match.participants)
-    priority = _PRIORITIES[match.kind] if priority is None else priority
-    if match.challenger_id:
-        queued = select(func.count(Job.id)).join(Match).filter_by(challenger_id=match.challenger_id)
-        priority += session.execute(queued).scalar_one()
-    job = Job(kind="match", lane="match", match_id=match.id, priority=priority, trusted=trusted)
+    job = Job(kind="match", lane="match", match_id=match.id, requester=requester, trusted=trusted)
+    job.priority = 0 if requester else priority
     session.add(job)
 
 

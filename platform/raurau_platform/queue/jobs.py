@@ -3,15 +3,17 @@
 from datetime import timedelta
 from secrets import token_hex
 
-from sqlalchemy import Select, func, select, update
+from sqlalchemy import Select, false, func, select, update
 from sqlalchemy.orm import Session
 
-from raurau_platform.queue.models import Job
+from raurau_platform.queue.models import SPARE, Job
 from raurau_platform.queue.slots import live_slots
 from raurau_platform.storage.columns import now
 
 # More than one author can have waiting, so that nobody can hold up the matches alone.
 _CHECKS_IN_A_RUSH = 11
+# A requester gets a spare slot after so long without any. A ladder match gives way sooner.
+_PATIENCE = timedelta(seconds=3)
 
 
 def due_jobs(lane: str, trusted_only: bool = False) -> Select[Job]:
@@ -39,6 +41,30 @@ def lane_to_serve(session: Session, own: str) -> str:
     return "check" if is_rush else own
 
 
+def jobs_for_slot(session: Session, lane: str, trusted_only: bool = False) -> Select[Job]:
+    """The jobs that a free slot of this lane should choose from, the next one first."""
+    if lane not in ("match", SPARE):
+        return due_jobs(lane, trusted_only)
+    due = due_jobs("match", trusted_only)
+    if requester := _next_requester(session, due, for_spare=lane == SPARE):
+        return due.where(Job.requester == requester)
+    return due.where(false()) if lane == SPARE else due
+
+
+def _next_requester(session: Session, due: Select[Job], for_spare: bool) -> str | None:
+    """Whoever holds the fewest slots, and of those the one whose last turn is longest ago."""
+    requested = Job.requester.is_not(None)
+    held = select(Job.requester, func.count(Job.lease)).where(requested).group_by(Job.requester)
+    turns = due.with_only_columns(Job.requester, func.max(Job.run_after)).where(requested)
+    waiting = session.execute(turns.order_by(None).group_by(Job.requester)).all()
+    if not waiting:
+        return None
+    slots_of = dict(session.execute(held).all())
+    slots, since, requester = min((slots_of.get(who, 0), since, who) for who, since in waiting)
+    is_left_out = not slots and since <= now() - _PATIENCE
+    return str(requester) if is_left_out or not for_spare else None
+
+
 def is_in_the_way(session: Session, job: Job) -> bool:
     """Whether more jobs with a better priority than this running one wait than slots are idle."""
     waiting = due_jobs(job.lane).where(Job.priority < job.priority).subquery()
@@ -50,14 +76,21 @@ def is_in_the_way(session: Session, job: Job) -> bool:
 
 
 def lease_next(session: Session, lane: str, seconds: float, trusted_only: bool) -> Job | None:
-    job = session.scalar(due_jobs(lane, trusted_only).limit(1).with_for_update(skip_locked=True))
-    if job:
-        job.lease, job.leased_until = token_hex(16), now() + timedelta(seconds=seconds)
+    first = jobs_for_slot(session, lane, trusted_only).limit(1).with_for_update(skip_locked=True)
+    job = session.scalar(first)
+    if job is None:
+        return None
+    job.lease, job.leased_until = token_hex(16), now() + timedelta(seconds=seconds)
+    job.lane = lane  # so that each lane's running jobs count its own busy slots
+    if job.requester and (following := session.scalar(first)):
+        following.run_after = now()  # which sends the requester to the back of the line
     return job
 
 
 def put_back(job: Job, wait_seconds: float) -> None:
     job.lease = job.leased_until = None
+    if job.lane == SPARE:
+        job.lane = "match"
     job.run_after = now() + timedelta(seconds=wait_seconds)
 
 

@@ -8,6 +8,8 @@ from raurau_platform.storage.columns import Base, now
 
 # Each lane has slots of its own, so checks, runs and matches never wait for each other.
 LANES = ("check", "run", "match")
+# No job is queued in this lane. Its slots borrow from "match", for a requester who has no slot.
+SPARE = "spare"
 MAX_TRIES = 3
 
 JobKind = Literal["check", "match", "run", "similarity"]
@@ -26,6 +28,9 @@ class Job(Base):
     kind: Mapped[JobKind] = mapped_column(Text, server_default="check")
     lane: Mapped[str]
     priority: Mapped[int] = mapped_column(default=0)
+    # Who waits for a job of the match lane, such as "tournament:7". Requesters share its slots
+    # equally. A ladder's match has none, and gets what they leave.
+    requester: Mapped[str | None]
     # The subject. Each kind sets one of these.
     version_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id"))
     match_id: Mapped[int | None] = mapped_column(

@@ -10,7 +10,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from raurau_platform.matches.models import MATCH_KINDS, Match
-from raurau_platform.queue.models import LANES, Job, JobKind
+from raurau_platform.queue.models import LANES, SPARE, Job, JobKind
 from raurau_platform.queue.outages import outage_counts
 from raurau_platform.queue.slots import live_slots
 from raurau_platform.services.status import is_scheduler_running
@@ -63,6 +63,6 @@ def _slots(session: Session) -> Metric:
         for slot in live_slots(session)
     )
     slots = GaugeMetricFamily("raurau_slots", "Live worker slots.", labels=["lane", "state"])
-    for labels in product(LANES, ("busy", "idle", "no_sandbox")):
+    for labels in product((*LANES, SPARE), ("busy", "idle", "no_sandbox")):
         slots.add_metric(labels, counts[labels])
     return slots

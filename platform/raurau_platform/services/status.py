@@ -9,7 +9,7 @@ from raurau_platform.matches.models import Match
 from raurau_platform.policy.arena import the_arena
 from raurau_platform.queue import usage
 from raurau_platform.queue.jobs import count_jobs
-from raurau_platform.queue.models import Slot
+from raurau_platform.queue.models import SPARE, Slot
 from raurau_platform.queue.slots import live_slots
 from raurau_platform.storage.columns import now
 
@@ -34,7 +34,7 @@ def arena_status(session: Session) -> Status:
         slots=live_slots(session),
         queued_checks=count_jobs(session, "check", running=False),
         queued_matches=count_jobs(session, "match", running=False),
-        running_matches=count_jobs(session, "match", running=True),
+        running_matches=sum(count_jobs(session, lane, running=True) for lane in ("match", SPARE)),
         games_per_minute=usage.per_minute(session, usage.GAMES, _MINUTES),
         failures=list(session.scalars(failed)),
         problem=why_uploads_wait(session),

@@ -126,6 +126,11 @@ def drop_unfinished(session: Session, tournament: Tournament, *where: ColumnElem
     session.execute(delete(Match).where(Match.id.in_(match_ids), Match.status != "finished"))
 
 
+def requester_of(tournament: Tournament) -> str:
+    """The name under which a tournament gets its share of the slots."""
+    return f"tournament:{tournament.id}"
+
+
 def requeue_paused(session: Session, tournament: Tournament) -> None:
     """Queue again the matches whose jobs a pause has deleted."""
     paused = (
@@ -136,7 +141,7 @@ def requeue_paused(session: Session, tournament: Tournament) -> None:
     )
     paused = paused.where(Match.status == "queued", Job.id.is_(None)).order_by(Match.id)
     for match in session.scalars(paused).all():
-        queue_job(session, match)
+        queue_job(session, match, requester_of(tournament))
 
 
 def _unqueue_waiting(session: Session, tournament: Tournament) -> None:
@@ -276,7 +281,7 @@ def _queue_fixtures(session: Session, tournament: Tournament, fixtures: list[Fix
             tournament_id=tournament.id, match=match, position=position, **fixture._asdict()
         )
         rows.append(row)
-    queue_matches(session, [row.match for row in rows])
+    queue_matches(session, [row.match for row in rows], requester_of(tournament))
     session.add_all(rows)
 
 

@@ -22,6 +22,7 @@ from raurau_platform.tournaments.advancing import (
     advance,
     drop_unfinished,
     lacks_entries,
+    requester_of,
     requeue_paused,
     take_out,
 )
@@ -270,5 +271,5 @@ def _replay(
     if found.match.status != "failed":
         raise Conflict("Only a match that failed can be played again. A result always stands.")
     found.match.finished_at = None
-    queue_job(session, found.match)
+    queue_job(session, found.match, requester_of(tournament))
     logged.note = f"Match {match_id}. {logged.note}".strip()

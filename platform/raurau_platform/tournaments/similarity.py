@@ -14,13 +14,10 @@ from raurau_platform.grading.similarity.choices import choices_of
 from raurau_platform.grading.similarity.references import reference_bots
 from raurau_platform.grading.similarity.report import similarity_report
 from raurau_platform.queue.models import Job
-from raurau_platform.storage.columns import MAX_ID
 from raurau_platform.tournaments.models import Similarity, Tournament
 from raurau_platform.tournaments.records import Records
 from raurau_sandbox import Bundle, Sandbox
 
-# Its jobs run after those of tournaments and challenges, and before those of the ladders.
-_PRIORITY = MAX_ID - 1
 # After so long, a step starts on no further bot.
 _STEP_SECONDS = 10
 
@@ -79,7 +76,8 @@ def work_on_report(
 
 
 def _queue_step(session: Session, tournament_id: int) -> None:
-    job = Job(kind="similarity", lane="match", similarity_id=tournament_id, priority=_PRIORITY)
+    requester = f"similarity:{tournament_id}"
+    job = Job(kind="similarity", lane="match", similarity_id=tournament_id, requester=requester)
     session.add(job)
 
 

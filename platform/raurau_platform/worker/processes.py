@@ -12,6 +12,7 @@ from functools import partial
 from multiprocessing.process import BaseProcess
 
 from raurau_platform.core.settings import Settings
+from raurau_platform.queue.models import SPARE
 from raurau_platform.storage.database import Database
 from raurau_platform.storage.watch import DatabaseWatch
 from raurau_platform.worker.capacity import (
@@ -29,8 +30,9 @@ Role = Callable[[], None]
 _POLL_SECONDS = 0.2
 _GRACE_SECONDS = 8
 # Pages go first, then what people wait for. A bot's clock does not count its wait for a core.
-_NICENESS = {"check": 3, "run": 3, "match": 10}
+_NICENESS = {"check": 3, "run": 3, "match": 10, SPARE: 10}
 _MAX_RUN_SLOTS = 8
+_SPARE_SLOTS = 2
 
 
 def run_scheduler(settings: Settings) -> None:
@@ -44,8 +46,11 @@ def run_scheduler(settings: Settings) -> None:
 
 def run_slot(settings: Settings, lane: str) -> None:
     os.nice(_NICENESS[lane])
-    with Runner(settings, lane) as runner:
-        if settings.redis_url:
+    runner = Runner(settings, lane)
+    if lane == SPARE:
+        runner.wait_until_needed()  # most arenas never need one
+    with runner:
+        if settings.redis_url and lane != SPARE:
             from raurau_platform.worker.celery import consume
 
             consume(settings.redis_url, runner)
@@ -62,6 +67,7 @@ def slot_roles(settings: Settings) -> dict[str, Role]:
     lanes = {"check": "check"}
     lanes |= {f"match-{n + 1}": "match" for n in range(matches)}
     lanes |= {f"run-{n + 1}": "run" for n in range(runs)}
+    lanes |= {f"spare-{n + 1}": SPARE for n in range(_SPARE_SLOTS)}
     return {name: partial(_run_named_slot, settings, name, lane) for name, lane in lanes.items()}
 
 

@@ -16,7 +16,7 @@ from raurau_platform.core.errors import Refused
 from raurau_platform.core.settings import Settings
 from raurau_platform.policy.arena import the_arena
 from raurau_platform.queue import jobs
-from raurau_platform.queue.models import Job, Slot
+from raurau_platform.queue.models import SPARE, Job, Slot
 from raurau_platform.queue.slots import report_slot
 from raurau_platform.storage.columns import now
 from raurau_platform.storage.database import UNAVAILABLE
@@ -33,6 +33,7 @@ log = logging.getLogger(__name__)
 Ending = Callable[[Session, Job], None]
 
 _POLL_SECONDS = 0.2
+_SPARE_POLL_SECONDS = 1
 # Where each look needs a new connection.
 _CROWDED_POLL_SECONDS = 2
 _UNREADABLE = "The database kept failing to give its bots' code."
@@ -105,14 +106,23 @@ class Runner:
 
     def rest(self) -> None:
         """Pause before looking for a job again. Under Celery a message wakes the slot instead."""
-        time.sleep(_CROWDED_POLL_SECONDS if self._database.is_crowded else _POLL_SECONDS)
+        usual = _SPARE_POLL_SECONDS if self.lane == SPARE else _POLL_SECONDS
+        time.sleep(_CROWDED_POLL_SECONDS if self._database.is_crowded else usual)
+
+    def wait_until_needed(self) -> None:
+        """Return once there is a job for this slot. Until it is entered, it needs no sandbox."""
+        while True:
+            with self._watch, self._read_briefly() as session:
+                if session.scalar(jobs.jobs_for_slot(session, self.lane).limit(1)):
+                    return
+            self.rest()
 
     def _claim(self) -> Job | None:
         trusted_only = self._sandbox.sandbox is None
         # Look first: on SQLite an idle slot would otherwise keep taking the write lock.
         with self._database.read() as session:
             lane = self.lane if trusted_only else jobs.lane_to_serve(session, self.lane)
-            if session.scalar(jobs.due_jobs(lane, trusted_only).limit(1)) is None:
+            if session.scalar(jobs.jobs_for_slot(session, lane, trusted_only).limit(1)) is None:
                 return None
         with self._database.write() as session:
             job = claims.claim(session, lane, self._lease_seconds, trusted_only)

@@ -18,7 +18,7 @@ class SlotSandbox:
     def __init__(self, settings: Settings, arena_label: str, lane: str) -> None:
         announces = lane == "check"
         # A person waits for a check or a run, and either needs two sandboxes.
-        self._spares = 0 if lane == "match" else 2
+        self._kept_ready = 2 if lane in ("check", "run") else 0
         self._kind = settings.sandbox
         self._options = replace(settings.sandbox_options, arena=arena_label)
         # All of a worker's slots would log the same problem, so only one of them does.
@@ -37,7 +37,7 @@ class SlotSandbox:
                 self._next_sweep = time.monotonic() + _SWEEP_SECONDS
                 self.sandbox.sweep()
             if self.sandbox:
-                self.sandbox.keep_ready(self._spares)
+                self.sandbox.keep_ready(self._kept_ready)
         except (SandboxUnavailable, Outage) as error:
             self.give_up(str(error))
             self._next_attempt = time.monotonic() + _RETRY_SECONDS
