@@ -1,4 +1,4 @@
-"""What the heaviest requests cost the site: a large round robin, a long match, and zip bombs.
+"""What the heaviest requests cost the site: a large round robin, a long match, zip bombs, reviews.
 
 OPENBLAS_NUM_THREADS=1 python benchmarks/load/heavy_requests.py [ENTRIES]
 """
@@ -25,6 +25,7 @@ PAGES = ("", "/table", "/matches", "/matches?entry=2", "/projector")
 MOST_TO_ARCHIVE = 40
 LONG_DEALS = 1000
 BOMBS = 10
+REVIEWS = 50
 
 
 def cpu_ms(client, path):
@@ -64,13 +65,12 @@ def round_robin(entries, deals):
         return game, max(again.values())
 
 
-async def bombs(arena, count=BOMBS):
+async def bombs(arena, token, count=BOMBS):
     """The site's peak memory while so many uploads each unpack to 99 MB."""
     data = BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("bot.py", BOT)
         archive.writestr("weights.bin", bytes(99 * 2**20))
-    token, _ = arena.stage("past", 2)
     form = multipart(name="bomb", file=("bot.zip", data.getvalue()))
     authors = [Browser(arena.address, Authorization=f"Bearer {token}") for _ in range(count)]
     uploads = asyncio.gather(*(author.ask("/api/v1/bots", **form) for author in authors))
@@ -83,18 +83,58 @@ async def bombs(arena, count=BOMBS):
     return peak
 
 
+async def review(arena, number):
+    """Ask for a game's review as its page does, until it is there."""
+    visitor = Browser(arena.address, Accept="application/json")
+    while (reply := await visitor.ask(f"/matches/1/games/{number}/review")).status == 202:
+        pass
+    assert reply.status == 200, reply.body
+
+
+async def median_seconds(arena, is_enough):
+    """How long a page, a download and a cached review take, asked for in turn."""
+    visitor = Browser(arena.address)
+    paths = ("/matches/1", "/api/v1/matches/1/replay", "/matches/1/games/1/review")
+    rounds = []
+    while not (rounds and is_enough(len(rounds))):
+        replies = [await visitor.ask(path) for path in paths]
+        assert {reply.status for reply in replies} == {200}
+        rounds.append([reply.seconds for reply in replies])
+        await asyncio.sleep(0.02)
+    return [median(column) for column in zip(*rounds, strict=True)]
+
+
+async def reviews(arena):
+    """By how much other requests slow, at worst, while a crowd waits for reviews."""
+    await review(arena, 1)
+    idle = await median_seconds(arena, lambda rounds: rounds == 20)
+    start = time.monotonic()
+    crowd = asyncio.gather(*(review(arena, 2 + n) for n in range(REVIEWS)))
+    busy = await median_seconds(arena, lambda rounds: crowd.done())
+    await crowd
+    print(f"{REVIEWS} visitors who each ask for another game's review", end=" ")
+    print(f"all have it after {time.monotonic() - start:.1f} s. Meanwhile, in the median:")
+    names = ("a page", "a download", "a cached review")
+    for name, before, during in zip(names, idle, busy, strict=True):
+        print(f"  {name} takes {1000 * during:.0f} ms, {during / before:.2f}× its idle time")
+    return max(during / before for before, during in zip(idle, busy, strict=True))
+
+
 def main(entries=256):
     small_game, small_page = round_robin(MOST_TO_ARCHIVE, 50)
     long_game, _ = round_robin(2, LONG_DEALS)
     _, large_page = round_robin(int(entries), 50)
     with on_sqlite("web") as arena:
-        peak = asyncio.run(bombs(arena))
+        token, _ = arena.stage("past", 2)
+        peak = asyncio.run(bombs(arena, token))
+        slowing = asyncio.run(reviews(arena))
     judge(
         {
             "a page of the large round robin is within 2× the small one's": large_page
             < 2 * small_page,
             "a game of 2,000 is within 2× a game of 100": long_game < 2 * small_game,
             "the site stays under 500 MB": peak < 500,
+            "waiting reviews slow other requests by less than 2×": slowing < 2,
         }
     )
 

@@ -58,6 +58,10 @@ class StoredReplay:
     def dumps(self) -> str:
         return self.head + self.games
 
+    def first_games(self, count: int) -> "StoredReplay":
+        games = self.games.removesuffix("]}\n").split(_GAME_START, count + 1)[: count + 1]
+        return StoredReplay(self.head, _GAME_START.join(games).removesuffix(",") + "]}\n")
+
     def game(self, number: int) -> Replay:
         """Make a replay of one game alone. Games count from 1."""
         games = self.games.removesuffix("]}\n").split(_GAME_START, number + 1)

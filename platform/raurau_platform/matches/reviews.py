@@ -1,18 +1,26 @@
 """A version's review, over its latest games on a ladder."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from raurau import Replay
 from raurau_platform.bots.models import Version
 from raurau_platform.matches.models import Match, Participant, Recording
-from raurau_platform.matches.recordings import load_replay
+from raurau_platform.matches.recordings import public_replay
 from raurau_platform.review.findings import Place, Review, Reviewer
 
 _MATCHES = 10
 _GAMES = 200
 _MOVES = 20_000  # of all seats: a few seconds' work, however long the games are
+
+
+class SeatGames(NamedTuple):
+    match_id: int
+    position: int
+    replay: str
 
 
 def latest_seats(session: Session, version: Version, ladder_id: int) -> list[int]:
@@ -22,13 +30,24 @@ def latest_seats(session: Session, version: Version, ladder_id: int) -> list[int
     return list(session.scalars(query.order_by(Participant.match_id.desc()).limit(_MATCHES)))
 
 
-def review_seats(session: Session, seat_ids: Sequence[int]) -> Review:
-    """Review an equal number of games from each match. A place's `replay` is the match's id."""
+def games_to_review(session: Session, seat_ids: Sequence[int]) -> list[SeatGames]:
+    """An equal number of games from each seat's match, not yet parsed."""
+    return [
+        SeatGames(
+            seat.match_id,
+            seat.position,
+            public_replay(session, seat.match).first_games(_GAMES // len(seat_ids)).dumps(),
+        )
+        for seat in session.scalars(select(Participant).where(Participant.id.in_(seat_ids))).all()
+    ]
+
+
+def review_seats(seats: Sequence[SeatGames]) -> Review:
+    """A place's `replay` is the match's id. It needs no database, so any process can do it."""
     reviewer = Reviewer()
-    for seat in session.scalars(select(Participant).where(Participant.id.in_(seat_ids))).all():
-        games = load_replay(session, seat.match).games[: _GAMES // len(seat_ids)]
-        moves_left = _MOVES // len(seat_ids)
-        for number, record in enumerate(games, start=1):
+    for seat in seats:
+        moves_left = _MOVES // len(seats)
+        for number, record in enumerate(Replay.loads(seat.replay).games, start=1):
             reviewer.add(Place(seat.match_id, number), record, seat.position)
             if (moves_left := moves_left - len(record.moves)) <= 0:
                 break

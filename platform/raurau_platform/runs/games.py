@@ -45,7 +45,7 @@ def game_rows(session: Session, run: Run, games: Sequence[Played]) -> tuple[list
         row.score = score_of(game.record.player_places(), DRAFT)
         row.data = zlib.compress(json.dumps([replay, list(map(astuple, remarks))]).encode())
         if game.number in before:
-            old_moves = _unpack(before[game.number])[0].games[0].moves
+            old_moves = unpack_game(before[game.number])[0].games[0].moves
             row.differs_at = _first_difference(old_moves, game.record.moves)
         rows.append(row)
     return rows, log_size
@@ -56,7 +56,7 @@ def load_game(session: Session, run: Run, number: int) -> tuple[Replay, list[Rem
     data = session.scalar(select(RunGame.data).filter_by(run_id=run.id, number=number))
     if data is None:
         raise NotFound("This run has no such game.")
-    return _unpack(data)
+    return unpack_game(data)
 
 
 def games_of(session: Session, run_id: int | None) -> list[RunGame]:
@@ -108,7 +108,7 @@ def change_of(session: Session, run: Run, games: Sequence[RunGame]) -> Change | 
     )
 
 
-def _unpack(data: bytes) -> tuple[Replay, list[Remark]]:
+def unpack_game(data: bytes) -> tuple[Replay, list[Remark]]:
     replay, remarks = json.loads(zlib.decompress(data))
     return Replay.loads(replay), [Remark(*row) for row in remarks]
 

@@ -20,7 +20,7 @@ WEB = Path(__file__).parent.parent / "web"
 _STYLES = ("site", "components", "cards", "table", "viewer", "review")
 _MODULES = (
     *("dom", "cards", "flights", "table", "timeline", "chart", "moves"),
-    *("anchors", "viewer", "review", "offline"),
+    *("anchors", "viewer", "waiting", "review", "offline"),
 )
 _REVIEWED_MOVES = 20_000  # a few seconds' work
 _NOT_REVIEWED = "This game was not reviewed. To have it done: raurau replay FILE --game {} --web"

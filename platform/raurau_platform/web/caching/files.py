@@ -20,6 +20,28 @@ _KEPT_FILES = 512
 _KEPT_SECONDS = 24 * 3600
 
 
+class CachedFile:
+    """The place of one version of a file. The cache keeps one version for each name."""
+
+    def __init__(self, name: str, version: object) -> None:
+        self._key, self._suffix = _hash(name), Path(name).suffix
+        self.name = str(cache_folder() / self._key)
+        # The wheel's name holds the release, since another one may write the file differently.
+        self._stem = f"{self._key}-{_hash(wheel_name())}"
+        self.path = cache_folder() / f"{self._stem}-{_hash(version)}{self._suffix}"
+
+    def path_or_recent(self, seconds: float) -> Path:
+        """Its path, or that of another version which was written in the last seconds."""
+        others = () if self.path.exists() else self.path.parent.glob(f"{self._stem}-*")
+        recent = (path for path in others if time.time() - path.stat().st_mtime < seconds)
+        return next(recent, self.path)
+
+    def write(self, write: Callable[[IO[bytes]], object]) -> None:
+        _prune(self._key, self._suffix)
+        with atomic_write(self.path) as draft, draft.open("wb") as file:
+            write(file)
+
+
 def cached_file(
     name: str,
     version: Callable[[], object],
@@ -31,21 +53,15 @@ def cached_file(
     All who give the same name get the same file, so check the reader's rights first. This can
     take long: call it only from a route that is marked `heavy` or `very_heavy`.
     """
-    key, suffix = _hash(name), Path(name).suffix
-
-    def current_path() -> Path:
-        # The wheel's name holds the release, since another one may write the file differently.
-        return cache_folder() / f"{key}-{_hash((wheel_name(), version()))}{suffix}"
-
     with suppress(FileNotFoundError):
-        return read(current_path())
+        return read(CachedFile(name, version()).path)
     db().rollback()  # hold no connection while waiting, and read the version afresh afterwards
-    with file_lock(f"{key[:2]}{suffix}"):  # two digits, which bounds the number of lock files
-        if not (path := current_path()).exists():
-            _prune(key, suffix)
-            with atomic_write(path) as draft, draft.open("wb") as file:
-                write(file)
-        return read(path)
+    # Two digits, which bounds the number of lock files.
+    with file_lock(f"{_hash(name)[:2]}{Path(name).suffix}"):
+        file = CachedFile(name, version())
+        if not file.path.exists():
+            file.write(write)
+        return read(file.path)
 
 
 def _prune(key: str, suffix: str) -> None:

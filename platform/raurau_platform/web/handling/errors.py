@@ -20,6 +20,7 @@ from raurau_platform.core.plurals import in_words
 from raurau_platform.storage.database import UNAVAILABLE, explain
 from raurau_platform.web.context import NotSignedIn, settings, visitor
 from raurau_platform.web.handling.near_misses import nearby_page
+from raurau_platform.web.handling.waiting import NotReady
 from raurau_platform.web.security.rate_limits import limiter
 
 log = logging.getLogger(__name__)
@@ -35,6 +36,7 @@ def handle_errors(app: APIFlask) -> None:
     app.register_error_handler(Refused, lambda error: _respond(error.status, str(error)))
     app.register_error_handler(HTTPException, _http_error)
     app.register_error_handler(NotSignedIn, _not_signed_in)
+    app.register_error_handler(NotReady, _not_ready)
     for kind in UNAVAILABLE:
         app.register_error_handler(kind, _database_away)
 
@@ -99,6 +101,13 @@ def _not_signed_in(error: NotSignedIn) -> ResponseReturnValue:
         return _respond(401, message, {"WWW-Authenticate": "Bearer"})
     back = request.full_path.rstrip("?") if request.method == "GET" else None
     return redirect(url_for("sign_in.sign_in", next=back))
+
+
+def _not_ready(error: NotReady) -> ResponseReturnValue:
+    if _wants_json():
+        return {"message": str(error)}, 202, {"Cache-Control": "no-store"}
+    page = render_template("coming.html", message=str(error))
+    return page, 202, {"Cache-Control": "no-store", "Refresh": "1"}
 
 
 def _database_away(error: DBAPIError) -> ResponseReturnValue:

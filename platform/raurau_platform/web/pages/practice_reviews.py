@@ -8,10 +8,8 @@ from raurau_platform.practice import games
 from raurau_platform.practice.record import finished_replay
 from raurau_platform.viewer.frames import game_frames
 from raurau_platform.web.context import db
-from raurau_platform.web.handling.downloads import heavy
 from raurau_platform.web.pages.practice import browser_name
 from raurau_platform.web.pages.reviews import game_chart
-from raurau_platform.web.security import rate_limits as limits
 
 blueprint = Blueprint("practice_reviews", __name__, url_prefix="/play/<game_id>/review")
 
@@ -32,7 +30,5 @@ def frames(game_id: str) -> dict[str, Any]:
 
 
 @blueprint.get("/chart")
-@heavy
-@limits.reviews
 def chart(game_id: str) -> Any:
     return game_chart(game_id, finished_replay(games.find(db(), browser_name(), game_id)).games[0])

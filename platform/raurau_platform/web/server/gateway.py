@@ -8,7 +8,7 @@ import asyncio
 import sys
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from tempfile import SpooledTemporaryFile
@@ -21,14 +21,19 @@ from werkzeug.wsgi import ClosingIterator
 from raurau_platform.core.settings import Settings
 from raurau_platform.web.handling.arrival import ARRIVED_AT, RELEASE
 from raurau_platform.web.handling.request_times import RECEIVED
+from raurau_platform.web.handling.waiting import AGAIN_AFTER
 from raurau_platform.web.server.arrivals import Arrivals
 
 Environ = dict[str, Any]
+# The start of a response, its first piece, and the rest.
+Answer = tuple[dict[str, Any], bytes, ClosingIterator]
 
 # Each kind of request has its own threads, so that pages never wait for a lock or an archive.
 # Their number also bounds the memory: hashing a password takes 32 MB, and an upload its size.
 _THREADS = {"read": 4, "write": 2, "upload": 2, "download": 2, "archive": 1, "editor": 2}
 _PIECE = 128 * 1024
+# How long a request waits for work in the background. A server that is stopping waits longer.
+_PATIENCE_SECONDS = 4
 
 
 class Gateway:
@@ -47,11 +52,11 @@ class Gateway:
             environ[RECEIVED] = time.monotonic()
             if scope["method"] not in ("GET", "HEAD"):
                 environ[ARRIVED_AT] = self._arrivals.stamp(body, connection.last_byte_at())
-            loop, pool = asyncio.get_running_loop(), self._pools[self._kind(environ)]
+            loop = asyncio.get_running_loop()
             environ[RELEASE] = partial(loop.call_soon_threadsafe, self._arrivals.release, body)
             connection.is_served = True
             try:
-                start, piece, rest = await loop.run_in_executor(pool, self._respond, environ)
+                start, piece, rest = await self._answer(environ)
             finally:
                 self._arrivals.release(body)
                 connection.is_served, connection.active_at = False, time.monotonic()
@@ -66,6 +71,18 @@ class Gateway:
                 await receive()  # the disconnection, without which Uvicorn logs an error
         finally:
             rest.close()
+
+    async def _answer(self, environ: Environ) -> Answer:
+        """Have a thread answer the request, and again if what it waits for is ready in time."""
+        loop, pool = asyncio.get_running_loop(), self._pools[self._kind(environ)]
+        awaited: list[Future[Any]] = []
+        environ[AGAIN_AFTER] = awaited.append
+        answer = await loop.run_in_executor(pool, self._respond, environ.copy())
+        if not (awaited and await _ends_in_time(awaited[0])):
+            return answer
+        answer[2].close()
+        environ[RECEIVED] = time.monotonic()
+        return await loop.run_in_executor(pool, self._respond, environ)
 
     async def _receive(self, receive: Any, environ: Environ, body: IO[bytes]) -> bool:
         """Read a request's body, or only the length of a huge one. False if the client left."""
@@ -90,7 +107,7 @@ class Gateway:
             return getattr(self._app.view_functions[endpoint], "threads", usual)
         return usual
 
-    def _respond(self, environ: Environ) -> tuple[dict[str, Any], bytes, ClosingIterator]:
+    def _respond(self, environ: Environ) -> Answer:
         start: dict[str, Any] = {"type": "http.response.start"}
 
         def start_response(status: str, headers: list[tuple[str, str]], error: Any = None) -> Any:
@@ -103,6 +120,14 @@ class Gateway:
 
         rest = ClosingIterator(self._app(environ, start_response))
         return start, _next_piece(rest), rest
+
+
+async def _ends_in_time(future: Future[Any]) -> bool:
+    loop, has_ended = asyncio.get_running_loop(), asyncio.Event()
+    future.add_done_callback(lambda _: loop.call_soon_threadsafe(has_ended.set))
+    with suppress(TimeoutError):
+        await asyncio.wait_for(has_ended.wait(), _PATIENCE_SECONDS)
+    return has_ended.is_set()
 
 
 def _next_piece(chunks: Iterator[bytes]) -> bytes:

@@ -1,6 +1,7 @@
 // A game's review under its viewer. The data is from review/chart.py, the markup in parts/review.html.
 import { words } from "./cards.js";
 import { element } from "./dom.js";
+import { fetchWhenReady } from "./waiting.js";
 
 const signed = (points) => `${points < 0 ? "−" : "+"}${Math.abs(points).toFixed(0)}`;
 const isMistake = (mark) => "better" in mark;
@@ -18,8 +19,8 @@ export class Review {
   }
 
   async fetch() {
-    const response = await fetch(this.root.dataset.url, { headers: { Accept: "application/json" } }).catch(() => null);
-    const answer = await response?.json().catch(() => null);
+    const response = await fetchWhenReady(this.root.dataset.url, (message) => (this.parts.status.textContent = message));
+    const answer = await response.json().catch(() => null);
     this.show(answer ?? { message: "The review did not load. Reload the page to try again." });
   }
 

@@ -1,4 +1,5 @@
 // The editor's requests to the arena.
+import { fetchWhenReady } from "../waiting.js";
 
 const TIMEOUT_MS = 60000; // a lost connection raises no error, so a request needs a time limit
 
@@ -29,6 +30,12 @@ const signedOut = () => new Refusal(401, "You are not signed in any more.");
 export const get = async (path) => (await send("GET", path)).json();
 export const post = async (path, body = {}) => (await send("POST", path, body)).json();
 
+/** As `get`, for what takes a while. See `fetchWhenReady`. */
+export async function getWhenReady(path, say, isWanted) {
+  const response = await fetchWhenReady(path, say, isWanted);
+  return response && (await unlessRefused(response)).json();
+}
+
 export async function send(method, path, body) {
   const token = context.csrf;
   let response = await attempt(method, path, body);
@@ -37,6 +44,10 @@ export async function send(method, path, body) {
     await refreshContext();
     if (context.csrf !== token) response = await attempt(method, path, body);
   }
+  return unlessRefused(response);
+}
+
+async function unlessRefused(response) {
   if (response.ok) return response;
   if (response.status === 401) throw signedOut();
   const answer = await response.json().catch(() => ({}));

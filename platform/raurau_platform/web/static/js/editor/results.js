@@ -1,7 +1,7 @@
 // Starts a run, follows it, and shows its games and their review.
 import { element } from "../dom.js";
 import { Viewer } from "../viewer.js";
-import { context, get, post, refreshContext } from "./arena.js";
+import { context, get, getWhenReady, post, refreshContext } from "./arena.js";
 import { notice, outcomeOf } from "./outcome.js";
 import { followArrowKeys, markBeaten, nextBoss, showTab } from "./side.js";
 
@@ -124,10 +124,10 @@ export class Results {
     if (!run?.games) return say("After a run, house:master goes through its games here, and names the mistakes that cost most.");
     if (this.#reviewed === run.id) return;
     this.#reviewed = run.id;
-    say("house:master is going through the games. It takes a few seconds…");
+    say("house:master is going through the games…");
     try {
-      const { html } = await get(`/write/runs/${run.id}/review`);
-      if (this.#reviewed === run.id) review.innerHTML = html; // the arena has escaped it
+      const answer = await getWhenReady(`/write/runs/${run.id}/review`, say, () => this.#reviewed === run.id);
+      if (answer) review.innerHTML = answer.html; // the arena has escaped it
     } catch (error) {
       this.#reviewed = null;
       review.replaceChildren(notice("warn", error.message));
