@@ -17,7 +17,10 @@ RUNS = {
         "REPEATS=1 GAMES=2 SECONDS_BETWEEN_RUNS=2 LADDER_BOTS=3 --authors 2 --seconds 3",
         "load average",
     ),
-    "load/heavy_requests.py": ("MOST_TO_ARCHIVE=3 LONG_DEALS=60 BOMBS=1 4", "load average"),
+    "load/heavy_requests.py": (
+        "MOST_TO_ARCHIVE=3 LONG_DEALS=60 BOMBS=1 REVIEWS=3 4",
+        "load average",
+    ),
     "load/lecture_hall.py": (
         "PAST_ENTRIES=2 SIGN_UP_SECONDS=1 RUSH_SECONDS=2 IDLE_PAGES=3 --students 2 --seconds 1",
         "load average",
