@@ -1,6 +1,7 @@
 """The editor in real browsers: the whole way, its help, and that typed code is never lost."""
 
 import zipfile
+from base64 import b64decode, b64encode
 
 import pytest
 from playwright.sync_api import expect
@@ -12,8 +13,9 @@ from raurau_platform.drafts.models import Draft
 from raurau_platform.ladders.manage import ladder_named
 from support.arena import PASSWORD, site_of
 from support.browser import PHONE, assert_accessible, assert_fits_the_window, open_page
+from support.cluster import DAWDLER
 from support.editor import InChromium, InFirefox, go_to_line, write_a_ranked_bot
-from support.processes import serving
+from support.processes import free_port, serving
 from support.runs import play_runs
 
 pytestmark = pytest.mark.slow
@@ -114,6 +116,114 @@ def test_two_tabs_keep_both_edits_and_signing_out_leaves_nothing(page, town, sit
     second.wait_for_url(f"{site}/")
     second.go_back()
     assert "my plan" not in ready(second).evaluate(CODE)
+
+
+def sign_out(page):
+    page.locator(".site-tools summary").click()
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.locator(".site-tools").get_by_text("Sign in")).to_be_attached()
+
+
+def test_unsent_edits_wait_for_their_author_and_nobody_else_can_read_them(page, town, site):
+    open_editor(page, site)
+    add_comment(page, "saved")
+    address = page.url
+    page.context.clear_cookies()
+    add_comment(page, "my plan", then="Sign in again")
+    page.problems.clear()
+
+    visitor = page.context.new_page()
+    visitor.goto(address)
+    assert "my plan" not in ready(visitor).evaluate(f"{CODE} + JSON.stringify(localStorage)")
+    expect(visitor.locator("#notice")).to_contain_text("Sign in to open the draft")
+    open_editor(visitor, site, town.other.name)
+    assert "my plan" not in visitor.evaluate(CODE)
+    with page.expect_navigation():  # the author's tab, which was left open
+        page.evaluate("dispatchEvent(new Event('focus'))")
+    assert "my plan" not in ready(page).evaluate(CODE)
+    sign_out(visitor)
+    assert not any("my plan" in text for text in stored_texts(town))
+
+    open_editor(visitor, site)
+    assert "# saved# my plan" in visitor.evaluate(CODE)
+    assert ["my plan" in text for text in stored_texts(town)] == [True]
+    page.problems.clear()
+
+
+def test_what_was_typed_before_signing_in_leaves_with_the_account(page, town, site):
+    page.goto(f"{site}/write")
+    add_comment(ready(page), "my plan", then="Kept in this browser")
+    page.goto(f"{site}/sign-in?next=/me")
+    page.get_by_label("Name").fill("owner")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Sign in").click()
+    sign_out(page)
+    assert "my plan" not in page.evaluate("JSON.stringify(localStorage)")
+    assert ["my plan" in text for text in stored_texts(town)] == [True]
+
+
+def test_backups_are_sealed_with_chacha20(page, site):
+    """The key, the nonce and the text are those of RFC 8439, section 2.4.2."""
+    plain = (
+        b"Ladies and Gentlemen of the class of '99: If I could offer you only one tip for the "
+        b"future, sunscreen would be it."
+    )
+    start = "6e2e359a2568f98041ba0728dd0d6981", "07ca0dbf500d6a6156a38e088a22b65e"  # of two blocks
+    page.goto(site)
+    _, sealed = page.evaluate(
+        """async (key) => {
+            crypto.getRandomValues = () => Uint8Array.of(0, 0, 0, 0, 0, 0, 0, 0x4a, 0, 0, 0, 0);
+            return (await import("/static/js/editor/sealing.js")).seal(key, "x".repeat(80));
+        }""",
+        b64encode(bytes(range(32))).decode(),
+    )
+    streams = zip(b64decode(sealed), b'"' + b"x" * 80, plain, strict=False)
+    cipher = bytes(ours ^ our_text ^ text for ours, our_text, text in streams)
+    assert (cipher[:16].hex(), cipher[64:80].hex()) == start
+
+
+def test_an_open_editor_and_its_run_outlive_a_restart(page, arena):
+    arena.user("owner")
+    options = "--sandbox", "none", "--web-processes", 1, "--port", free_port()
+    with serving(arena.settings.data, *options) as server:
+        open_editor(page, server.url)
+        page.get_by_label("Games", exact=True).first.select_option("20")
+        page.evaluate("(code) => monaco.editor.getEditors()[0].setValue(code)", DAWDLER)
+        page.locator("#run").click()
+        expect(page.locator("#progress")).to_contain_text("Playing")
+    add_comment(page, "meanwhile", then="no connection")
+    expect(page.locator("#progress")).to_contain_text("no connection")
+    with serving(arena.settings.data, *options):
+        expect(page.locator("#save-state")).to_have_text("Saved")
+        expect(page.locator(".score")).to_contain_text("20 games")
+    assert ["# meanwhile" in text for text in stored_texts(arena)] == [True]
+    page.problems.clear()
+
+
+def test_files_come_from_the_computer_and_data_can_be_removed(page, town, site):
+    def choose(files):
+        page.get_by_text("Files", exact=True).click()
+        with page.expect_file_chooser() as chooser:
+            page.get_by_role("button", name="Add from your computer").click()
+        chooser.value.set_files(
+            [{"name": n, "mimeType": "", "buffer": b} for n, b in files.items()]
+        )
+
+    open_editor(page, site)
+    page.on("dialog", lambda dialog: dialog.accept())
+    choose({"net.npz": b"\x00old", "table.bin": b"\xff", "extra.py": b"X = 1"})
+    page.get_by_role("button", name="Remove table.bin").click()
+    expect(page.locator("#files")).not_to_contain_text("table.bin")
+    assert_accessible(page)
+    with page.expect_response("**/data"):
+        choose({"net.npz": b"\x00new"})
+    page.reload()
+    ready(page).locator(".drafts summary").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download as a folder").click()
+    folder = zipfile.ZipFile(download.value.path())
+    assert folder.namelist() == ["my_bot/bot.py", "my_bot/extra.py", "my_bot/net.npz"]
+    assert [folder.read(name) for name in folder.namelist()[1:]] == [b"X = 1", b"\x00new"]
 
 
 def test_completion_hover_and_syntax_errors_by_keyboard_alone(page, site):

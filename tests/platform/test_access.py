@@ -167,6 +167,8 @@ def editor_routes(t):
         (f"GET /write/files/version:{t.active}", (404, 404, 200, 404)),
         ("POST /write/drafts", (302, 302, 200, 302), {"json": t.draft}),
         (f"DELETE /write/drafts/{DRAFT_KEY}", OWNER_ALONE),
+        (f"POST /write/drafts/{DRAFT_KEY}/data", (302, 404, 400, 404)),
+        (f"DELETE /write/drafts/{DRAFT_KEY}/data", OWNER_ALONE),
         ("POST /write/syntax", PUBLIC, files),
         ("POST /write/download", PUBLIC, files),
         ("POST /write/submit", MEMBERS, files),

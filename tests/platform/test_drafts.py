@@ -143,3 +143,27 @@ def test_only_the_editors_page_loosens_the_policy_and_never_for_scripts(town):
     assert "unsafe" not in home["Content-Security-Policy"]
     assert "script-src" not in editor["Content-Security-Policy"]
     assert editor["Cache-Control"] == "no-store"
+
+
+def test_data_files_are_added_and_removed_within_the_limits(town, ada):
+    def add(name, data):
+        sent = {"file": (io.BytesIO(data), name)}
+        return ada.post(path, data=sent, headers={"Accept": "application/json"}).json
+
+    def size():
+        with town.read() as session:
+            return session.scalar(select(Draft.size))
+
+    save_draft(ada, town.owner)
+    path, before = f"/write/drafts/{DRAFT_KEY}/data", size()
+    assert add("weights.npz", WEIGHTS) == {"data": {"weights.npz": len(WEIGHTS)}}
+    assert size() > before + len(WEIGHTS) / 2
+    assert "cannot be a file's name" in add("../up.bin", b"1")["message"]
+    town.app.extensions["settings"] = replace(town.settings, unpacked_mb=1)
+    assert "at most 1 MB" in add("zeros.bin", bytes(2**20))["message"]
+    town.app.extensions["settings"] = town.settings
+    with town.write() as session:
+        the_arena(session).code_mb = 0
+    assert "message" in add("more.bin", b"1")
+    assert ada.delete(f"{path}?name=weights.npz").json == {"data": {}}
+    assert size() == before

@@ -70,12 +70,16 @@ def text_bytes(texts: Mapping[str, str]) -> int:
     return sum(len(text.encode(errors="replace")) for text in texts.values())
 
 
+def check_file_name(name: str) -> None:
+    if len(name) > _LONGEST_NAME or not _FILE_NAME.fullmatch(name):
+        raise Refused(f"{show(name)} cannot be a file's name. Write one such as helpers.py.")
+
+
 def check_texts(texts: Mapping[str, str]) -> None:
     if not 1 <= len(texts) <= MAX_TEXT_FILES:
         raise Refused(f"A draft has 1 to {MAX_TEXT_FILES} files, not {len(texts)}.")
     for name in texts:
-        if len(name) > _LONGEST_NAME or not _FILE_NAME.fullmatch(name):
-            raise Refused(f"{show(name)} cannot be a file's name. Write one such as helpers.py.")
+        check_file_name(name)
     if text_bytes(texts) > MAX_TEXT_BYTES:
         raise Refused(
             f"A draft can hold {MAX_TEXT_BYTES // 1000} kB of text. "

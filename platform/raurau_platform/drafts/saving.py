@@ -54,6 +54,10 @@ def draft_bytes(session: Session, owner: User) -> int:
     return session.scalar(select(func.sum(Draft.size)).filter_by(owner_id=owner.id)) or 0
 
 
+def lock_drafts(session: Session, owner: User) -> None:
+    lock(session, f"drafts of {owner.id}")
+
+
 def save_draft(session: Session, owner: User, edit: Edit, data: bytes) -> Draft:
     """Store an edit. If another tab has changed the draft meanwhile, it becomes a second draft.
 
@@ -61,7 +65,7 @@ def save_draft(session: Session, owner: User, edit: Edit, data: bytes) -> Draft:
     """
     check_texts(edit.texts)
     edit = replace(edit, name=clean_name(edit.name, "A draft's name"))
-    lock(session, f"drafts of {owner.id}")
+    lock_drafts(session, owner)
     draft = find_draft(session, owner, edit.key)
     if draft is None:
         return _add(session, owner, edit, data)

@@ -1,5 +1,6 @@
 """What the editor's script does with a draft: open, save, check, download and submit it."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict
 from io import BytesIO
@@ -14,11 +15,19 @@ from werkzeug.utils import secure_filename
 
 from raurau_platform.bots.uploads import check_storage_quota
 from raurau_platform.core.errors import Gone, NotFound, Refused
-from raurau_platform.drafts.files import BotFiles, check_texts, syntax_problems, zip_of
+from raurau_platform.drafts.data import pack_data, replace_data
+from raurau_platform.drafts.files import (
+    BotFiles,
+    check_file_name,
+    check_texts,
+    syntax_problems,
+    unzip,
+    zip_of,
+)
 from raurau_platform.drafts.saving import Edit, draft_bytes, find_draft, own_draft, save_draft
 from raurau_platform.services.starters import data_files, load_starter
 from raurau_platform.storage.columns import MAX_ID
-from raurau_platform.web.context import NotSignedIn, db, member, transaction, visitor
+from raurau_platform.web.context import NotSignedIn, db, member, settings, transaction, visitor
 from raurau_platform.web.handling.downloads import download
 from raurau_platform.web.handling.uploading import take_upload
 from raurau_platform.web.pages.editor.common import editor_blueprint, on_editor_threads
@@ -52,7 +61,7 @@ def files(source: str) -> dict[str, Any]:
     return {
         "name": name,
         "files": found.texts,
-        "data": {name: len(data) for name, data in found.data.items()},
+        "data": _sizes(found.data),
         "revision": own_draft(db(), member(), key).revision if kind == "draft" else 0,
     }
 
@@ -82,6 +91,38 @@ def delete(key: str) -> dict[str, Any]:
     with transaction() as session:
         session.delete(own_draft(session, user, key))
     return {}
+
+
+@blueprint.post("/drafts/<key>/data")
+@limits.uploads
+def add_data(key: str) -> dict[str, Any]:
+    """Add a data file, or replace the one of its name."""
+    old, file = own_draft(db(), member(), key).data, request.files.get("file")
+    if file is None or not file.filename:
+        raise Refused("Choose a file to add.")
+    check_file_name(file.filename)
+    return _store_data(key, old, unzip(old) | {file.filename: file.read()})
+
+
+@blueprint.delete("/drafts/<key>/data")
+@on_editor_threads
+def remove_data(key: str) -> dict[str, Any]:
+    old = own_draft(db(), member(), key).data
+    kept = {name: data for name, data in unzip(old).items() if name != request.args.get("name")}
+    return _store_data(key, old, kept)
+
+
+def _store_data(key: str, old: bytes, files: dict[str, bytes]) -> dict[str, Any]:
+    user, new = member(), pack_data(files, settings().upload_limits)
+    with transaction() as session:
+        replace_data(session, user, key, old, new)
+        if len(new) > len(old):
+            check_storage_quota(session, user)
+    return {"data": _sizes(files)}
+
+
+def _sizes(files: Mapping[str, bytes]) -> dict[str, int]:
+    return {name: len(data) for name, data in files.items()}
 
 
 @blueprint.post("/syntax")

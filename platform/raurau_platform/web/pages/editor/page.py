@@ -1,14 +1,16 @@
 """The editor's page, the files of Monaco, and what its script needs to begin."""
 
 import gzip
+import hmac
 import mimetypes
+from base64 import b64encode
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import rocher
-from flask import Response, abort, make_response, render_template, request
+from flask import Response, abort, current_app, make_response, render_template, request
 from flask.blueprints import BlueprintSetupState
 from flask_wtf.csrf import generate_csrf
 
@@ -74,6 +76,7 @@ def _belongings(user: User) -> dict[str, Any]:
     runs = runs_of(db(), user)
     return {
         "user": user.id,
+        "backup_key": _backup_key(user),
         "drafts": [{"key": draft.key, "name": draft.name} for draft in drafts_of(db(), user)],
         "versions": [
             {"id": v.id, "bot": v.bot.name, "number": v.number, "is_python": v.language == PYTHON}
@@ -82,6 +85,12 @@ def _belongings(user: User) -> dict[str, Any]:
         "beaten": bosses_beaten(db(), [user.id])[user.id],
         "run": runs[0].id if runs else None,
     }
+
+
+def _backup_key(user: User) -> str:
+    """What a browser encrypts this user's unsent edits with. It outlasts sign-ins and passwords."""
+    secret = current_app.config["SECRET_KEY"].encode()
+    return b64encode(hmac.digest(secret, f"backups of {user.id}".encode(), "sha256")).decode()
 
 
 @blueprint.get("/sdk.json")

@@ -19,9 +19,13 @@ export class Refusal extends Error {
 /** Who was signed in when the page loaded, and their drafts, versions and bosses. See page.py. */
 export const context = {};
 
+/** If somebody else has signed in since the page loaded, the window gets the event "another-user". */
 export async function refreshContext() {
   const fresh = await get("/write/context");
-  if ("user" in context && fresh.user !== context.user) throw signedOut();
+  if ("user" in context && fresh.user !== context.user) {
+    if (fresh.user) dispatchEvent(new Event("another-user"));
+    throw signedOut();
+  }
   Object.assign(context, fresh);
 }
 
@@ -56,9 +60,9 @@ async function unlessRefused(response) {
 
 async function attempt(method, path, body) {
   const headers = { Accept: "application/json", "X-CSRFToken": context.csrf };
-  if (body) headers["Content-Type"] = "application/json";
+  if (body && !(body instanceof FormData)) [headers["Content-Type"], body] = ["application/json", JSON.stringify(body)];
   try {
-    return await fetch(path, { method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(TIMEOUT_MS) });
+    return await fetch(path, { method, headers, body, signal: AbortSignal.timeout(TIMEOUT_MS) });
   } catch {
     throw new Refusal(0, "There is no connection to the arena.");
   }

@@ -1,6 +1,7 @@
 // Edits that the arena has not confirmed, kept in this browser. Each tab has its own backup of a draft.
-// A backup is the body of POST /write/drafts. A visitor's has the owner null.
+// A backup is the body of POST /write/drafts. A visitor's has the owner null, and an account's is sealed.
 import { context, post } from "./arena.js";
+import { seal, unseal } from "./sealing.js";
 
 const PREFIX = "draft:";
 
@@ -16,17 +17,20 @@ export function markEditorOpened() {
   }
 }
 
-/** Newest first. */
+/** Newest first. `owner` is null, or whoever is signed in. */
 export function backupsOf(owner) {
   const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
-  const backups = keys.map((key) => JSON.parse(localStorage.getItem(key)));
-  return backups.filter((backup) => backup?.owner === owner).sort((a, b) => b.time - a.time);
+  const stored = keys.map((key) => JSON.parse(localStorage.getItem(key))).filter((each) => each?.owner === owner);
+  const backups = stored.sort((a, b) => b.time - a.time).map((each) => (each.sealed ? unseal(context.backup_key, each.sealed) : each));
+  return backups.filter(Boolean);
 }
 
 /** False if the browser has no room for it. */
 export function keepBackup(backup) {
+  const { owner, writer, revision } = backup;
+  const stored = owner ? { owner, revision, sealed: seal(context.backup_key, backup) } : backup;
   try {
-    localStorage.setItem(PREFIX + backup.writer, JSON.stringify({ ...backup, time: Date.now() }));
+    localStorage.setItem(PREFIX + writer, JSON.stringify({ ...stored, time: Date.now() }));
     return true;
   } catch {
     return false;
@@ -39,15 +43,19 @@ export function dropBackup({ writer, revision }) {
   if (stored?.revision <= revision) localStorage.removeItem(PREFIX + writer);
 }
 
-/** Save backups to the signed-in account, oldest first. Gives each draft's key on the arena, by its old one. */
-export async function sendBackups(owner) {
+/**
+ * Save a visitor's backups and its own to the signed-in account, oldest first. Any that the arena does not take stay, sealed.
+ * Gives each draft's key on the arena, by its old one.
+ */
+export async function sendBackups() {
   const keys = {};
-  for (const backup of backupsOf(owner).reverse()) {
-    const saved = await post("/write/drafts", { ...backup, owner: context.user }).catch(() => null);
+  for (const backup of [null, context.user].flatMap((owner) => backupsOf(owner).reverse())) {
+    const own = { ...backup, owner: context.user };
+    const saved = await post("/write/drafts", own).catch(() => null);
     if (saved) {
       keys[backup.key] = saved.key;
       dropBackup(backup);
-    }
+    } else if (!backup.owner) keepBackup(own);
   }
   return keys;
 }

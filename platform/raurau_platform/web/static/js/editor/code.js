@@ -53,6 +53,15 @@ export class CodePane {
     this.editor.focus();
   }
 
+  /** Add a text file, or replace the text of one in a way that can be undone. */
+  put(name, text) {
+    const model = this.#models.get(name);
+    if (model) model.pushEditOperations([], [{ range: model.getFullModelRange(), text }], () => null);
+    else this.#add(name, text);
+    this.#changed();
+    this.show(name);
+  }
+
   /** Mark the line of a run's fault, or with null remove the mark. */
   markFault(fault) {
     this.#clearFault();
@@ -85,17 +94,18 @@ export class CodePane {
     this.file = file;
     this.editor.setModel(this.#models.get(file) ?? null);
     this.editor.restoreViewState(this.#scrolls.get(this.editor.getModel()) ?? null);
-    this.#drawTabs();
+    this.drawTabs();
   }
 
-  #drawTabs() {
+  drawTabs() {
     const texts = [...this.#models.keys()].map((name) => {
       const hasProblem = this.#problems.some((problem) => problem.file === name);
       return element("button", { type: "button", value: name, "aria-current": name === this.file && "true", class: hasProblem && "has-problem" }, name);
     });
-    const data = Object.entries(this.draft.data).map(([name, size]) =>
-      element("span", { title: `${Math.ceil(size / 1000)} kB of data, which comes along unchanged` }, name),
-    );
+    const data = Object.entries(this.draft.data).map(([name, size]) => {
+      const remove = element("button", { type: "button", "data-remove": name, "aria-label": `Remove ${name}`, title: `Remove ${name}` }, "×");
+      return element("span", { title: `${Math.ceil(size / 1000)} kB of data, which comes along unchanged` }, name, remove);
+    });
     tabs.replaceChildren(...texts, ...data);
   }
 
@@ -121,7 +131,7 @@ export class CodePane {
     const [first] = problems;
     problemButton.hidden = !first;
     problemButton.textContent = first ? `${first.file}, line ${first.line}: ${first.message}` : "";
-    this.#drawTabs();
+    this.drawTabs();
   }
 
   #askForName(question, suggestion) {
@@ -135,10 +145,7 @@ export class CodePane {
 
   #addFile() {
     const name = this.#askForName("The new file's name:", "helpers.py");
-    if (!name) return;
-    this.#add(name, "");
-    this.#changed();
-    this.show(name);
+    if (name) this.put(name, "");
   }
 
   #renameFile() {

@@ -76,13 +76,28 @@ export class Draft extends EventTarget {
   async delete() {
     await this.save();
     if (this.base) await send("DELETE", `/write/drafts/${this.key}`, {});
-    this.abandon();
-  }
-
-  /** Give up whatever is not saved. */
-  abandon() {
     dropBackup(this);
     this.base = this.revision;
+  }
+
+  /** Add a `File` as data, or replace the one of its name. */
+  addData(file) {
+    const form = new FormData();
+    form.set("file", file);
+    return this.#changeData("POST", "", form);
+  }
+
+  removeData(name) {
+    return this.#changeData("DELETE", `?${new URLSearchParams({ name })}`);
+  }
+
+  /** Data is too large for a backup, so it goes straight to the arena, which must have the draft first. */
+  async #changeData(method, query, body) {
+    if (!this.base) this.edit({});
+    await this.save();
+    if (!this.isSaved && this.error) throw this.error;
+    const response = await send(method, `/write/drafts/${this.key}/data${query}`, body);
+    this.edit(await response.json()); // a new revision, so that other tabs catch up
   }
 
   get #body() {

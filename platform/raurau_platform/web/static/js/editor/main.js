@@ -9,6 +9,8 @@ import { Results } from "./results.js";
 import { chooseBoss, markBeaten, nextBoss, showTab } from "./side.js";
 import { offerToSubmit } from "./submit.js";
 
+const LARGEST_TEXT = 200_000; // as in BotFiles.split. A larger Python file comes along as data
+
 const byId = (id) => document.getElementById(id);
 const runForm = byId("run-form");
 const code = new CodePane();
@@ -41,7 +43,7 @@ const telling = (action) => async (event) => {
 const forMembers = (action) =>
   telling((event) => {
     if (context.user) return action(event);
-    say("info", wayIn("/sign-up", "Sign up"), " or ", wayIn("/sign-in", "sign in"), " to run and submit your bot. It needs no email address, and your draft comes along.");
+    say("info", wayIn("/sign-up", "Sign up"), " or ", wayIn("/sign-in", "sign in"), " to run and submit your bot, or to change its data files. It needs no email address, and your draft comes along.");
   });
 
 function saveState() {
@@ -89,7 +91,9 @@ async function openFirst(query = new URLSearchParams(), keysOnArena = {}) {
   const wanted = keysOnArena[query.get("draft")] ?? query.get("draft");
   const drafts = [...localDrafts(), ...context.drafts];
   const found = drafts.find(({ key }) => key === wanted) ?? (!query.has("from") && drafts[0]);
-  return found ? open(await Draft.open(found.key)) : startFrom("starter");
+  const signIn = wayIn("/sign-in", "Sign in"); // before the address changes
+  await (found ? open(await Draft.open(found.key)) : startFrom("starter"));
+  if (wanted && !context.user && found?.key !== wanted) say("info", signIn, " to open the draft that this address names. Any edits that you made to it are kept.");
 }
 
 function drawLists() {
@@ -126,6 +130,33 @@ function rename() {
   if (name) draft.edit({ name: name.slice(0, 40) });
 }
 
+// Files from the author's computer
+
+const addData = forMembers(async (files) => {
+  for (const file of files) {
+    say("info", `Adding ${file.name}…`);
+    await draft.addData(file);
+    code.drawTabs();
+  }
+  say("");
+});
+
+async function addFiles({ target }) {
+  const files = [...target.files];
+  target.value = ""; // so that the same file can be chosen again
+  const isText = ({ name, size }) => name in draft.files || (name.endsWith(".py") && size <= LARGEST_TEXT && !(name in draft.data));
+  for (const file of files.filter(isText)) {
+    if (!(file.name in draft.files) || confirm(`Replace the code in ${file.name}?`)) code.put(file.name, await file.text());
+  }
+  if (!files.every(isText)) await addData(files.filter((file) => !isText(file)));
+}
+
+async function removeData({ remove: name }) {
+  if (!confirm(`Remove ${name} from this draft for good?`)) return;
+  await draft.removeData(name);
+  code.drawTabs();
+}
+
 // Runs
 
 async function run(choices) {
@@ -149,12 +180,14 @@ const ACTIONS = {
   "rename-draft": rename,
   "download-draft": telling(download),
   "delete-draft": telling(deleteDraft),
+  "upload-files": () => byId("chosen-files").click(),
   submit: forMembers(() => offerToSubmit(draft)),
   stop: telling(() => results.stop()),
   start: telling(({ start, name, code }) => startFrom(start, code && { name, code })),
   draft: telling(async (data) => open(await Draft.open(data.draft))),
   backup: ({ backup }) => open(Draft.resume(localDrafts().find(({ writer }) => writer === backup))),
   fight: forMembers(({ fight }) => run({ opponent: fight, boss: true })),
+  remove: forMembers(removeData),
   file: ({ file, line }) => code.show(file, Number(line)),
   game: telling(({ game, move }) => (showTab("games"), results.showGame(Number(game), Number(move ?? 0)))),
   boss: ({ boss }) => (chooseBoss(boss), showTab("path")),
@@ -168,6 +201,7 @@ function listen() {
     const action = ACTIONS[button.id] ?? ACTIONS[Object.keys(button.dataset).find((name) => name in ACTIONS)];
     action?.(button.dataset);
   });
+  byId("chosen-files").addEventListener("change", addFiles);
   runForm.addEventListener("submit", (event) => (event.preventDefault(), runAsChosen()));
   const onKey = (event) => {
     const action = (event.ctrlKey || event.metaKey) && { Enter: runAsChosen, s: () => draft.save() }[event.key];
@@ -180,22 +214,22 @@ function listen() {
   document.querySelector(".drafts summary").addEventListener("click", () => refreshContext().then(drawLists, drawLists));
   document.addEventListener("visibilitychange", () => document.hidden && draft.save());
   addEventListener("focus", async () => {
+    refreshContext().catch(() => null); // to notice another user
     const { key, revision } = draft;
     const newer = (await draft.isStale()) && (await Draft.open(key));
     if (newer && draft.key === key && draft.revision === revision) open(newer);
   });
   addEventListener("beforeunload", (event) => !draft.isSaved && !draft.hasBackup && event.preventDefault());
   addEventListener("pageshow", (event) => event.persisted && location.reload());
-  signOuts.addEventListener("message", () => {
-    draft.abandon();
-    location.replace("/");
-  });
+  // On a shared computer, the draft must leave the screen. Its unsent edits are in a backup.
+  addEventListener("another-user", () => location.reload());
+  signOuts.addEventListener("message", () => location.replace("/"));
 }
 
 await telling(async () => {
   await refreshContext();
   markEditorOpened();
-  const keysOnArena = context.user ? { ...(await sendBackups(null)), ...(await sendBackups(context.user)) } : {};
+  const keysOnArena = context.user ? await sendBackups() : {};
   if (Object.keys(keysOnArena).length) await refreshContext();
   await openFirst(new URLSearchParams(location.search), keysOnArena).catch(async (error) => {
     await startFrom("starter");
