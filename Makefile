@@ -50,9 +50,10 @@ lint: dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The committed core.wasm of the simulator, and master.wasm. Run it after any change to the C files.
+# The committed .wasm files of the simulator, the master and the review. Run it after any change to the C files.
 SIM := sdk/raurau/sim
 MASTER := sandbox/raurau_sandbox/master
+REVIEW := platform/raurau_platform/review
 BUILD_WASM := $(BIN)/python -m ziglang cc -target wasm32-freestanding -std=c11 -O3 -flto \
   -Wall -Wextra -Werror -nostdlib -s -Wl,--no-entry -ffp-contract=off \
   -mcpu=mvp+bulk_memory+sign_ext+simd128+nontrapping_fptoint -Wl,-z,stack-size=131072
@@ -60,11 +61,14 @@ BUILD_CORE := $(BUILD_WASM) -fno-vectorize -fno-slp-vectorize \
   $(SIM)/exports.c $(sort $(wildcard $(SIM)/core/*.c))
 BUILD_MASTER := $(BUILD_WASM) -I$(SIM)/core \
   $(sort $(wildcard $(MASTER)/core/*.c $(SIM)/core/*.c))
+BUILD_REVIEW := $(BUILD_WASM) -I$(SIM)/core \
+  $(sort $(wildcard $(REVIEW)/core/*.c $(SIM)/core/*.c))
 
 core: $(VENV)/installed-core
 	$(BUILD_CORE) -o $(SIM)/core.wasm
 	$(BUILD_MASTER) -o $(MASTER)/bot/master.wasm
-	@chmod a-x $(SIM)/core.wasm $(MASTER)/bot/master.wasm
+	$(BUILD_REVIEW) -o $(REVIEW)/imitation.wasm
+	@chmod a-x $(SIM)/core.wasm $(MASTER)/bot/master.wasm $(REVIEW)/imitation.wasm
 
 check-core: $(VENV)/installed-core
 	$(BUILD_CORE) -o $(VENV)/core.wasm
@@ -72,6 +76,9 @@ check-core: $(VENV)/installed-core
 	$(BUILD_MASTER) -o $(VENV)/master.wasm
 	@cmp $(VENV)/master.wasm $(MASTER)/bot/master.wasm \
 	  || { echo "master.wasm is stale: run make core"; exit 1; }
+	$(BUILD_REVIEW) -o $(VENV)/imitation.wasm
+	@cmp $(VENV)/imitation.wasm $(REVIEW)/imitation.wasm \
+	  || { echo "imitation.wasm is stale: run make core"; exit 1; }
 
 # PostgreSQL, Redis, the site, the scheduler and Celery workers. More of them: ARGS="--scale worker=3"
 up: .env

@@ -1,127 +1,150 @@
-"""Four checks that `raurau review` can be believed. docs/benchmarks.md has the results.
+"""Three checks that `raurau review` can be believed. docs/benchmarks.md has the results.
 
     python benchmarks/statistics/review_proofs.py
-    python benchmarks/statistics/review_proofs.py calibration --players 4 --games 5000
+    python benchmarks/statistics/review_proofs.py advice --games 2000
 
-calibration  in the master's own games, a chance of 30% comes true three times in ten
-ranking      the loss per decision orders the house bots as their Elo does
-flaws        a flaw that is planted in a bot is its first or second finding
-mending      mending house:careful's top finding gains Elo, by `raurau compare`
+estimates  for four bots, the findings' estimates add up to about their measured gains
+advice     each piece of advice, pasted into a bot that has the habit, gains on fresh deals
+three      the tutorial's bot gains by following its first three findings
 """
 
 import argparse
-import math
+import json
+import os
+import re
 import subprocess
 import sys
 import tempfile
-from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
-from zlib import crc32
+from typing import Any
 
-from raurau import Bot, Move, Play, Replay, Take, View, play
-from raurau.house import BOTS, CarefulBot, ExpertBot
-from raurau_platform.review.findings import Place, Review, Reviewer
-from raurau_sandbox.master.bot.bot import MasterBot
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-sys.path.append(str(Path(__file__).parents[2] / "tools"))
-from train_master import MASTER, STAGES, compile_with_master
+from flawed_bots import FLAWED
 
-MENDED = Path(__file__).with_name("mended_careful.py")
+from raurau import Bot, GameRecord, Move, View, play
+from raurau.bot import score_of
+from raurau.house import ExpertBot
+from raurau_platform.review.findings import Gain
+from raurau_platform.review.habits import advice_as_code
+from raurau_platform.review.sums import Sums
+from raurau_platform.workbench.reporting import format_elo
+from raurau_platform.workbench.scaffold import starter_files
+
+TUTORIAL = Path(__file__).parents[2] / "docs/tutorial.md"
+SOURCES = {
+    "starter": starter_files("SharkBot")["bot.py"],
+    "tutorial": re.findall(r"```python\n(.*?)```", TUTORIAL.read_text("utf-8"), re.DOTALL)[0],
+}
+# Which of those two has each habit, and the games that it takes to show the gain.
+GIVEN_TO = {
+    "wrong_wish": ("starter", 4000),
+    "does_not_take": ("starter", 4000),
+    "wrong_card": ("tutorial", 4000),
+    "overlooks": ("tutorial", 2000),
+    "wastes_wish": ("tutorial", 10_000),
+    "holds_draw_two": ("tutorial", 10_000),
+    "does_not_block": ("tutorial", 10_000),
+}
 
 
-def calibration(args: argparse.Namespace) -> None:
-    """The chances of one game are not independent, so the margins take the game as the unit."""
-    games = args.games or 10_000
+@cache
+def review_of(bot: str, games: int, seed: str) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
-        program = Path(folder, "calibration.exe")
-        compile_with_master(Path(__file__).with_name("master_calibration.c"), program)
-        nets = [MASTER / "bot" / name for name in STAGES]
-        words = [program, crc32(args.seed.encode()), games, args.players, *nets]
-        lines = subprocess.check_output(list(map(str, words)), text=True).splitlines()
-    tenths = defaultdict[int, dict[float, list[float]]](lambda: defaultdict(lambda: [0, 0, 0]))
-    for game, chance, score in (map(float, line.split()) for line in lines):
-        sums = tenths[min(int(10 * chance), 9)][game]
-        sums[:] = sums[0] + 1, sums[1] + chance, sums[2] + score
-    print(f"calibration, {games} games of {args.players}: said, came true, difference, positions")
-    for _, by_game in sorted(tenths.items()):
-        count, said, true = map(sum, zip(*by_game.values(), strict=True))
-        gap = (true - said) / count
-        spread = math.sqrt(sum((t - s - gap * n) ** 2 for n, s, t in by_game.values())) / count
-        figures = f"{said / count:6.1%} {true / count:6.1%}  {100 * gap:+.1f} ± {196 * spread:.1f}"
-        print(f"  {figures}  {count:,.0f}")
+        if bot in SOURCES:
+            (file := Path(folder, f"{bot}.py")).write_text(SOURCES[bot], "utf-8")
+            bot = str(file)
+        command = ["review", bot, "--games", str(games), "--seed", seed, "--json"]
+        output = subprocess.check_output(
+            [sys.executable, "-m", "raurau_platform", *command], stderr=subprocess.DEVNULL
+        )
+    return json.loads(output)["bots"][0]
 
 
-def review_of(bot: Bot, args: argparse.Namespace) -> tuple[Review, Replay]:
-    rivals = [ExpertBot() for _ in range(args.players - 1)]
-    replay, reviewer = play([bot, *rivals], args.games or 200, seed=args.seed), Reviewer()
-    for number, record in enumerate(replay.games, start=1):
-        reviewer.add(Place(0, number), record, 0)
-    return reviewer.review(), replay
+def estimates(args: argparse.Namespace) -> None:
+    for bot in (*SOURCES, "house:careful", "house:expert"):
+        findings = review_of(bot, args.games or 4000, args.seed)["findings"]
+        print(f"{bot}: points a game estimated and measured, and the gain in Elo")
+        for each in findings:
+            gain = each["gain"]
+            figures = f"{each['loss_per_game']:5.1f} {gain['points']:5.1f}"
+            print(f"  {each['kind']:17} {figures}  {in_elo(Gain(**gain))}")
+        estimated = sum(each["loss_per_game"] for each in findings)
+        measured = sum(each["gain"]["points"] for each in findings)
+        ratio = f"{estimated / measured:.2f}" if measured else "none"
+        print(f"  {'in sum':17} {estimated:5.1f} {measured:5.1f}  ratio {ratio}", flush=True)
 
 
-def top_findings(review: Review) -> str:
-    return "; ".join(f"{each.words} {each.loss_per_game}" for each in review.findings[:3])
+def class_of(bot: str) -> type[Bot]:
+    names: dict[str, Any] = {}
+    exec(SOURCES[bot], names)
+    return names["SharkBot"]
 
 
-def ranking(args: argparse.Namespace) -> None:
-    print("ranking, weakest first: loss a decision, loss a game, score against the expert")
-    for name, bot in {**BOTS, "master": MasterBot}.items():
-        review, replay = review_of(bot(), args)
-        figures = f"{review.loss_per_decision:5.2f} {review.loss_per_game:6.1f}"
-        print(f"  {name:8} {figures} {replay.scores()[0]:6.1%}   {top_findings(review)}")
+def with_advice(bot: type[Bot], kinds: Iterable[str]) -> type[Bot]:
+    """The bot once its author has pasted the review's code, or deleted a method, as it says."""
+    names: dict[str, Any] = {"mended": lambda _, move: move}
+    exec(advice_as_code(kinds), names)
+
+    class Advised(bot):
+        should_call, should_catch = Bot.should_call, Bot.should_catch
+
+        def choose(self, view: View) -> Move:
+            return names["mended"](view, super().choose(view))
+
+    return Advised
 
 
-class NeverTakes(Bot):
-    def __init__(self, bot: Bot) -> None:
-        self._bot = bot
-
-    def choose(self, view: View) -> Move | str:
-        move = self._bot.choose(view)
-        if not isinstance(move, Take):
-            return move
-        plays = [each for each in view.legal_moves if isinstance(each, Play) and not each.wish]
-        others = [each for each in view.legal_moves if str(each) == "draw"]
-        return [*plays, *others, move][0]
+def gain_of(bot: type[Bot], kinds: list[str], rival: type[Bot], games: int, seed: str) -> Gain:
+    before, after = (games_of(each, rival, games, seed) for each in (bot, with_advice(bot, kinds)))
+    gains = [0.0] * (games // 2)
+    for old, new in zip(before, after, strict=True):
+        gains[old.deal] += score(new) - score(old)
+    squares = sum(gain**2 for gain in gains)
+    return Sums(games, len(gains), sum(map(score, before)), sum(gains), squares).as_gain()
 
 
-class WastesJacks(Bot):
-    def __init__(self, bot: Bot) -> None:
-        self._bot = bot
-
-    def choose(self, view: View) -> Move | str:
-        jacks = [move for move in view.legal_moves if isinstance(move, Play) and move.wish]
-        if not jacks:
-            return self._bot.choose(view)
-        return max(jacks, key=lambda move: sum(card.suit == move.wish for card in view.hand))
+@cache
+def games_of(bot: type[Bot], rival: type[Bot], games: int, seed: str) -> tuple[GameRecord, ...]:
+    return play([bot(), rival()], games, seed=f"fresh {seed}").games
 
 
-def flaws(args: argparse.Namespace) -> None:
-    print("flaws: the finding's rank and cost with the flaw, and without it")
-    for bot in (CarefulBot, ExpertBot, MasterBot):
-        sound = review_of(bot(), args)[0]
-        for flaw, kind in ((NeverTakes, "does_not_take"), (WastesJacks, "wastes_wish")):
-            ranks = [rank_of(kind, review) for review in (review_of(flaw(bot()), args)[0], sound)]
-            print(f"  {bot.__name__:10} {flaw.__name__:11} {ranks[0]}, without {ranks[1]}")
+def score(record: GameRecord) -> float:
+    return score_of(record.player_places(), 0)
 
 
-def rank_of(kind: str, review: Review) -> str:
-    ranked = enumerate(review.findings, start=1)
-    return next((f"{rank}. at {f.loss_per_game}" for rank, f in ranked if f.kind == kind), "none")
+def in_elo(gain: Gain) -> str:
+    verdict = "" if gain.is_shown else ", no gain shown"
+    return f"{format_elo(gain.elo, gain.low, gain.high)} in {gain.games:,} games{verdict}"
 
 
-def mending(args: argparse.Namespace) -> None:
-    print(f"mending: house:careful {top_findings(review_of(CarefulBot(), args)[0])}", flush=True)
-    command = ["compare", str(MENDED), "house:careful", "--elo", "10", "--seed", args.seed]
-    command += ["--max-games", str(max(args.games, 100))] if args.games else []
-    subprocess.run([sys.executable, "-m", "raurau_platform", *command], check=True)
+def advice(args: argparse.Namespace) -> None:
+    print("advice: the gain in Elo against house:expert")
+    classes = {name: class_of(name) for name in SOURCES}
+    cases = [(kind, name, classes[name], ExpertBot, n) for kind, (name, n) in GIVEN_TO.items()]
+    cases += [(kind, bot.__name__, bot, rival, n) for kind, (bot, rival, n) in FLAWED.items()]
+    for kind, name, bot, rival, games in cases:
+        gain = gain_of(bot, [kind], rival, args.games or games, args.seed)
+        print(f"  {kind:17} {name:15} {in_elo(gain)}", flush=True)
+
+
+def three(args: argparse.Namespace) -> None:
+    games = args.games or 4000
+    kinds = [each["kind"] for each in review_of("tutorial", games, args.seed)["findings"]]
+    by_rule = [kind for kind in kinds if kind != "overlooks"]
+    bot = class_of("tutorial")
+    for followed in dict.fromkeys([tuple(kinds[:3]), tuple(by_rule[:3])]):
+        gain = gain_of(bot, list(followed), ExpertBot, games, args.seed)
+        print(f"three: {', '.join(followed)}: {in_elo(gain)}", flush=True)
 
 
 def main() -> None:
-    proofs = {proof.__name__: proof for proof in (calibration, ranking, flaws, mending)}
+    proofs = {proof.__name__: proof for proof in (estimates, advice, three)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("proof", nargs="?", choices=proofs)
-    parser.add_argument("--players", type=int, default=2)
-    parser.add_argument("--games", type=int)
+    parser.add_argument("--games", type=int, help="an even number")
     parser.add_argument("--seed", default="proofs")
     args = parser.parse_args()
     for name in [args.proof] if args.proof else proofs:

@@ -40,7 +40,7 @@ RUNS = {
     "statistics/master_strength.py": ("house:greedy --games 4", "house:greedy"),
     "statistics/matchmaking.py": ("AUTHORS=4 SEEDS=1 UPLOADS=1 HOUR=60", "next morning"),
     "statistics/rating_accuracy.py": ("FIELDS=2 AGED=(8,30) COST_SIZES=((8,30),)", "s of CPU"),
-    "statistics/review_proofs.py": ("--games 4", "mending:"),
+    "statistics/review_proofs.py": ("--games 4", "three:"),
     "statistics/tournament_luck.py": ("--runs 3", "when behind"),
     "statistics/tune_recovery.py": ("--games 200 --test-games 10 --sandbox none", "Elo"),
 }

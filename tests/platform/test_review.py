@@ -1,4 +1,4 @@
-"""The review: its verdicts, its findings, and `raurau review`."""
+"""The master's chart of a game, and `raurau review`. test_coach.py has the findings."""
 
 import json
 import subprocess
@@ -10,14 +10,13 @@ from urllib.request import url2pathname
 
 import pytest
 
-from raurau import Game, Move, Play, Rules, play
-from raurau.house import CarefulBot, ExpertBot, GreedyBot
+from raurau import Move, Replay, Rules, play
+from raurau.house import CarefulBot, GreedyBot
 from raurau.record import Forfeit
 from raurau_platform.practice.record import RecordFromPosition
 from raurau_platform.review.chart import game_review
-from raurau_platform.review.findings import Place, Reviewer
 from raurau_platform.review.judgements import judge_game
-from raurau_platform.review.kinds import Kind, kind_of
+from raurau_platform.workbench.reruns import find_player
 from support.commands import raurau, refusal
 from support.modules import module
 from support.systems import needs_wasmtime
@@ -66,50 +65,15 @@ def test_hidden_cards_change_the_luck_and_never_the_verdict():
 def test_calls_and_catches_are_judged_and_a_stand_ins_moves_are_not():
     moves = ("play 9C", "meld 5H 6H 7H", "ignore")
     verdicts = judge_game(record_of(*moves, missed_calls=(1,)))
-    kinds = [verdict.mistake and verdict.mistake.kind for verdict in verdicts]
-    assert kinds == [None, Kind.FORGETS_TO_CALL, Kind.DOES_NOT_CATCH]
+    better = [verdict.mistake and verdict.mistake.better for verdict in verdicts]
+    assert better == [None, (), (Move.parse("catch"),)]
+    marks = [seat["marks"] for seat in game_review(record_of(*moves, missed_calls=(1,)))["seats"]]
+    assert [mark["words"] for (mark,) in marks] == [
+        "forgets to call “Rau”",
+        "lets a missed call go",
+    ]
     forfeited = record_of("play 9C", "end", forfeits=(Forfeit(0, 1, "crash", "crashed"),))
     assert [verdict.number for verdict in judge_game(forfeited)] == [0]
-
-
-@pytest.mark.parametrize(
-    ("move", "better", "words"),
-    [
-        ("play JC H", "play 9C", "wastes Jacks"),
-        ("play JC H", "play JC S", "wishes for the wrong suit"),
-        ("play 7D", "draw", "wastes 7s"),
-        ("play 9C", "play 7D", "holds an action card too long"),
-        ("draw", "take", "does not take when it should"),
-        ("play 9C", "take", "sheds where the master would wait"),
-        ("meld 2D 3D 4D", "play 9C", "melds too early"),
-        ("meld 2D 3D 4D", "play 9C,meld 3D 4D 5D", "picks the wrong meld or lay-off"),
-        ("play 3D", "play 9C", "breaks up a meld"),
-        ("play 9C", "draw", "sheds where the master would wait"),
-        ("end", "meld 2D 3D 4D", "holds back a meld or a lay-off"),
-    ],
-)
-def test_kinds(move, better, words):
-    hands = [["JC", "7D", "9C", "2D", "3D", "4D", "5D"], ["2S"]]
-    view = Game.from_position(NEARLY_WON | {"hands": hands}).view(0)
-    kind = kind_of(view, Move.parse(move), [Move.parse(each) for each in better.split(",")])
-    assert kind.words(view.rules) == words
-
-
-class WastesJacks(ExpertBot):
-    def choose(self, view):
-        jacks = [move for move in view.legal_moves if isinstance(move, Play) and move.wish]
-        return jacks[0] if jacks else super().choose(view)
-
-
-@needs_wasmtime
-def test_a_planted_flaw_is_found():
-    reviewer = Reviewer()
-    for number, record in enumerate(play([WastesJacks(), CarefulBot()], 30, seed=1).games, 1):
-        reviewer.add(Place(0, number), record, 0)
-    findings = reviewer.review().findings
-    assert "wastes Jacks" in [finding.words for finding in findings[:2]]
-    costs = [finding.loss_per_game for finding in findings]
-    assert costs == sorted(costs, reverse=True)
 
 
 @needs_wasmtime
@@ -131,7 +95,7 @@ def test_the_command_reviews_a_bot_and_saves_tests_that_it_fails(is_module, desk
     else:
         raurau("new", "shark")
     said = raurau("review", "shark", "--games", 4, "--seed", 1, "--tests", "test_it.py")
-    assert "shark loses" in said.stdout and "points of winning chance a game" in said.stdout
+    assert "shark loses" in said.stdout and "no gain shown" in said.stdout
     run = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", "--tb=line", "test_it.py"], capture_output=True
     )
@@ -139,6 +103,37 @@ def test_the_command_reviews_a_bot_and_saves_tests_that_it_fails(is_module, desk
     assert f"\n{count} failed in" in run.stdout.decode() and b"assert " in run.stdout
     assert run.stdout.count(b": AssertionError: assert '") == count
     assert "is there already" in refusal("review", "shark", "--tests", "test_it.py")
+
+
+@needs_wasmtime
+def test_the_command_measures_a_bot_and_saves_the_games_that_it_names(desk):
+    (desk / "mute.py").write_text(
+        "from raurau.house import CarefulBot\n"
+        "class Mute(CarefulBot):\n"
+        "    def should_call(self, view, move): return view.turns > 60\n"
+    )
+    options = "--games", 24, "--seed", 1, "--against", "house:greedy", "--replay", "games.json"
+    (bot,) = json.loads(raurau("review", "mute.py", *options, "--json").stdout)["bots"]
+    first, *others = bot["findings"]
+    assert first["kind"] == "forgets_to_call" and bot["is_measured"] and bot["games"] == 24
+    for gain in (first["gain"], first["confirmed"]):
+        assert max(0, gain["low"]) < gain["elo"] < gain["high"] and gain["games"] == 24
+    assert first["gain"] != first["confirmed"] and not any(each["confirmed"] for each in others)
+    games = Replay.load("games.json").games
+    assert len(games) == 24
+    for example in first["examples"]:
+        assert example["move"] - 1 in games[example["game"] - 1].missed_calls
+        assert example["replay"] == "games.json"
+
+
+@pytest.mark.parametrize("wanted", ["ada/shark v3", "ada/shark", "shark v3", "Shark", "2"])
+def test_a_player_is_found_by_any_form_of_its_name(wanted):
+    replay = play([CarefulBot(), GreedyBot()], games=1, seed=1)
+    names = "bob/sharky v1", "ada/shark v3"
+    players = tuple(
+        replace(each, name=name) for each, name in zip(replay.players, names, strict=True)
+    )
+    assert find_player(replace(replay, players=players), wanted, "") == 1
 
 
 @needs_wasmtime
@@ -150,6 +145,8 @@ def test_the_command_reads_files_and_folders(desk):
     bots = json.loads(raurau("review", "games", "--games", 3, "--json").stdout)["bots"]
     assert [(bot["name"], bot["games"]) for bot in bots] == [("CarefulBot", 3), ("GreedyBot", 3)]
     (bot,) = json.loads(raurau("review", "games/a.json", "--player", 2, "--json").stdout)["bots"]
+    assert not bot["is_measured"] and not any(finding["gain"] for finding in bot["findings"])
+    assert "These costs are estimates" in raurau("review", "games/a.json").stdout
     example = bot["findings"][0]["examples"][0]
     assert replay.games[example["game"] - 1].moves[example["move"] - 1] == example["recorded"]
     assert Path(url2pathname(urlsplit(example["viewer"]).path)).is_file()
@@ -161,7 +158,9 @@ def test_what_cannot_be_reviewed_says_why(desk, monkeypatch):
     replay.save("good.json")
     replace(replay, games=(replace(replay.games[0], moves=("pass",)),)).save("damaged.json")
     assert "damaged" in refusal("review", "damaged.json")
-    assert "one deck" in refusal("review", "house:greedy", "--decks", 2)
+    assert "this is a bot" in refusal("review", "house:greedy", "--player", 1, code=2)
+    assert "replays already" in refusal("review", "good.json", "--replay", "copy.json", code=2)
+    assert "No player is called “bob”" in refusal("review", "good.json", "--player", "bob")
     assert "No such file" in refusal("review", "missing.json")
     monkeypatch.setitem(sys.modules, "wasmtime", None)
     monkeypatch.delitem(sys.modules, "raurau.runtime.wasm", raising=False)

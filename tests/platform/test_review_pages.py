@@ -31,7 +31,7 @@ def test_a_games_review_is_worked_out_once_and_goes_with_its_replay(arena, monke
     seats = arena.client().get(path).json["seats"]
     random, master = sorted(seats, key=lambda seat: -seat["lost"])
     assert master["chances"][-1][1] == 100 and random["lost"] > 10
-    monkeypatch.setattr("raurau_platform.web.pages.reviews.game_review", None)
+    monkeypatch.setattr("raurau_platform.review.chart.game_review", None)
     assert arena.client().get(path).json["seats"] == seats
     with arena.write() as session:
         prune_recordings(session, 0)
@@ -52,7 +52,9 @@ def test_the_owner_and_the_command_get_the_same_findings(arena, desk):
         (bot,) = json.loads(raurau("review", site + page, "--json").stdout)["bots"]
         assert "ada/bot v1 loses" in raurau("review", f"{site}/matches/{match_id}/games/2").stdout
         assert "no finished games" in refusal("review", f"{site}{page}?ladder=table")
-    assert re.findall("<summary><b>(.*?)</b>", html) == [each["words"] for each in bot["findings"]]
+    assert re.findall(r"<summary>\s*<b>(.*?)</b>", html) == [
+        each["words"] for each in bot["findings"]
+    ]
     assert f'href="{bot["findings"][0]["examples"][0]["viewer"].removeprefix(site)}"' in html
     compile(unquote(re.search('charset=utf-8,(.*?)"', html)[1]), "test_review.py", "exec")
 

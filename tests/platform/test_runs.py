@@ -53,6 +53,19 @@ def test_a_run_scores_as_the_sdk_does_and_is_no_match(either_arena):
     assert count(either_arena, Match) == count(either_arena, Job) == 0
 
 
+def test_a_run_can_measure_its_drafts_habits_and_confirms_the_first(town, ada):
+    mute = like("CarefulBot")["bot.py"].replace(
+        "pass", "should_call = lambda _, v, m: v.turns > 60"
+    )
+    run = play_run(town, ada, {"bot.py": mute}, games=16, seed=7, measure=True)
+    first = run["review"]["findings"][0]
+    assert (run["status"], run["games"], first["kind"]) == ("finished", 32, "forgets_to_call")
+    assert first["gain"]["games"] == first["confirmed"]["games"] == 16 and first["gain"]["low"] > 0
+    html = ada.get(f"/write/runs/{run['id']}/review").json["html"]
+    assert "On fresh deals: +" in html and "Measure them" not in html
+    assert play_run(town, ada, choosing("1 / 0"), measure=True)["review"] is None
+
+
 HELPER = {"helper.py": "def pick(moves):\n    return moves[99]\n"}
 FAULTS = {
     "crash": (choosing("x = 1\nreturn 1 / 0"), "crash", "bot.py", 6, "divisor"),

@@ -63,7 +63,7 @@ class LazyGroup(click.Group):
                 f"`raurau {cmd_name}` needs Linux or macOS. On Windows, run it in WSL, or host "
                 "the arena with Docker Compose."
             )
-        if cmd_name in _SERVERS:
+        if cmd_name in (*_SERVERS, "review"):
             # Before NumPy loads. Its idle threads would spin on the other cores after each fit.
             os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)

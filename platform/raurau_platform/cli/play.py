@@ -5,8 +5,6 @@ from typing import Any
 
 import click
 
-from raurau import Replay
-from raurau.files import require_writable
 from raurau_platform.cli.playing import (
     BotCommand,
     match_options,
@@ -17,6 +15,7 @@ from raurau_platform.core.errors import Refused
 from raurau_platform.core.plurals import counted
 from raurau_platform.workbench.matches import play_locally
 from raurau_platform.workbench.pool import CtrlC
+from raurau_platform.workbench.replays import check_replay_path, save_replay
 from raurau_platform.workbench.reporting import (
     ending_data,
     explain_faults,
@@ -65,12 +64,12 @@ def play(
     terms = read_terms(len(bots), values)
     spec = terms.spec(bots, games)
     if file:
-        _check_replay_path(file)
+        check_replay_path(file)
     with choose_sandbox(kind) as sandbox:
         began = time.monotonic()
         [result] = play_locally(sandbox, [spec], games, cores, ctrl_c := CtrlC())
     seconds, summaries = time.monotonic() - began, summarise(result)
-    save_error = file and _save(result.replay, file)
+    save_error = file and save_replay(result.replay, file)
     if ctrl_c.pressed:
         notice_interruption([result], games)
         games = len(result.replay.games)
@@ -96,19 +95,3 @@ def play(
         say(f"\nWatch them with: {command_line('replay', file, '--web')}")
     if ctrl_c.pressed:
         raise SystemExit(1)
-
-
-def _save(replay: Replay, file: Path) -> str:
-    """Save the replay, or return why that failed, so that a full disk does not lose the scores."""
-    try:
-        replay.save(file)
-    except OSError as error:
-        return f"The replay could not be saved to {file}: {error.strerror}."
-    return ""
-
-
-def _check_replay_path(file: Path) -> None:
-    """Refuse a file that cannot be written now, rather than after the games."""
-    if file.suffix.lower() in (".py", ".wasm", ".zip"):
-        raise Refused(f"{file} is named like a bot. Give the replay a name such as games.json.")
-    require_writable(file)

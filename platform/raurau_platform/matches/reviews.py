@@ -10,11 +10,11 @@ from raurau import Replay
 from raurau_platform.bots.models import Version
 from raurau_platform.matches.models import Match, Participant, Recording
 from raurau_platform.matches.recordings import public_replay
-from raurau_platform.review.findings import Place, Review, Reviewer
+from raurau_platform.review.findings import Place, Review
+from raurau_platform.review.reviewer import review_in_time
 
 _MATCHES = 10
-_GAMES = 200
-_MOVES = 20_000  # of all seats: a few seconds' work, however long the games are
+_GAMES = 100  # of each match
 
 
 class SeatGames(NamedTuple):
@@ -31,24 +31,22 @@ def latest_seats(session: Session, version: Version, ladder_id: int) -> list[int
 
 
 def games_to_review(session: Session, seat_ids: Sequence[int]) -> list[SeatGames]:
-    """An equal number of games from each seat's match, not yet parsed."""
+    """The first games of each seat's match, not yet parsed. The latest match comes first."""
+    query = select(Participant).where(Participant.id.in_(seat_ids))
     return [
         SeatGames(
             seat.match_id,
             seat.position,
-            public_replay(session, seat.match).first_games(_GAMES // len(seat_ids)).dumps(),
+            public_replay(session, seat.match).first_games(_GAMES).dumps(),
         )
-        for seat in session.scalars(select(Participant).where(Participant.id.in_(seat_ids))).all()
+        for seat in session.scalars(query.order_by(Participant.match_id.desc())).all()
     ]
 
 
 def review_seats(seats: Sequence[SeatGames]) -> Review:
     """A place's `replay` is the match's id. It needs no database, so any process can do it."""
-    reviewer = Reviewer()
-    for seat in seats:
-        moves_left = _MOVES // len(seats)
-        for number, record in enumerate(Replay.loads(seat.replay).games, start=1):
-            reviewer.add(Place(seat.match_id, number), record, seat.position)
-            if (moves_left := moves_left - len(record.moves)) <= 0:
-                break
-    return reviewer.review()
+    return review_in_time(
+        (Place(seat.match_id, number), record, seat.position)
+        for seat in seats
+        for number, record in enumerate(Replay.loads(seat.replay).games, start=1)
+    )

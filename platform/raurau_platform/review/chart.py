@@ -18,7 +18,7 @@ from raurau.bot import score_of
 from raurau.record import move_number
 from raurau_platform.core.errors import Refused
 from raurau_platform.review.examples import Example, example_of, points, pytest_file
-from raurau_platform.review.judgements import Judgement, judge_game
+from raurau_platform.review.judgements import Judgement, Mistake, judge_game
 
 _MISTAKES, _MIN_POINTS = 4, 2
 _DRAWS, _MIN_BAD_LUCK = 2, 0.05
@@ -45,7 +45,7 @@ def _seat_review(record: GameRecord, seat: int, judgements: Sequence[Judgement])
         chances |= {move - 1: judgement.before, move: judgement.after}
     chances[record.last_move_number] = score_of(record.places, seat)
     mistakes = [
-        example_of(judgement, judgement.mistake) for judgement in judgements if judgement.mistake
+        _example(judgement, judgement.mistake) for judgement in judgements if judgement.mistake
     ]
     mistakes.sort(key=lambda mistake: -mistake.loss)
     costly = [mistake for mistake in mistakes[:_MISTAKES] if mistake.loss >= _MIN_POINTS]
@@ -59,6 +59,17 @@ def _seat_review(record: GameRecord, seat: int, judgements: Sequence[Judgement])
         "marks": sorted(marks + _bad_draws(judgements), key=lambda mark: mark["move"]),
         "lesser": [_mark(mistake) for mistake in mistakes[len(costly) :]],
     }
+
+
+def _example(judgement: Judgement, mistake: Mistake) -> Example:
+    from raurau_platform.review.habits import habit_behind, with_ranks  # it loads wasmtime
+
+    loss, better, good_moves, game = mistake.loss, mistake.better, mistake.good_moves, mistake.game
+    habit = habit_behind(game.view(judgement.seat), judgement.move, next(iter(better), None))
+    words = with_ranks(habit.words, game.rules)
+    return example_of(
+        game, judgement.number, judgement.move, words, habit.kind, loss, better, good_moves
+    )
 
 
 def _mark(mistake: Example) -> dict[str, Any]:

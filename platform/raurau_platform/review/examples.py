@@ -1,15 +1,14 @@
 """A mistake in words, and as a test."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from raurau import Draw, End, LayOff, Meld, Move, Play, Take, View
+from raurau import Draw, End, Game, LayOff, Meld, Move, Play, Take, View
 from raurau.cards import SUIT_NAMES
 from raurau.engine.narration import show_cards
 from raurau.record import move_number
-from raurau_platform.review.judgements import Judgement, Mistake
 
 _TEST_FILE = '''"""Positions from a review. A test passes once the bot makes a better move.
 
@@ -36,6 +35,8 @@ class Example:
     played: str
     better: str
     recorded: str
+    advised: str
+    """The better move in the notation of `recorded`, or `call`."""
     good_moves: list[str]
     position: dict[str, Any]
 
@@ -44,21 +45,31 @@ def points(chance: float) -> float:
     return round(100 * chance, 1)
 
 
-def example_of(judgement: Judgement, mistake: Mistake) -> Example:
-    view = mistake.game.view(judgement.seat)
-    played = _in_words(judgement.move, view)
-    better = ", then ".join(_in_words(move, view) for move in mistake.better)
+def example_of(
+    game: Game,
+    number: int,
+    move: Move,
+    words: str,
+    kind: str,
+    loss: float,
+    better: Sequence[Move],
+    good_moves: Sequence[Move],
+) -> Example:
+    """`number` counts from 0. For a missed call, `better` and `good_moves` are empty."""
+    view = game.view(game.to_move or 0)
+    played = _in_words(move, view)
     return Example(
-        kind=mistake.kind.name.lower(),
-        words=mistake.kind.words(view.rules),
-        move=move_number(judgement.number),
-        seat=judgement.seat,
-        loss=points(mistake.loss),
+        kind=kind,
+        words=words,
+        move=move_number(number),
+        seat=view.seat,
+        loss=points(loss),
         played=played if better else f"{played} without a call",
-        better=better or "call",
-        recorded=str(judgement.move),
-        good_moves=[str(move) for move in mistake.good_moves],
-        position=mistake.game.position(),
+        better=", then ".join(_in_words(each, view) for each in better) or "call",
+        recorded=str(move),
+        advised=str(better[0]) if better else "call",
+        good_moves=[str(each) for each in good_moves],
+        position=game.position(),
     )
 
 

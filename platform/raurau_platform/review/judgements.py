@@ -7,19 +7,18 @@ not see, or on how the game went on.
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from dataclasses import dataclass
 from random import Random
 from statistics import fmean
 from typing import TYPE_CHECKING
 
-from raurau import Draw, End, Game, GameRecord, Ignore, MissedCall, Move, Play, Rules, Take, View
+from raurau import Draw, End, Game, GameRecord, Ignore, MissedCall, Move, Play, Take, View
 from raurau.bot import score_of
 from raurau.moves import CATCH
 from raurau.record import Step
-from raurau_platform.core.errors import Refused
-from raurau_platform.review.kinds import Kind, kind_of
-from raurau_sandbox.master import why_master_cannot_run
+from raurau_platform.review.own_moves import own_moves
+from raurau_platform.review.reviewer import require_reviewable
 
 if TYPE_CHECKING:
     from raurau_sandbox.master.bot.judge import Judge
@@ -31,7 +30,6 @@ _SAMPLES = 12
 
 @dataclass(frozen=True)
 class Mistake:
-    kind: Kind
     loss: float
     better: tuple[Move, ...]
     """The best move, and the Rommé move that goes with it. Empty for a missed call."""
@@ -59,34 +57,18 @@ class Judgement:
     mistake: Mistake | None
 
 
-def require_reviewable(rules: Rules) -> None:
-    if rules.decks > 1:
-        raise Refused(f"Review knows games with one deck, and this has {rules.decks}.")
-    if reason := why_master_cannot_run():
-        raise Refused(f"Review is the work of house:master. {reason}")
-
-
 def judge_game(record: GameRecord, seats: Container[int] = range(8)) -> list[Judgement]:
     """Judge every move of these seats. Raises `ValueError` for a damaged record."""
-    require_reviewable(record.rules)
+    require_reviewable()
     from raurau_sandbox.master.bot.judge import Judge
 
     # A judge follows one history, and each seat has its own.
     judges = {seat: Judge() for seat in range(record.rules.players) if seat in seats}
     return [
         _MoveJudge(judges[step.seat], game, step).judgement()
-        for game, step in _own_moves(record)
+        for game, step in own_moves(record)
         if step.seat in judges
     ]
-
-
-def _own_moves(record: GameRecord) -> Iterator[tuple[Game, Step]]:
-    """Each move with the position before it, except those of a stand-in after a forfeit."""
-    game, forfeits = record.start(), {forfeit.seat: forfeit.move for forfeit in record.forfeits}
-    for step in record.steps():
-        if step.number < forfeits.get(step.seat, len(record.moves)):
-            yield game, step
-        game = step.game
 
 
 class _MoveJudge:
@@ -109,7 +91,7 @@ class _MoveJudge:
         if any(isinstance(event, MissedCall) for event in step.events):
             caught = self._sampled(CATCH, step.game.view(step.seat))
             if after - caught >= (mistake.loss if mistake else MIN_LOSS):
-                mistake = Mistake(Kind.FORGETS_TO_CALL, after - caught, (), (), self._game)
+                mistake = Mistake(after - caught, (), (), self._game)
         best = max(scores.values())
         return Judgement(
             step.number, step.seat, step.move, len(scores) > 1, best, after, luck, mistake
@@ -125,7 +107,7 @@ class _MoveJudge:
             return None
         better = self._whole_turn(best)
         good = tuple(each for each, score in scores.items() if scores[best] - score < loss / 2)
-        return Mistake(kind_of(self._view, move, better), loss, better, good, self._game)
+        return Mistake(loss, better, good, self._game)
 
     def _whole_turn(self, first: Move) -> tuple[Move, ...]:
         """The move, followed by the master's Rommé move if the turn would have one."""

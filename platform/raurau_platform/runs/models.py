@@ -34,6 +34,8 @@ class Run(MatchTerms, Base):
     failure: Mapped[str] = mapped_column(default="")
     # The draft's first fault, as `faults.Fault`. It ends the run.
     fault: Mapped[dict[str, Any] | None]
+    # None unless the run measures the draft's habits. See measuring.py.
+    coaching: Mapped[dict[str, Any] | None]
     deals_played: Mapped[int] = mapped_column(default=0)
     seconds: Mapped[float] = mapped_column(default=0)
     log_size: Mapped[int] = mapped_column(default=0)

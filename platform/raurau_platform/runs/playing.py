@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from raurau import GameRecord, house
+from raurau import GameRecord
 from raurau_platform.drafts.files import BotFiles
 from raurau_platform.runs import faults
 from raurau_platform.runs.faults import Fault
@@ -20,7 +20,7 @@ from raurau_sandbox import (
 )
 from raurau_sandbox.referee.benching import Bench, Position
 from raurau_sandbox.referee.block import BlockTask, Referee, play_blocks
-from raurau_sandbox.referee.spec import Block, plan_blocks
+from raurau_sandbox.referee.spec import Block, plan_blocks, trusting
 
 DRAFT = 0
 """The draft's index among a run's players."""
@@ -28,6 +28,7 @@ DRAFT = 0
 _PART_SECONDS = 4
 _SLOWEST_PART_SECONDS = 8
 _DECISIONS_IN_A_GAME = 25
+_PLAYINGS_TO_MEASURE = 4  # of a game: once as it is, and again for each habit that shows in it
 # The files passed the arena's limits when they were stored.
 _NO_LIMITS = UploadLimits(sent=2**31, unpacked=2**31, files=2**31)
 
@@ -41,9 +42,14 @@ class Played:
 
 @dataclass(frozen=True)
 class Part:
-    deals: int
+    spec: MatchSpec | None
+    """None if the files are no bot."""
     games: list[Played]
     fault: Fault | None
+
+    @property
+    def deals(self) -> int:
+        return self.spec.deals if self.spec else 0
 
 
 def play_part(
@@ -53,7 +59,7 @@ def play_part(
     try:
         bundle = read_upload("draft.zip", files.zip(), _NO_LIMITS)
     except BundleError as error:
-        return Part(0, [], faults.unreadable(files, error))
+        return Part(None, [], faults.unreadable(files, error))
     spec = _spec(run, bundle, opponent)
     bench = _UntilFault(spec.rules.players)
     tasks = [BlockTask(spec, block, bench) for block in plan_blocks(spec)]
@@ -63,14 +69,12 @@ def play_part(
             number = game.record.deal * spec.rules.players + task.block.rotation + 1
             games.append(Played(number, game.record, game.reports[DRAFT].remarks))
             fault = fault or _fault_of(sandbox, spec, task.block, games[-1], files)
-    return Part(spec.deals, games, fault)
+    return Part(spec, games, fault)
 
 
 def _spec(run: Run, bundle: Bundle, opponent: Bundle) -> MatchSpec:
-    bot = run.opponent.bot
     # Starting sandboxes is most of a short run's time, and the SDK's own bots need none.
-    trusted_class = house.BOTS.get(bot.name.removeprefix("house:")) if bot.is_house else None
-    others = [Entrant("", opponent, trusted_class)] * (run.rules.players - 1)
+    others = [trusting(Entrant("", opponent))] * (run.rules.players - 1)
     entrants = [Entrant("", bundle), *others]
     return MatchSpec(run.rules, entrants, _next_deals(run), run.key, run.clock, run.deals_played)
 
@@ -78,6 +82,7 @@ def _spec(run: Run, bundle: Bundle, opponent: Bundle) -> MatchSpec:
 def _next_deals(run: Run) -> int:
     """As many deals as fit a part even on a full clock, or more once the bot has proved quick."""
     a_game = run.clock.per_game + _DECISIONS_IN_A_GAME * run.clock.per_decision
+    a_game *= 1 if run.coaching is None else _PLAYINGS_TO_MEASURE
     safe = _SLOWEST_PART_SECONDS / (a_game * run.rules.players)
     measured = _PART_SECONDS * run.deals_played / max(run.seconds, 0.001)
     # A boss fight is judged after each part, so small ones let it end early.

@@ -19,8 +19,10 @@ from raurau_platform.matches.models import MatchTerms
 from raurau_platform.policy.arena import the_arena
 from raurau_platform.queue import usage
 from raurau_platform.queue.models import Job
+from raurau_platform.review.reviewer import require_reviewable
 from raurau_platform.runs import bosses
 from raurau_platform.runs.games import games_of, points_of
+from raurau_platform.runs.measuring import plan_next_part
 from raurau_platform.runs.models import Run, Victory
 from raurau_platform.storage.columns import now
 from raurau_platform.storage.database import lock
@@ -45,9 +47,13 @@ def start_run(
     terms: MatchTerms,
     games: int,
     seed: str | None,
+    measures: bool = False,
 ) -> Run:
     """Queue a run. It is compared with the author's latest one on the same deals."""
     run = _new_run(session, owner, texts, source, opponent)
+    if measures:
+        require_reviewable()
+        run.coaching = {}
     run.seed = str(randbelow(10**6)) if seed is None else seed
     run.key = make_key(run.seed)
     cut = {name: min(getattr(terms.clock, name), most) for name, most in LONGEST_CLOCK.items()}
@@ -118,6 +124,7 @@ def after_part(session: Session, run: Run, seconds: float) -> None:
     """Charge a part that has been stored, and then end the run or queue its next part."""
     run.seconds += seconds
     usage.add(session, {_meter(run.owner_id): seconds})
+    plan_next_part(run)
     won = has_won(session, run) if run.is_boss_fight else None
     if won:
         bosses.record_victory(session, run.owner_id, run.opponent.bot.name)

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from raurau_platform.review.findings import Place, Review, Reviewer
+from raurau_platform.review.findings import Place, Review
+from raurau_platform.review.reviewer import review_in_time
 from raurau_platform.runs.games import unpack_game
 from raurau_platform.runs.models import Run, RunGame
 from raurau_platform.runs.playing import DRAFT
 
-_GAMES = 200
-_MOVES = 10_000  # of all seats: a few seconds' work
+_GAMES = 1000
 
 
 def games_to_review(session: Session, run: Run) -> list[tuple[int, bytes]]:
@@ -22,10 +22,6 @@ def games_to_review(session: Session, run: Run) -> list[tuple[int, bytes]]:
 
 def review_games(run_id: int, games: Sequence[tuple[int, bytes]]) -> Review:
     """It needs no database, so that it can be done in another process."""
-    reviewer, moves_left = Reviewer(), _MOVES
-    for number, data in games:
-        record = unpack_game(data)[0].games[0]
-        reviewer.add(Place(run_id, number), record, DRAFT)
-        if (moves_left := moves_left - len(record.moves)) <= 0:
-            break
-    return reviewer.review()
+    return review_in_time(
+        (Place(run_id, number), unpack_game(data)[0].games[0], DRAFT) for number, data in games
+    )

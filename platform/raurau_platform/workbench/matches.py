@@ -54,14 +54,14 @@ def play_locally(
         ctrl_c or nullcontext(),
         block_pool(sandbox, cores, progress.advance, ctrl_c) as pool,
     ):
-        matches = play_matches(specs, lambda tasks: map(_with_notes, pool(tasks)), games)
+        matches = play_matches(specs, lambda tasks: map(with_notes, pool(tasks)), games)
         results = [result for result in matches if result.replay.games]
     if not results:
         raise KeyboardInterrupt
     return results
 
 
-def _with_notes(games: list[PlayedGame]) -> list[PlayedGame]:
+def with_notes(games: list[PlayedGame]) -> list[PlayedGame]:
     return [
         replace(
             game, record=add_notes(game.record, (r for own in game.reports for r in own.remarks))

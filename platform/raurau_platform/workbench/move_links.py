@@ -9,8 +9,8 @@ from raurau_platform.viewer.anchors import Anchor, choice_anchor
 from raurau_platform.workbench.browsing import new_pages_folder
 from raurau_platform.workbench.reviewing import GamesToReview
 
-PlacedMove = tuple[Place, int]
-"""A game, and the number of a move in it, from 1."""
+PlacedMove = tuple[Place, int, str]
+"""A game, the number of a move in it, from 1, and the move that is advised there."""
 
 
 def move_links(
@@ -21,11 +21,12 @@ def move_links(
     Games that are in no arena are exported to a new folder.
     """
     links, local = {}, defaultdict[int, list[PlacedMove]](list)
-    for place, move in sorted(set(moves)):
+    for placed in sorted(set(moves)):
+        place, move, advice = placed
         if match_page := replays[place.replay].match_page:
-            links[place, move] = f"{match_page}/games/{place.game}#{choice_anchor(move)}"
+            links[placed] = f"{match_page}/games/{place.game}#{choice_anchor(move, advice)}"
         else:
-            local[place.replay].append((place, move))
+            local[place.replay].append(placed)
     folder = new_pages_folder() if local else Path()
     for index, own in local.items():
         name = "review" if len(replays) == 1 else f"replay-{index + 1}"
@@ -38,9 +39,9 @@ def _exported_links(
 ) -> dict[PlacedMove, str]:
     from raurau_platform.viewer.export import export_site, shortcut_to  # Jinja is slow to import
 
-    games = sorted({place.game for place, _ in moves})
+    games = sorted({place.game for place, _, _ in moves})
     page = export_site(source.replay, folder, name, games, reviewed=games)
     return {
-        (place, move): shortcut_to(page, place.game, Anchor(move, before=True))
-        for place, move in moves
+        (place, move, advice): shortcut_to(page, place.game, Anchor(move, True, advice=advice))
+        for place, move, advice in moves
     }

@@ -13,14 +13,13 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
 from itertools import islice
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from raurau_sandbox import Outage, Sandbox, SandboxOptions, open_sandbox
-from raurau_sandbox.referee.block import BlockRunner, BlockTask, play_blocks
-from raurau_sandbox.referee.spec import PlayedGame
+from raurau_sandbox.referee.block import BlockRunner, play_blocks
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -31,6 +30,11 @@ _WORKER_ENVIRONMENT = {
     "PYTHONSAFEPATH": "1",  # or an author's queue.py in the working folder would hide Python's own
     "PYTHONWARNINGS": "ignore:resource_tracker",  # it warns as it tidies up after a killed parent
 }
+
+Task = TypeVar("Task")
+Item = TypeVar("Item")
+Play = Callable[[Sandbox, list[Task], Callable[[], object], list[list[Item]]], object]
+"""Like `play_blocks`, it appends a list for each task, which an interruption may cut short."""
 
 
 class CtrlC:
@@ -57,13 +61,17 @@ class CtrlC:
 
 
 def _play_here(
-    sandbox: Sandbox, task: BlockTask, on_game: Callable[[], object], ctrl_c: CtrlC
-) -> list[PlayedGame]:
-    played: list[list[PlayedGame]] = []
+    play: Play[Task, Item],
+    sandbox: Sandbox,
+    task: Task,
+    on_game: Callable[[], object],
+    ctrl_c: CtrlC,
+) -> list[Item]:
+    played: list[list[Item]] = []
     try:
         ctrl_c.breaks_in = True
         if not ctrl_c.pressed:
-            play_blocks(sandbox, [task], on_game, played)
+            play(sandbox, [task], on_game, played)
         ctrl_c.breaks_in = False
     except KeyboardInterrupt:
         if not ctrl_c.pressed:
@@ -71,17 +79,25 @@ def _play_here(
     return played[0] if played else []
 
 
-@contextmanager
 def block_pool(
     sandbox: Sandbox, cores: int, on_game: Callable[[], object], ctrl_c: CtrlC | None = None
-) -> Iterator[BlockRunner]:
-    """A runner for `play_matches`. However it is left, no worker and no bot keeps running.
+) -> AbstractContextManager[BlockRunner]:
+    """A runner for `play_matches`. After `ctrl_c`, a block has only the games finished by then."""
+    return task_pool(sandbox, cores, on_game, play_blocks, ctrl_c)
 
-    Once `ctrl_c` is pressed, each block has only the games that were finished by then.
-    """
+
+@contextmanager
+def task_pool(
+    sandbox: Sandbox,
+    cores: int,
+    on_game: Callable[[], object],
+    play: Play[Task, Item],
+    ctrl_c: CtrlC | None = None,
+) -> Iterator[Callable[[Iterable[Task]], Iterable[list[Item]]]]:
+    """Does tasks by `play`, in order. However it is left, no worker and no bot keeps running."""
     stop = ctrl_c or CtrlC()
     if cores == 1:
-        yield lambda tasks: (_play_here(sandbox, task, on_game, stop) for task in tasks)
+        yield lambda tasks: (_play_here(play, sandbox, task, on_game, stop) for task in tasks)
         return
     from concurrent.futures import ProcessPoolExecutor  # slow to import
 
@@ -93,14 +109,16 @@ def block_pool(
         games_played = spawn.Semaphore(0)  # a counter: workers raise it, and we take from it
         executor = ProcessPoolExecutor(cores, spawn, _start_worker, (stop_reader, games_played))
 
-    def run(tasks: Iterable[BlockTask]) -> Iterator[list[PlayedGame]]:
-        tasks, futures = iter(tasks), deque[Future[list[PlayedGame]]]()
+    def run(tasks: Iterable[Task]) -> Iterator[list[Item]]:
+        tasks, futures = iter(tasks), deque[Future[list[Item]]]()
         while not stop.pressed:
             # A task is submitted only when a core is free, so that it knows who is benched by then.
             running = [future for future in futures if not future.done()]
             for task in islice(tasks, cores - len(running)):
                 with _starting_processes():
-                    running.append(executor.submit(_play, sandbox.name, sandbox.options, task))
+                    running.append(
+                        executor.submit(_play, play, sandbox.name, sandbox.options, task)
+                    )
                 futures.append(running[-1])
             if not futures:
                 return
@@ -159,12 +177,12 @@ def _start_worker(stop_reader: "Connection", games_played: "Semaphore") -> None:
     threading.Thread(target=_watch_parent, args=(stop_reader,), daemon=True).start()
 
 
-def _play(kind: str, options: SandboxOptions, task: BlockTask) -> list[PlayedGame]:
-    played: list[list[PlayedGame]] = []
+def _play(play: Play[Task, Item], kind: str, options: SandboxOptions, task: Task) -> list[Item]:
+    played: list[list[Item]] = []
     try:
         with suppress(KeyboardInterrupt), _playing:
             if not _stopping.is_set():
-                play_blocks(_open_once(kind, options), [task], _games_played.release, played)
+                play(_open_once(kind, options), [task], _games_played.release, played)
     except SystemExit:  # the executor would catch it, and wait for another task
         os._exit(1)
     return played[0] if played else []

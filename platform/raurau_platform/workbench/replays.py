@@ -1,8 +1,10 @@
 """A replay from a file or from an arena."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from raurau import GameRecord, Replay
+from raurau.files import require_writable
 from raurau_platform.core.errors import Refused
 from raurau_platform.core.plurals import counted
 from raurau_platform.viewer.anchors import Anchor
@@ -57,3 +59,19 @@ def checked_game(replay: Replay, number: int) -> GameRecord:
     except ValueError as error:
         raise Refused(f"This replay is damaged. Game {number}: {error}.") from None
     return record
+
+
+def save_replay(replay: Replay, file: Path) -> str:
+    """Save the replay, or return why that failed, so that a full disk does not lose the scores."""
+    try:
+        replay.save(file)
+    except OSError as error:
+        return f"The replay could not be saved to {file}: {error.strerror}."
+    return ""
+
+
+def check_replay_path(file: Path) -> None:
+    """Refuse a file that cannot be written now, rather than after the games."""
+    if file.suffix.lower() in (".py", ".wasm", ".zip"):
+        raise Refused(f"{file} is named like a bot. Give the replay a name such as games.json.")
+    require_writable(file)

@@ -1,5 +1,6 @@
 """Reruns recorded games: a bot in this process gets the same views and seeds as a player had."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -26,9 +27,7 @@ def find_player(replay: Replay, wanted: str | None, bot_name: str) -> int:
     names = [player.name for player in replay.players]
 
     def called(name: str) -> list[int]:
-        # An arena writes "owner/bot v3".
-        bare = [full.rpartition(" v")[0].partition("/")[2] for full in names]
-        return [index for index, full in enumerate(names) if name in (full, bare[index])]
+        return [index for index, full in enumerate(names) if name.casefold() in _short_forms(full)]
 
     if wanted is None:
         # The same bot with other values for its parameters is the next best.
@@ -38,11 +37,21 @@ def find_player(replay: Replay, wanted: str | None, bot_name: str) -> int:
         authors = [n for n, name in enumerate(names) if not name.startswith("house:")]
         found = called(bot_name) or same or authors
     else:
-        found = [n for n in range(len(names)) if wanted == str(n + 1)] or called(wanted)
+        numbered = [n for n in range(len(names)) if wanted == str(n + 1)]
+        found = numbered or [n for n, name in enumerate(names) if name == wanted] or called(wanted)
     if len(found) != 1:
         listed = ", ".join(f"{number} for {name}" for number, name in enumerate(names, start=1))
-        raise Refused(f"Say whose seat the bot takes, with --player: {listed}.")
+        if wanted is None:
+            raise Refused(f"Say whose seat the bot takes, with --player: {listed}.")
+        problem = "Several players are" if found else "No player is"
+        raise Refused(f"{problem} called “{wanted}”. Give --player {listed}.")
     return found[0]
+
+
+def _short_forms(name: str) -> set[str]:
+    """An arena writes "owner/bot v3". The owner and the version may each be left out."""
+    forms = {name, re.sub(r" v\d+$", "", name)}
+    return {form.casefold() for each in forms for form in (each, each.rpartition("/")[2])}
 
 
 def _without_params(name: str) -> str:

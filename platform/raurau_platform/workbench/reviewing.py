@@ -1,19 +1,24 @@
 """Finds the games for `raurau review` in files or an arena, and reviews each bot in them."""
 
+import math
 import re
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from raurau import Replay
 from raurau_platform.core.errors import Refused
-from raurau_platform.review.findings import Place, Review, Reviewer
+from raurau_platform.review.findings import Place, Review
+from raurau_platform.review.reviewer import Reviewer
 from raurau_platform.workbench.replays import checked_game, is_url, open_replay
 from raurau_platform.workbench.reruns import find_player
 from raurau_platform.workbench.terminal import ProgressBar
 
+_SECONDS, _MOST_GAMES = 60, 2000  # by default
 _BOT_PAGE = re.compile(r"(?:/api/v1)?/bots/(\d{1,18})(?:/|$)")
 
 
@@ -87,24 +92,32 @@ def _games_of_a_bot(address: str, bot_id: int) -> Iterator[GamesToReview]:
 
 
 def review_games(
-    sources: Iterable[GamesToReview], limit: int
+    sources: Iterable[GamesToReview], limit: int | None
 ) -> tuple[dict[str, Review], list[GamesToReview]]:
-    """Review the first `limit` games. Return each bot's review, and the replays that were read.
+    """Review the first `limit` games, or as many as fit a minute.
 
-    The `Place` of a finding's example is an index into those replays.
+    Return each bot's review, and the replays that were read. The `Place` of a finding's example is
+    an index into those replays.
     """
-    reviewers, read, left = defaultdict[str, Reviewer](Reviewer), list[GamesToReview](), limit
+    reviewers, read = defaultdict[str, Reviewer](Reviewer), list[GamesToReview]()
+    deadline = math.inf if limit else time.monotonic() + _SECONDS
     with ProgressBar("Reviewing") as progress:
-        for games in sources:
-            for number in games.numbers[:left]:
-                record = checked_game(games.replay, number)
-                for player in games.players:
-                    name = games.replay.players[player].name
-                    reviewers[name].add(Place(len(read), number), record, player)
-                progress.advance()
-            read.append(games)
-            if (left := left - len(games.numbers)) <= 0:
+        for games, number in islice(_each_game(sources, read), limit or _MOST_GAMES):
+            record = checked_game(games.replay, number)
+            for player in games.players:
+                name = games.replay.players[player].name
+                reviewers[name].add(Place(len(read) - 1, number), record, player)
+            progress.advance()
+            if time.monotonic() > deadline:
                 break
-    if not read:
+    if not reviewers:
         raise Refused("There are no finished games with a replay there.")
     return {name: reviewer.review() for name, reviewer in reviewers.items()}, read
+
+
+def _each_game(
+    sources: Iterable[GamesToReview], read: list[GamesToReview]
+) -> Iterator[tuple[GamesToReview, int]]:
+    for games in sources:
+        read.append(games)
+        yield from ((games, number) for number in games.numbers)

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from selectors import DefaultSelector
 
-from raurau import IllegalMove, NotationError
+from raurau import Game, GameRecord, IllegalMove, Move, NotationError
 from raurau.house import GreedyBot
 from raurau.record import Recorder
 from raurau.runtime.driver import Driver
@@ -30,6 +30,9 @@ class BlockTask:
 
 BlockRunner = Callable[[Iterable[BlockTask]], Iterable[list[PlayedGame]]]
 """Plays blocks, here or in other processes, and gives each one's games in the same order."""
+
+Overrule = Callable[[Game, Move, bool], tuple[Move, bool]]
+"""Gets each move that a seat has chosen, and whether it calls. Returns what is made instead."""
 
 
 def play_blocks(
@@ -93,6 +96,10 @@ class Referee(ExitStack):
         self._bench.add(position, game.record)
         return game
 
+    def play_overruled(self, deal: int, overrule: Overrule) -> GameRecord:
+        """Play a deal as an experiment, for a review. A fault in it benches nobody."""
+        return _Table(self._spec, self._block, deal, self._seats, overrule).play(()).record
+
 
 @contextmanager
 def open_seats(sandbox: Sandbox, bundles: list[Bundle], clock: Clock) -> Iterator[list[Seat]]:
@@ -116,8 +123,15 @@ def start_sandboxes(seats: list[Seat]) -> None:
 class _Table:
     """Plays one game, and turns each bot's `Fault` into a forfeit."""
 
-    def __init__(self, spec: MatchSpec, block: Block, deal: int, seats: dict[int, Seat]) -> None:
-        self._seats, self._seating = seats, block.seating
+    def __init__(
+        self,
+        spec: MatchSpec,
+        block: Block,
+        deal: int,
+        seats: dict[int, Seat],
+        overrule: Overrule | None = None,
+    ) -> None:
+        self._seats, self._seating, self._overrule = seats, block.seating, overrule
         self._recorder = Recorder(spec.rules, spec.key, deal, block.seating)
         self._game = self._recorder.game
         self._seeds = [
@@ -162,7 +176,7 @@ class _Table:
             number = game.to_move
             assert number is not None
             if number in recorder.forfeits or number not in self._seats:
-                recorder.apply(self._stand_in(number).decide(game.view(number)).move)
+                self._apply(self._stand_in(number).decide(game.view(number)).move)
                 continue
             try:
                 self._decide(number)
@@ -176,9 +190,14 @@ class _Table:
         seat.ask_to_choose()
         reply = seat.answer(len(self._recorder.moves))
         try:
-            self._recorder.apply(seat.move_of(reply), call=reply.get("call") is not False)
+            self._apply(seat.move_of(reply), call=reply.get("call") is not False)
         except (IllegalMove, NotationError) as error:
             raise Fault("illegal", "made an illegal move", str(error)) from None
+
+    def _apply(self, move: Move, call: bool = True) -> None:
+        if self._overrule:
+            move, call = self._overrule(self._game, move, call)
+        self._recorder.apply(move, call)
 
     def _ask_all(self, numbers: list[int], ask: Callable[[Seat, int], None]) -> None:
         """Ask several seats at once, and then wait for each."""

@@ -1,13 +1,15 @@
 """What is to be played, and its division into blocks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from raurau import Bot, GameRecord, Rules
+from raurau.house import BOTS
 from raurau.seeds import make_key, seatings
 from raurau_sandbox.referee.clock import Clock
 from raurau_sandbox.referee.reports import GameReport
 from raurau_sandbox.uploads.bundle import Bundle
+from raurau_sandbox.uploads.house import HOUSE_BOTS
 
 DEALS_PER_BLOCK = 50
 
@@ -18,6 +20,14 @@ class Entrant:
     bundle: Bundle
     trusted_class: type[Bot] | None = None
     """A class of the SDK's that plays for it in the referee's process, with no sandbox or clock."""
+
+
+def trusting(entrant: Entrant) -> Entrant:
+    """Let one of the SDK's house bots play without a sandbox, which is quicker. Not for ratings."""
+    found = (
+        bot for name, bot in BOTS.items() if entrant.bundle == HOUSE_BOTS[f"house:{name}"].bundle()
+    )
+    return replace(entrant, trusted_class=next(found, None))
 
 
 @dataclass(frozen=True)

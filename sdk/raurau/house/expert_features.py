@@ -35,7 +35,7 @@ class Situation:
         self._known = held_cards(view)[others[0]]
         self._unknown = sizes[0] - self._known.bit_count()
         self._unseen = unseen_cards(view) & ~self._known & ALL
-        self._lacks = _refused_cards(view, others[0])
+        self._lacks = refused_cards(view, others[0])
 
     def hand_after(self, maumau: Move) -> int:
         if isinstance(maumau, Play):
@@ -172,7 +172,7 @@ def _completing(cards: int) -> int:
     return (runs | runs >> 52 & _ACES | pairs * 0b1111) & ALL & ~cards
 
 
-def _refused_cards(view: View, rival: int) -> int:
+def refused_cards(view: View, rival: int) -> int:
     """Cards that the rival probably lacks: they were playable when it lately drew."""
     masks, playable, refused = masks_for(view.rules), 0, 0
     for event in view.history[-8 * view.rules.players :]:

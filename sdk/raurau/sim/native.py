@@ -111,19 +111,25 @@ class COneDeckTable(Structure):
     _fields_ = (*CTable._fields_[:-1], ("game", COneDeckGame))
 
 
-# Compiled on import, so that a bot pays for it from its start allowance.
 _ENGINE = wasmtime.Engine(engine_config())
-_MODULE = wasmtime.Module(_ENGINE, Path(__file__).with_name("core.wasm").read_bytes())
+
+
+def compile_module(file: Path) -> wasmtime.Module:
+    return wasmtime.Module(_ENGINE, file.read_bytes())
+
+
+# Compiled on import, so that a bot pays for it from its start allowance.
+_MODULE = compile_module(Path(__file__).with_name("core.wasm"))
 _CALL_UNCHECKED = ctypes.PyDLL("", handle=wasmtime._ffi.dll._handle).wasmtime_func_call_unchecked
 _CALL_UNCHECKED.restype = None
 
 
 class Core:
-    """An instance of the module, with `room` bytes for `new`. It serves one thread at a time."""
+    """An instance of a module, with `room` bytes for `new`. It serves one thread at a time."""
 
-    def __init__(self, room: int = _PAGE) -> None:
+    def __init__(self, room: int = _PAGE, module: wasmtime.Module = _MODULE) -> None:
         self._store = wasmtime.Store(_ENGINE)
-        self._exports: Any = wasmtime.Instance(self._store, _MODULE, []).exports(self._store)
+        self._exports: Any = wasmtime.Instance(self._store, module, []).exports(self._store)
         memory: Any = self._exports["memory"]
         try:  # only here, since memory that grows may move
             memory.grow(self._store, room // _PAGE + 2)

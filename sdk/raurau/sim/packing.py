@@ -39,7 +39,7 @@ def c_move(move: Move) -> int:
     return _KINDS.index(type(move)) << 60 | detail << 52 | cards
 
 
-def _copies(pile: int) -> tuple[int, int, int]:
+def copies_of(pile: int) -> tuple[int, int, int]:
     """The further layers of one of the engine's masks, which stacks them 52 bits apart."""
     return pile >> 52 & ALL, pile >> 104 & ALL, pile >> 156
 
@@ -60,7 +60,7 @@ def c_game(state: State) -> CGame:
     game = CGame(c_rules(state.rules), fits=state.fits)
     _put(game.hands, [hand & ALL for hand in state.hands])
     if state.rules.decks > 1:
-        _put(game.copies, [_copies(hand) for hand in state.hands])
+        _put(game.copies, [copies_of(hand) for hand in state.hands])
     game.meld_count = _put(game.melds, state.melds)
     stock, discard = piles_of(game)
     game.stock_size = _put(stock, [card.index for card in state.stock])
@@ -112,12 +112,12 @@ def c_knowledge(view: View) -> CKnowledge:
         game.taken = sum(view._held)
         gaps = [(oldest[choices] & ~barred, seat) for seat, choices, barred in sampler.gaps]
     else:
-        _put(game.taken_by, [(held & ALL, *_copies(held)) for held in view._held])
+        _put(game.taken_by, [(held & ALL, *copies_of(held)) for held in view._held])
         gaps = []
         for seat, choices, barred in sampler.gaps:
             could_be = oldest[choices] & ~(barred | barred << 52 | barred << 104 | barred << 156)
-            gaps.append((could_be & ALL, seat, _copies(could_be)))
-    return CKnowledge(game, oldest[-1] & ALL, tuple(gaps), len(gaps), _copies(oldest[-1]))
+            gaps.append((could_be & ALL, seat, copies_of(could_be)))
+    return CKnowledge(game, oldest[-1] & ALL, tuple(gaps), len(gaps), copies_of(oldest[-1]))
 
 
 def _not_in_stock(view: View) -> int:

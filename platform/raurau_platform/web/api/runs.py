@@ -12,6 +12,7 @@ from raurau_platform.ladders.manage import ladder_named
 from raurau_platform.matches.models import MatchTerms
 from raurau_platform.runs import queueing
 from raurau_platform.runs.games import change_of, games_of, points_of
+from raurau_platform.runs.measuring import measured_review
 from raurau_platform.runs.models import RUN_STATUSES, Run
 from raurau_platform.services.starters import data_files, find_opponent
 from raurau_platform.services.status import why_runs_wait
@@ -65,6 +66,10 @@ class RunIn(Schema):
         load_default=False,
         metadata=_about("Fight a house bot on secret deals, until the lead is real or not."),
     )
+    measure = Boolean(
+        load_default=False,
+        metadata=_about("Measure what mending each bad habit gains. It stops after a minute."),
+    )
 
 
 class FaultOut(Schema):
@@ -109,6 +114,8 @@ class RunOut(TermsOut):
     boss = Boolean()
     won = Boolean(allow_none=True, metadata=_about("Whether a finished boss fight was won."))
     change = Nested(ChangeOut, allow_none=True, metadata=_about("Since the run on these deals."))
+    measure = Boolean()
+    review = Raw(allow_none=True, metadata=_about("What was measured, once the run is over."))
     results = List(Nested(RunGameOut), metadata=_about("Empty until the run is over."))
 
 
@@ -126,8 +133,9 @@ def start_run(body: dict[str, Any]) -> dict[str, Any]:
             run = queueing.start_boss_fight(session, user, texts, source, opponent)
         else:
             seed = None if body["seed"] is None else str(body["seed"])
+            terms, games = _terms(body), body["games"]
             run = queueing.start_run(
-                session, user, texts, source, opponent, _terms(body), body["games"], seed
+                session, user, texts, source, opponent, terms, games, seed, body["measure"]
             )
     return _report(run)
 
@@ -175,5 +183,7 @@ def _report(run: Run) -> dict[str, Any]:
         "boss": run.is_boss_fight,
         "won": queueing.has_won(session, run) if is_decided else None,
         "change": change and asdict(change),
+        "measure": run.coaching is not None,
+        "review": None if run.is_active else measured_review(run),
         "results": [] if run.is_active else games,
     }

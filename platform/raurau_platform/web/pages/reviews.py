@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import cache, partial
+from pathlib import Path
 from typing import Any, Literal
 from zlib import crc32
 
@@ -17,10 +18,9 @@ from raurau_platform.ladders.manage import ladder_named
 from raurau_platform.matches.models import Match
 from raurau_platform.matches.recordings import load_game
 from raurau_platform.matches.reviews import games_to_review, latest_seats, review_seats
-from raurau_platform.review.chart import game_review
+from raurau_platform.review import chart
 from raurau_platform.review.examples import Example, pytest_file
-from raurau_platform.review.judgements import require_reviewable
-from raurau_platform.review.kinds import Kind
+from raurau_platform.review.reviewer import require_reviewable
 from raurau_platform.storage.database import fetch
 from raurau_platform.web.caching.backlog import Backlog, BacklogFull, Task, cached_result
 from raurau_platform.web.caching.files import CachedFile
@@ -43,7 +43,7 @@ def game(match_id: int, number: int) -> Any:
 
 
 def game_chart(key: object, record: GameRecord) -> Any:
-    return cached_review("game", key, lambda: partial(game_review, record))
+    return cached_review("game", key, lambda: partial(chart.game_review, record))
 
 
 @blueprint.get("/bots/<int:bot_id>/review")
@@ -53,7 +53,7 @@ def bot(bot_id: int) -> str:
         raise Forbidden("Only its owner can have a bot reviewed here.")
     ladder = ladder_named(db(), request.args.get("ladder", "duel"))
     version = shown_version(found, request.args.get("version", type=int))
-    require_reviewable(ladder.rules)
+    require_reviewable()
     review = _review_of(version, ladder.id)
     examples = [Example(**each) for kind in review["findings"] for _, each in kind["examples"]]
     return render_template(
@@ -62,7 +62,6 @@ def bot(bot_id: int) -> str:
         version=version,
         ladder=ladder,
         review=review,
-        waiting=Kind.DOES_NOT_WAIT,
         tests=pytest_file(examples),
     )
 
@@ -90,7 +89,7 @@ def cached_review(
     from the database, and returns the function that reviews it. That is pickled, and runs in
     another process.
     """
-    file, backlog = CachedFile(f"{kind} {key} {_master_version()}.review", state), _BACKLOGS[kind]
+    file, backlog = CachedFile(f"{kind} {key} {_reviewer_version()}.review", state), _BACKLOGS[kind]
     if (review := cached_result(file)) is not None:
         return review
     task = backlog.find(file) or _add_task(backlog, file, prepare)
@@ -109,9 +108,11 @@ def _add_task(backlog: Backlog, file: CachedFile, prepare: Callable[[], Callable
 def _progress(kind: str, ahead: int) -> str:
     if ahead:
         return f"This review is waiting its turn, behind {counted(ahead, 'other')}."
-    return f"house:master is going through the {'game' if kind == 'game' else 'games'}…"
+    return "house:master is going through the game…" if kind == "game" else "Reviewing the games…"
 
 
 @cache
-def _master_version() -> int:
-    return crc32(b"".join([*master_files().values(), why_master_cannot_run().encode()]))
+def _reviewer_version() -> int:
+    """It changes with anything that a review depends on, so that no old one is shown."""
+    code = [file.read_bytes() for file in sorted(Path(chart.__file__).parent.glob("*.*"))]
+    return crc32(b"".join([*code, *master_files().values(), why_master_cannot_run().encode()]))

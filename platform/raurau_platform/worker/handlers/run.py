@@ -11,6 +11,7 @@ from raurau_platform.core.errors import Refused
 from raurau_platform.drafts.files import BotFiles
 from raurau_platform.queue.models import Job
 from raurau_platform.runs.games import game_rows
+from raurau_platform.runs.measuring import study_part
 from raurau_platform.runs.models import Run
 from raurau_platform.runs.playing import play_part
 from raurau_platform.runs.queueing import after_part
@@ -48,6 +49,7 @@ class RunHandler(Handler):
             files = BotFiles(run.texts, data_files(session, owner, run.source))
             opponent = load_bundle(session, run.opponent)
         part = play_part(work.sandbox, run, files, opponent, work.on_game)
+        coaching = study_part(work.sandbox, run, part, work.on_game)
         with work.read() as session:
             rows, log_size = game_rows(session, run, part.games)
         seconds = time.monotonic() - start
@@ -56,7 +58,7 @@ class RunHandler(Handler):
             run = session.get_one(Run, job.run_id)
             session.add_all(rows)
             run.deals_played += part.deals
-            run.log_size = log_size
+            run.log_size, run.coaching = log_size, coaching
             if part.fault:
                 run.fault = asdict(part.fault)
             after_part(session, run, seconds)

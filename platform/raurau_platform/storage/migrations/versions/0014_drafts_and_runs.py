@@ -38,6 +38,7 @@ def upgrade() -> None:
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("failure", sa.Text(), nullable=False),
         sa.Column("fault", sa.JSON(), nullable=True),
+        sa.Column("coaching", sa.JSON(), nullable=True),
         sa.Column("deals_played", sa.Integer(), nullable=False),
         sa.Column("seconds", sa.Double(), nullable=False),
         sa.Column("log_size", sa.Integer(), nullable=False),

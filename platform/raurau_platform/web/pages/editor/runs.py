@@ -5,8 +5,9 @@ from typing import Any
 
 from flask import render_template
 
-from raurau_platform.review.judgements import require_reviewable
+from raurau_platform.review.reviewer import require_reviewable
 from raurau_platform.runs.games import load_game
+from raurau_platform.runs.measuring import measured_review
 from raurau_platform.runs.playing import DRAFT
 from raurau_platform.runs.queueing import own_run
 from raurau_platform.runs.replay_review import games_to_review, review_games
@@ -28,9 +29,9 @@ def frames(run_id: int, number: int) -> dict[str, Any]:
 @blueprint.get("/review")
 def review(run_id: int) -> dict[str, str]:
     run = own_run(db(), member(), run_id)
-    require_reviewable(run.rules)
+    require_reviewable()
     key = "run", run.id, run.created_at, run.deals_played
-    found = cached_review(
+    found = measured_review(run) or cached_review(
         "bot", key, lambda: partial(review_games, run.id, games_to_review(db(), run))
     )
-    return {"html": render_template("editor/review.html", review=found)}
+    return {"html": render_template("editor/review.html", review=found, run=run)}

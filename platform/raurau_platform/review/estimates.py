@@ -1,0 +1,140 @@
+"""What mistakes cost, by playouts in which every seat plays as its player does."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import islice
+
+from raurau import MissedCall, play
+from raurau.house import CarefulBot
+from raurau_platform.review.examples import Example, example_of
+from raurau_platform.review.findings import Place
+from raurau_platform.review.habits import OVERLOOKS, Choice, with_ranks
+from raurau_platform.review.imitation import (
+    Features,
+    Style,
+    describe_moves,
+    fit_style,
+    scores_by_hands,
+    scores_by_view,
+)
+from raurau_platform.review.mistakes import Decision, Mistake, StudiedGame
+
+_FEWEST_DECISIONS, _MOST_DECISIONS = 150, 1500  # to fit a style to
+_FEW_GAMES = 20
+_USUAL_MOVES = 60  # in a game. A longer one gets fewer playouts
+_PLAYOUTS, _PLAYOUTS_TO_COMPARE, _PLAYOUTS_TO_SHOW = 24, 100, 400
+_SMALLEST_EXAMPLE = 0.01
+
+
+class Estimator:
+    """Learns from some games how the bot plays, and how its opponents do, taken as one."""
+
+    def __init__(self, games: Sequence[StudiedGame]) -> None:
+        self._own = _style_of(games, own=True)
+        self._others = _style_of(games, own=False)
+        self._has_few_games = len(games) < _FEW_GAMES
+
+    def cost(self, mistake: Mistake) -> float:
+        """A rough figure, to be summed over many mistakes.
+
+        It uses the hands as they really were. Their luck evens out, since no mend can see them.
+        Hands dealt at random would miss what a player's earlier moves say about their cards, and
+        serve only where there are too few games for luck to even out.
+        """
+        # A long game has more mistakes too, so each needs even fewer playouts.
+        share = _share_of_playouts(mistake)
+        if self._has_few_games:
+            return self._cost_by_view(mistake, share * 2 * _PLAYOUTS_TO_COMPARE)
+        # Overlooked moves are costly to find, so it pays to know each one better.
+        playouts = share * _PLAYOUTS * (2 if mistake.habit is OVERLOOKS else 1)
+        choices, game = [mistake.decision.choice, mistake.better], mistake.decision.game
+        played, better = scores_by_hands(game, choices, *self._terms(mistake, playouts))
+        return better - played
+
+    def examples(
+        self, costs: Sequence[tuple[Mistake, float]], count: int
+    ) -> list[tuple[Place, Example]]:
+        """The clearest cases, at most one from a game. They are judged by what the seat knew."""
+        # The end of a freakishly long game has the largest costs, but teaches little.
+        usual = [each for each in costs if each[0].decision.number < _USUAL_MOVES]
+        by_cost = sorted(usual or costs, key=lambda each: each[1])
+        costliest = {mistake.studied: (mistake, cost) for mistake, cost in by_cost}.values()
+        likely = [each for each, _ in sorted(costliest, key=lambda each: -each[1])[: 3 * count]]
+        likely.sort(key=lambda each: -self._cost_by_view(each, _PLAYOUTS_TO_COMPARE))
+        found = ((mistake.studied.place, self._example(mistake)) for mistake in likely[:count])
+        return [(place, example) for place, example in found if example]
+
+    def _example(self, mistake: Mistake) -> Example | None:
+        number, seat, game, played = mistake.decision
+        view = game.view(seat)
+        moves = [Choice(move, played.call) for move in view.legal_moves]
+        choices = list(dict.fromkeys([played, mistake.better, *moves]))
+        scores = scores_by_view(view, choices, *self._terms(mistake, _PLAYOUTS_TO_SHOW))
+        if (loss := scores[1] - scores[0]) < _SMALLEST_EXAMPLE:
+            return None
+        is_call = mistake.better.move == played.move
+        good = [c.move for c, s in zip(choices, scores, strict=True) if s > scores[0] + loss / 2]
+        return example_of(
+            game,
+            number,
+            played.move,
+            with_ranks(mistake.habit.words, view.rules),
+            mistake.habit.kind,
+            loss,
+            better=() if is_call else [mistake.better.move],
+            good_moves=() if is_call else good,
+        )
+
+    def _cost_by_view(self, mistake: Mistake, playouts: float) -> float:
+        _, seat, game, choice = mistake.decision
+        choices = [choice, mistake.better]
+        played, better = scores_by_view(game.view(seat), choices, *self._terms(mistake, playouts))
+        return better - played
+
+    def _terms(self, mistake: Mistake, playouts: float) -> tuple[list[Style], int]:
+        """Each seat's style, and the number of playouts."""
+        record, own_seat = mistake.studied.record, mistake.studied.seat
+        seats = range(record.rules.players)
+        styles = [self._own if seat == own_seat else self._others for seat in seats]
+        return styles, max(round(playouts * _share_of_playouts(mistake)), 2)
+
+
+def _share_of_playouts(mistake: Mistake) -> float:
+    return min(_USUAL_MOVES / len(mistake.studied.record.moves), 1)
+
+
+def _style_of(games: Sequence[StudiedGame], own: bool) -> Style:
+    decisions = [d for game in games for d in game.decisions if (d.seat == game.seat) == own]
+    rows = list(islice(_described(decisions), _MOST_DECISIONS))
+    rows += _ordinary_play()[len(rows) :]
+    return fit_style(rows, _call_rate(decisions))
+
+
+def _described(decisions: Iterable[Decision]) -> Iterable[tuple[Features, int]]:
+    for _, _, game, choice in decisions:
+        if len(moves := game.legal_moves()) > 1:
+            yield describe_moves(game), moves.index(choice.move)
+
+
+@cache
+def _ordinary_play() -> list[tuple[Features, int]]:
+    """Decisions of house:careful. They fill the gaps where a player has made only a few."""
+    records = play([CarefulBot(), CarefulBot()], games=20, seed=0).games
+    decisions = [d for each in records for d in StudiedGame(Place(0, 0), each, 0).own_decisions]
+    return list(islice(_described(decisions), _FEWEST_DECISIONS))
+
+
+def _call_rate(decisions: Sequence[Decision]) -> float:
+    if all(decision.choice.call for decision in decisions):
+        return 1
+    calls = Counter(each.choice.call for each in decisions if _makes_a_call_due(each))
+    return calls[True] / calls.total()
+
+
+def _makes_a_call_due(decision: Decision) -> bool:
+    game = decision.game.clone()
+    game.apply(decision.choice.move, call=False)
+    return any(
+        isinstance(event, MissedCall) for event in game.history[len(decision.game.history) :]
+    )

@@ -1,0 +1,57 @@
+"""Running sums of what a change does to a bot's score, and their intervals."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
+
+from raurau.bot import score_of
+from raurau_platform.review.findings import Gain
+from raurau_platform.review.mistakes import StudiedGame
+from raurau_platform.stats.elo import Z_95, elo_lead
+
+
+@dataclass(frozen=True)
+class Sums:
+    """The games of one deal share their luck, so `squares` sums the square of each deal's gain."""
+
+    games: int = 0
+    deals: int = 0
+    score: float = 0
+    """What the bot scored without the change."""
+    gain: float = 0
+    squares: float = 0
+
+    @staticmethod
+    def of(gains: Iterable[tuple[StudiedGame, float]]) -> "Sums":
+        by_deal, games, score = defaultdict[tuple[int, int], float](float), 0, 0.0
+        for studied, gain in gains:
+            by_deal[studied.place.replay, studied.record.deal] += gain
+            games, score = games + 1, score + score_of(studied.record.places, studied.seat)
+        totals = by_deal.values()
+        return Sums(games, len(totals), score, sum(totals), sum(gain**2 for gain in totals))
+
+    def __add__(self, other: "Sums") -> "Sums":
+        return Sums(*(own + more for own, more in zip(astuple(self), astuple(other), strict=True)))
+
+    @property
+    def mean(self) -> float:
+        return self.gain / (self.games or 1)
+
+    def error(self, unseen: float = 0) -> float:
+        """The mean's standard error. `unseen` is a deal's gain that could be there, but was not."""
+        scatter = max(self.squares - self.gain**2 / (self.deals or 1), 0)
+        return math.sqrt(scatter + unseen**2) / (self.games or 1)
+
+    def as_gain(self) -> Gain:
+        # Without one more game turned round, a few lucky games would give an interval of no width.
+        reach, before = Z_95 * self.error(unseen=1), self.score / self.games
+        elo, low, high = (
+            round(self._elo(before + self.mean + step) - self._elo(before), 1)
+            for step in (0, -reach, reach)
+        )
+        return Gain(elo, low, high, round(100 * self.mean, 2), self.games, is_shown=low > 0)
+
+    def _elo(self, score: float) -> float:
+        margin = 0.5 / (self.games + 1)  # so that a clean sweep has a finite Elo
+        return elo_lead(min(max(score, margin), 1 - margin))
