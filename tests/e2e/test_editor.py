@@ -224,6 +224,8 @@ def test_files_come_from_the_computer_and_data_can_be_removed(page, town, site):
     folder = zipfile.ZipFile(download.value.path())
     assert folder.namelist() == ["my_bot/bot.py", "my_bot/extra.py", "my_bot/net.npz"]
     assert [folder.read(name) for name in folder.namelist()[1:]] == [b"X = 1", b"\x00new"]
+    page.locator("#submit").click()
+    expect(page.locator("#changed-data")).to_contain_text("net.npz")
 
 
 def test_completion_hover_and_syntax_errors_by_keyboard_alone(page, site):
@@ -247,6 +249,16 @@ def test_completion_hover_and_syntax_errors_by_keyboard_alone(page, site):
     expect(page.locator(".squiggly-error")).to_be_visible()
     page.keyboard.press("Escape")
     expect(page.locator("#run")).to_be_focused()
+    code = page.evaluate(CODE)
+    for _ in range(7):  # Submit, the file, its menu, the code, the error, Help, the lessons
+        page.keyboard.press("Tab")
+    expect(page.get_by_role("tab", name="Path")).to_be_focused()
+    for _ in range(3):
+        page.keyboard.press("Shift+Tab")
+    assert page.evaluate(CODE) == code
+    page.keyboard.press("Home")
+    page.keyboard.press("Tab")
+    assert len(page.evaluate(CODE)) == len(code) + 4
 
 
 def test_files_can_be_added_and_downloaded(page, site):
@@ -277,6 +289,9 @@ def test_runs_are_queued_stopped_compared_and_reviewed_on_every_screen(page, tow
     page.get_by_role("button", name="Stop").click()
     expect(page.locator("#outcome")).to_contain_text("You stopped this run.")
     run()
+    page.reload()
+    expect(ready(page).locator(".score")).to_be_attached()
+    expect(page.locator("[name=games]")).to_have_value("20")
     page.evaluate(
         f"monaco.editor.getEditors()[0].setValue({CODE}.replace('return -1', 'return 9'))"
     )

@@ -77,6 +77,10 @@ FAULTS = {
         {"shark/bot.py": choosing("return nothing")["bot.py"]},
         *("crash", "shark/bot.py", 5, "spelling"),
     ),
+    "no module": (choosing("import pandas"), "crash", "bot.py", 5, "menu Files"),
+    "an argument": (choosing("return self.choose()"), "crash", "bot.py", 5, "arguments"),
+    "no moves": (choosing("return max([])"), "crash", "bot.py", 5, "empty"),
+    "the sandbox's advice": (choosing("input()"), "crash", "bot.py", 5, "no keyboard"),
     "syntax": (choosing("x = 1\nif x\n    pass"), "syntax", "bot.py", 6, "colon"),
     "illegal": (
         choosing("if view.turns > 2:\n    return 'pass'\nreturn view.legal_moves[0]"),

@@ -7,6 +7,8 @@ from raurau_platform.drafts.files import BotFiles, syntax_problems
 from raurau_sandbox import Bundle, BundleError, Remark
 
 _FRAME = re.compile(r'^  File "(.+)", line (\d+)', re.MULTILINE)
+# The sandbox adds its advice, if it has any, after the place of the error.
+_WITH_ADVICE = re.compile(r"(.*, line \d+\))\. (.+)", re.DOTALL)
 _CURES = {
     "syntax": "Python cannot read this line. Look for a missing colon, bracket or quotation mark "
     "here or just above, and check the indentation.",
@@ -17,7 +19,16 @@ _CURES = {
     "memory": "Look for a list that grows without end, and clear it in on_game_start().",
     "crash": "Print the values that this line uses, and run again. The same deal comes back.",
 }
-_CURES_BY_EXCEPTION = {
+# The first pattern that a crash's message has.
+_CURES_BY_MESSAGE = {
+    "ModuleNotFoundError": "Check the spelling. A bot can import the standard library, raurau, "
+    "NumPy, and its own files, which you add in the menu Files.",
+    "ImportError: cannot import name": "Check the spelling. Ctrl+Space lists the names of raurau.",
+    "FileNotFoundError": "Name the file just as its tab does, or add it in the menu Files.",
+    "has no method choose": "Give the class a method `def choose(self, view):`, indented under it.",
+    "TypeError: .* argument": "The call and the function disagree on its arguments. Point at the "
+    "name to see them. A method's first parameter is `self`.",
+    "ValueError: .*empty": "The list is empty here. Check that first, or give max() a `default`.",
     "NameError": "Check the spelling, and that the name is imported or set before this line.",
     "UnboundLocalError": "Give the variable a value before the `if` or the loop that sets it.",
     "AttributeError": "Type a dot after the name to see what it has. Each kind of move has its own "
@@ -76,13 +87,22 @@ def unreadable(files: BotFiles, error: BundleError) -> Fault:
 
 
 def fault_in_game(cause: str, remark: Remark, game: int, files: BotFiles) -> Fault:
-    exceptions = (cure for name, cure in _CURES_BY_EXCEPTION.items() if name in remark.fault)
-    cure = next(exceptions, _CURES["crash"]) if cause == "crash" else _CURES.get(cause, "")
+    message, cure = remark.fault, _CURES.get(cause, "")
+    if cause == "crash":
+        message, cure = _split_crash(message)
     _, heading, frames = remark.log.removesuffix(f"{remark.fault}\n").rpartition("Traceback (")
     traceback = heading + frames if heading else ""
     move = remark.move_number
-    fault = Fault(cause, remark.fault, cure, traceback=traceback, game=game, move=move)
+    fault = Fault(cause, message, cure, traceback=traceback, game=game, move=move)
     return with_line(fault, remark, files)
+
+
+def _split_crash(text: str) -> tuple[str, str]:
+    """A crash's message and its one cure: the editor's own, else the sandbox's, else the usual."""
+    advised = _WITH_ADVICE.fullmatch(text)
+    message, advice = advised.groups() if advised else (text, _CURES["crash"])
+    own = (cure for pattern, cure in _CURES_BY_MESSAGE.items() if re.search(pattern, message))
+    return message, next(own, advice)
 
 
 def with_line(fault: Fault, remark: Remark, files: BotFiles) -> Fault:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from io import BytesIO
 from typing import Any
+from zlib import crc32
 
 from flask import Response, request, url_for
 from marshmallow import EXCLUDE, Schema, ValidationError
@@ -55,13 +56,14 @@ class _Save(_Files):
 @blueprint.get("/files/<source>")
 @on_editor_threads
 def files(source: str) -> dict[str, Any]:
-    """The files of a starter, an example, a version or a draft. Of data, only the sizes."""
+    """The files of a starter, an example, a version or a draft. Of data, sizes and checksums."""
     name, found = load_starter(db(), visitor(), source)
     kind, _, key = source.partition(":")
     return {
         "name": name,
         "files": found.texts,
         "data": _sizes(found.data),
+        "checksums": {name: crc32(data) for name, data in found.data.items()},
         "revision": own_draft(db(), member(), key).revision if kind == "draft" else 0,
     }
 

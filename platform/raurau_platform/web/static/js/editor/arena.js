@@ -29,6 +29,7 @@ export async function refreshContext() {
   Object.assign(context, fresh);
 }
 
+const secretOf = (token) => token?.split(".")[0]; // the rest is the time, and a signature
 const signedOut = () => new Refusal(401, "You are not signed in any more.");
 
 export const get = async (path) => (await send("GET", path)).json();
@@ -46,7 +47,7 @@ export async function send(method, path, body) {
   // Signing in again, in another tab, may have replaced the token.
   if (method !== "GET" && [400, 401].includes(response.status)) {
     await refreshContext();
-    if (context.csrf !== token) response = await attempt(method, path, body);
+    if (secretOf(context.csrf) !== secretOf(token)) response = await attempt(method, path, body);
   }
   return unlessRefused(response);
 }

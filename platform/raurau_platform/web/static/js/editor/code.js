@@ -21,6 +21,7 @@ export class CodePane {
     // Tab indents, so the keyboard needs another way out.
     const nothingToClose = "!suggestWidgetVisible && !findWidgetVisible && !editorHasMultipleSelections && !inSnippetMode";
     this.editor.addCommand(monaco.KeyCode.Escape, () => document.querySelector("#run").focus(), nothingToClose);
+    this.#letTabPassThrough();
     // Enter indents only on a line that Monaco has read, which it puts off while the machine is busy.
     this.editor.onDidChangeCursorPosition(({ position }) => this.editor.getModel().tokenization.forceTokenization(position.lineNumber));
     tabs.addEventListener("click", ({ target }) => target.value && this.show(target.value));
@@ -28,6 +29,17 @@ export class CodePane {
     document.querySelector("#add-file").addEventListener("click", () => this.#addFile());
     document.querySelector("#rename-file").addEventListener("click", () => this.#renameFile());
     document.querySelector("#delete-file").addEventListener("click", () => this.#deleteFile());
+  }
+
+  /** Whoever comes in by Tab goes on by Tab, until they press another key. Or the results would be out of reach. */
+  #letTabPassThrough() {
+    let isPassing = false;
+    const onKey = (event) => {
+      if (event.key !== "Shift") isPassing = event.key === "Tab" && (isPassing || !this.editor.hasTextFocus());
+      if (isPassing && this.editor.hasTextFocus()) event.stopPropagation(); // before Monaco takes it
+    };
+    addEventListener("keydown", onKey, { capture: true });
+    addEventListener("pointerdown", () => (isPassing = false), { capture: true });
   }
 
   open(draft) {

@@ -172,8 +172,19 @@ const runAsChosen = forMembers(() => {
   const [, kind, name] = terms.value.match(/(\w+):(.*)/);
   const seed = fresh.checked ? undefined : results.seed;
   fresh.checked = false;
+  sessionStorage[`choices of ${context.user}`] = JSON.stringify({ opponent: opponent.value, games: games.value, terms: terms.value });
   return run({ opponent: opponent.value, games: Number(games.value), [kind]: name, seed });
 });
+
+/** After a reload, the next run is like the last one, so that the two are compared. */
+function restoreChoices() {
+  const choices = JSON.parse(sessionStorage[`choices of ${context.user}`] ?? "{}");
+  if (new URLSearchParams(location.search).has("tournament")) delete choices.terms;
+  for (const [name, value] of Object.entries(choices)) {
+    const select = runForm.elements[name];
+    if ([...select.options].some((option) => option.value === value)) select.value = value;
+  }
+}
 
 // By a button's id, or else by the first of these that it has as data.
 const ACTIONS = {
@@ -239,6 +250,7 @@ await telling(async () => {
   markBeaten();
   drawLists();
   drawOpponents();
+  restoreChoices();
   listen();
   byId("run").disabled = byId("submit").disabled = false;
   if (/Mac|iPad/.test(navigator.platform)) byId("run").querySelector("kbd").textContent = "⌘ ↵";

@@ -4,8 +4,9 @@ import { context, get, post, refreshContext } from "./arena.js";
 import { OPTIONS, monaco, newModel } from "./monaco.js";
 
 const dialog = document.querySelector("#submit-dialog");
-const [nameField, title, fileChoice, changes, refusal] = ["bot-name", "changes-title", "changed-files", "changes", "submit-error"].map((id) => document.getElementById(id));
+const [nameField, title, fileChoice, changes, changedData, refusal] = ["bot-name", "changes-title", "changed-files", "changes", "changed-data", "submit-error"].map((id) => document.getElementById(id));
 const sameName = (one, other) => one.trim().toLowerCase() === other.trim().toLowerCase();
+const namesThatDiffer = (one, other) => Object.keys({ ...one, ...other }).filter((name) => one[name] !== other[name]);
 
 let draft, lastFiles, diffEditor;
 
@@ -23,10 +24,13 @@ export async function offerToSubmit(current) {
 async function showChanges() {
   const name = nameField.value;
   const last = context.versions.find((version) => sameName(version.bot, name));
-  const found = last && (await get(`/write/files/version:${last.id}`).catch(() => null));
+  const filesOf = (source) => source && get(`/write/files/${encodeURIComponent(source)}`).catch(() => null);
+  const [found, own] = last ? await Promise.all([`version:${last.id}`, draft.contents.data_from].map(filesOf)) : [];
   if (name !== nameField.value) return;
   lastFiles = found?.files;
-  const names = found ? Object.keys({ ...lastFiles, ...draft.files }).filter((file) => lastFiles[file] !== draft.files[file]) : [];
+  const names = found ? namesThatDiffer(lastFiles, draft.files) : [];
+  const data = found ? namesThatDiffer(found.checksums, own?.checksums ?? {}) : [];
+  Object.assign(changedData, { hidden: !data.length, textContent: `Data files that differ: ${data.join(", ")}` });
   if (!found) title.textContent = last ? `It replaces version ${last.number}.` : "This is a new bot.";
   else title.textContent = names.length ? `Changes since version ${last.number}` : `The code is the same as in version ${last.number}.`;
   fileChoice.replaceChildren(...names.map((file) => element("option", {}, file)));
