@@ -4,8 +4,9 @@
 
 The yardstick is what `raurau play` takes for 20 games in the same kind of sandbox, on the idle
 machine. Then one author runs alone. Then each runs every 30 s, and saves and checks the syntax as
-the page does, while one more keeps running an endless loop. Halfway, an upload and a small
-tournament are added. A run is timed from its request to the poll that finds it finished.
+the page does, while one more keeps running an endless loop. Halfway, an upload, a small
+tournament and a challenge are added. A run is timed from its request to the poll that finds it
+finished.
 """
 
 import argparse
@@ -35,6 +36,7 @@ FIRST_POLL, SLOWEST_POLL, SLOWING = 0.2, 1.0, 1.15
 # The ladders need bots that are not yet rated.
 LADDER_BOTS = 12
 PATIENCE_SECONDS = 30
+A_HOUSE_BOT = 2
 rng = Random(1)
 
 
@@ -100,8 +102,8 @@ async def keep_running(author, code, every, until):
     return results
 
 
-async def check_and_tournament(teacher, delay):
-    """The seconds until an upload is checked, and until a tournament's first match is playing."""
+async def other_waits(teacher, delay):
+    """The seconds until an upload is checked, a tournament plays, and a challenge does too."""
 
     async def is_checked():
         return (await teacher.api(f"/versions/{version}"))["status"] != "checking"
@@ -110,6 +112,9 @@ async def check_and_tournament(teacher, delay):
         matches = (await teacher.api("/matches"))["matches"]
         return any(each["kind"] == "tournament" and each["status"] != "queued" for each in matches)
 
+    async def is_challenge_playing():
+        return (await teacher.api(f"/matches/{challenge['id']}"))["status"] != "queued"
+
     await asyncio.sleep(delay)
     version = await teacher.upload()
     check = await seconds_until(is_checked)
@@ -117,7 +122,10 @@ async def check_and_tournament(teacher, delay):
     terms = {"name": "Cup", "deals": 5, "house_bots": True}
     cup = await teacher.api("/tournaments", **terms, deadline=tomorrow, starts_at=tomorrow)
     await teacher.api(f"/tournaments/{cup['id']}/acts", kind="start")
-    return check, await seconds_until(has_begun)
+    start = await seconds_until(has_begun)
+    bot = (await teacher.api(f"/versions/{version}"))["bot_id"]
+    challenge = await teacher.api("/challenges", bot_id=bot, opponent_id=A_HOUSE_BOT)
+    return check, start, await seconds_until(is_challenge_playing)
 
 
 async def measure(arena, options, yardstick):
@@ -127,7 +135,7 @@ async def measure(arena, options, yardstick):
 
     async def ladders_fill_every_slot():
         slots = (await teacher.api("/status"))["slots"]
-        ready = {slot["lane"] for slot in slots if slot["sandbox"]} == {"check", "run", "match"}
+        ready = {slot["lane"] for slot in slots if slot["sandbox"]} >= {"check", "run", "match"}
         return ready and all(slot["busy"] for slot in slots if slot["lane"] == "match")
 
     for number, author in enumerate(authors, start=2):
@@ -138,15 +146,14 @@ async def measure(arena, options, yardstick):
         await asyncio.sleep(rng.uniform(1, 2))
         shares.append(await ladders_fill_every_slot())
         alone.append((await authors[0].run(code))[0])
-    alone = np.median(alone) / yardstick
-    print(
-        f"Alone: {alone:.2f}× the yardstick. All slots were busy before {sum(shares)} of {REPEATS}."
-    )
+    slowest, alone = max(alone) / yardstick, np.median(alone) / yardstick
+    print(f"A lone run: median {alone:.2f}× ({alone * yardstick:.2f} s), slowest {slowest:.2f}×.")
+    print(f"Ladders filled every slot before {sum(shares)} of those {REPEATS}.")
 
     until = time.monotonic() + options.seconds
     typing = [asyncio.create_task(keep_typing(author)) for author in authors]
-    (check, start), loops, *each = await asyncio.gather(
-        check_and_tournament(teacher, options.seconds / 2),
+    (check, start, challenge), loops, *each = await asyncio.gather(
+        other_waits(teacher, options.seconds / 2),
         keep_running(looper, ENDLESS, 1, until),
         *(keep_running(author, code, SECONDS_BETWEEN_RUNS, until) for author in authors),
     )
@@ -157,12 +164,13 @@ async def measure(arena, options, yardstick):
     print(f"{len(runs)} runs in the room: median {median:.2f}×, 95th percentile {high:.2f}×.")
     print(f"Beside them: {len(loops)} endless loops. Replies by status: {dict(STATUSES)}.")
     print(f"An upload was checked in {check:.1f} s, and a tournament began in {start:.1f} s.")
+    print(f"A challenge beside that began in {challenge:.1f} s.")
     is_whole = all(run["games"] == GAMES and not run["fault"] for _, run in runs)
     return {
         "a lone run takes at most 2×": alone <= 2,
         "95% of the room's runs take at most 5×": high <= 5,
         "every run is played, and nothing is refused": is_whole and max(STATUSES) < 400,
-        "checks and tournaments go on": max(check, start) <= PATIENCE_SECONDS,
+        "nothing else is held up": max(check, start, challenge) <= PATIENCE_SECONDS,
     }
 
 

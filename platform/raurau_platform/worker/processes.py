@@ -32,7 +32,7 @@ _GRACE_SECONDS = 8
 # Pages go first, then what people wait for. A bot's clock does not count its wait for a core.
 _NICENESS = {"check": 3, "run": 3, "match": 10, SPARE: 10}
 _MAX_RUN_SLOTS = 8
-_SPARE_SLOTS = 2
+_SPARE_SLOTS = 3
 
 
 def run_scheduler(settings: Settings) -> None:
