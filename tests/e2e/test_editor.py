@@ -304,7 +304,10 @@ def test_runs_are_queued_stopped_compared_and_reviewed_on_every_screen(page, tow
 
     page.get_by_role("tab", name="Review").click()
     page.locator(".findings button").first.click()
-    expect(page.locator("#replay")).to_be_visible()
+    expect(page.locator("#replay .verdict")).to_contain_text("Better:")
+    page.keyboard.press("Space")
+    expect(page.get_by_label("Pause")).to_be_visible()
+    page.keyboard.press("Space")
     for size in ({"width": 820, "height": 1180}, PHONE):
         page.set_viewport_size(size)
         page.wait_for_timeout(300)  # for Monaco to follow

@@ -6,7 +6,15 @@ from playwright.sync_api import expect
 from raurau import Game, Rules
 from raurau_platform.practice.models import PracticeGame
 from support.arena import site_of
-from support.browser import PHONE, assert_accessible, assert_fits_the_window, open_page
+from support.browser import (
+    PHONE,
+    SMALL_SCREENS,
+    assert_accessible,
+    assert_fits_the_window,
+    assert_on_screen,
+    open_page,
+)
+from support.practice import play_out
 
 
 @pytest.fixture
@@ -76,6 +84,36 @@ def test_refusals_melds_and_wishes(page, arena, site):
     button(page, "Jack of spades").click()
     button(page, "Wish ♦ diamonds").click()
     expect(page.locator(".sign.wish")).to_have_text("Wish diamonds")
+
+
+@pytest.mark.slow
+def test_escape_closes_the_suit_chooser_and_a_reload_keeps_the_call(page, arena, site):
+    sit_down(page, arena, site, position("JS 4H", "2S 3C 10C"))
+    button(page, "Jack of spades").click()
+    page.keyboard.press("Escape")
+    expect(page.locator(".options")).not_to_contain_text("Wish")
+    expect(button(page, "Jack of spades")).to_be_focused()
+    button(page, "Rau!").click()
+    page.reload()
+    expect(page.locator('[data-busy="false"]')).to_be_visible()
+    button(page, "4 of hearts").click()
+    expect(page.locator(".moves")).to_contain_text("You call “Rau”.")
+    page.reload()
+    expect(page.locator('[data-busy="false"]')).to_be_visible()
+    expect(button(page, "Rau!")).to_have_attribute("aria-pressed", "false")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("viewport", SMALL_SCREENS, ids=str)
+def test_the_hand_and_the_buttons_are_on_a_small_screen(page, arena, site, viewport):
+    page.set_viewport_size(viewport)
+    crowded = position("JS 4C 5C 6C 8S 4H KD KH KS 2C 3H 10S", "2S 3C", rules={"players": 4})
+    crowded |= {"hands": [*crowded["hands"], ["AC", "AS"], ["QS"]], "melds": [["5D", "6D", "7D"]]}
+    sit_down(page, arena, site, crowded)
+    assert_on_screen(page, ".calls button, .options > :first-child, .pile, .near .card, .plate")
+    button(page, "Jack of spades").press("Enter")
+    assert_on_screen(page, ".calls button, .options > *, .near .card")
+    assert_fits_the_window(page)
 
 
 @pytest.mark.slow
@@ -154,3 +192,23 @@ def test_taking_over_from_a_link_to_a_move(page, arena, site):
     page.get_by_text("Take over from here").click()
     expect(page.locator(".near .plate bdi")).to_have_text("You")
     assert page.locator(".near .card").evaluate_all(cards) == hand
+
+
+@pytest.mark.slow
+def test_a_taken_over_game_is_shared_as_the_person_saw_it(browser, page, arena, site):
+    match_id = arena.play(
+        *(f"house:{name}" for name in ("careful", "greedy", "expert", "random")),
+        ladder="table",
+        deals=1,
+    )
+    page.goto(f"{site}/matches/{match_id}/games/1#move-0-seat-2")
+    page.get_by_text("Take over from here").click()
+    expect(page.locator(".near .plate bdi")).to_have_text("You")
+    expect(page.locator(".near .seat")).to_have_attribute("data-player", "0")
+    play_out(arena, page.url.rpartition("/")[2])
+    with open_page(browser) as stranger:
+        stranger.goto(f"{page.url}/review#move-2")
+        expect(stranger.locator(".near .plate bdi")).to_have_text("Player")
+        expect(stranger.locator(".near .seat")).to_have_attribute("data-player", "0")
+        expect(stranger.locator('[data-part="counter"]')).to_contain_text("2 /")
+        expect(stranger.locator(".plot polyline")).to_have_count(4)

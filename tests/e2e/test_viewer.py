@@ -8,11 +8,20 @@ import pytest
 from flask import render_template_string
 from playwright.sync_api import expect
 
-from raurau import Bot, Draw, End, MeldReturned, Rules, play
+from raurau import Bot, Draw, End, Game, MeldReturned, Rules, play
 from raurau.house import CarefulBot, RandomBot
 from raurau_platform.viewer.export import export_site
+from raurau_platform.viewer.turning_points import turning_points
 from support.arena import site_of
-from support.browser import DESKTOP, PHONE, assert_accessible, assert_fits_the_window, open_page
+from support.browser import (
+    DESKTOP,
+    PHONE,
+    SMALL_SCREENS,
+    assert_accessible,
+    assert_fits_the_window,
+    assert_on_screen,
+    open_page,
+)
 
 NAMES = ("<img src=x>", "שלום 🃏", *(f"a-very-long-name-for-bot-number-{n}" for n in range(6)))
 
@@ -126,6 +135,58 @@ def test_a_move_keeps_its_number_with_one_seat_shown_and_before_it_is_made(page,
         expect(page.locator(".moves [aria-current] small").first).to_have_text(str(move))
         expect(page.get_by_role("slider")).to_have_value(str(move))
     assert_shows(page, step.game)
+
+
+@pytest.mark.slow
+def test_the_turning_points_play_by_themselves_and_can_be_stepped(browser, duel, tmp_path):
+    points = turning_points(duel.games[0], NAMES)
+    moves = [move for point in points for move in range(point.first, point.last + 1)]
+    with open_page(browser) as page:
+        page.clock.install(time=0)
+        page.clock.pause_at(60)
+        open_export(page, duel, tmp_path, "#game-1-turning-points")
+        page.locator(".viewer").evaluate(
+            """viewer => viewer.addEventListener("moved", () => {
+                (window.seen ??= new Set()).add(viewer.querySelector("[type=range]").valueAsNumber);
+            })"""
+        )
+        page.clock.run_for("02:00")
+        assert page.evaluate("[...seen]") == moves
+        expect(page.locator(".moves .headline:visible")).to_have_count(len(points))
+        page.keyboard.press("Home")
+        page.keyboard.press("ArrowRight")
+        page.clock.run_for(1000)
+        page.reload()
+        expect(page.locator(".caption")).to_contain_text(points[0].text)
+        expect(page).to_have_url(re.compile(f"move-{moves[0]}-turning-points$"))
+        page.keyboard.press("t")
+        expect(page.locator(".moves li:visible")).to_have_count(len(duel.games[0].moves) + 2)
+
+
+@pytest.mark.slow
+def test_the_table_and_its_controls_are_on_a_small_screen(page, tmp_path):
+    replay = play([CarefulBot() for _ in range(4)], games=1, seed=2)
+    for viewport in SMALL_SCREENS:
+        page.set_viewport_size(viewport)
+        page.goto("about:blank")
+        open_export(page, replay, tmp_path, "#game-1-move-9")
+        assert_on_screen(page, ".controls :is(button, select), .track, .plate, .hand, .caption")
+        assert_fits_the_window(page)
+
+
+@pytest.mark.slow
+def test_with_one_seat_shown_a_copied_position_tells_only_what_it_knew(browser, duel, tmp_path):
+    step = next(s for s in duel.games[0].steps() if s.game.to_move == 0 and s.number > 6)
+    real, hands = step.game.view(0), set()
+    with open_page(browser, permissions=["clipboard-read", "clipboard-write"]) as page:
+        open_export(page, duel, tmp_path, f"#game-1-move-{step.move_number}-seat-0")
+        for _ in range(3):
+            page.locator('[data-action="position"]').click()
+            game = Game.from_position(json.loads(page.evaluate("navigator.clipboard.readText()")))
+            assert replace(game.view(0), history=real.history) == real
+            assert set(real.known_cards(1)) <= set(game.view(1).hand)
+            hands.add(game.view(1).hand)
+    assert len(hands) > 1
 
 
 def test_the_position_can_be_copied_and_the_seats_rotated(browser, duel, tmp_path):

@@ -14,6 +14,7 @@ from raurau_platform.matches.recordings import load_game
 from raurau_platform.practice import games
 from raurau_platform.practice.models import PracticeGame
 from raurau_platform.storage.columns import now
+from support.practice import play_out
 
 FORM = {"level": "medium", "opponents": 3}
 
@@ -120,6 +121,38 @@ def test_a_visitor_keeps_only_their_latest_games(arena):
     age_all(arena, games.KEPT_FOR)
     deal(client)
     assert stored(arena, others) is None
+
+
+def test_a_finished_game_can_be_watched_by_anyone_and_outlasts_newer_ones(arena):
+    owner, stranger = arena.client(), arena.client()
+    path = deal(owner)
+    for part in ("", "/review", "/review/frames", "/review/chart"):
+        assert stranger.get(path + part).status_code == 404
+    play_out(arena, path.rpartition("/")[2])
+    age_all(arena, games.KEPT_FOR)
+    for _ in range(games.GAMES_PER_VISITOR + 1):
+        deal(owner)
+    assert stranger.get(path).location == f"{path}/review"
+    assert "Your game" in owner.get(f"{path}/review").text
+    assert "Your game" not in stranger.get(f"{path}/review").text
+    assert stranger.get(f"{path}/review/frames").json == owner.get(f"{path}/review/frames").json
+    move = {"move": "draw", "version": 0, "call": True}
+    assert stranger.post(f"{path}/moves", json=move).status_code == 404
+
+
+@pytest.mark.parametrize("limit", ["FINISHED_PER_VISITOR", "FINISHED_IN_ALL", "age"])
+def test_finished_games_have_limits_of_their_own(arena, monkeypatch, limit):
+    client = arena.client()
+    older = deal(client)
+    play_out(arena, older.rpartition("/")[2])
+    if limit == "age":
+        age_all(arena, games.FINISHED_KEPT_FOR)
+    else:
+        monkeypatch.setattr(games, limit, 1)
+    newer = deal(client)
+    play_out(arena, newer.rpartition("/")[2])
+    deal(client)
+    assert stored(arena, older) is None and stored(arena, newer)
 
 
 def test_a_full_house_drops_idle_games_but_none_in_play(arena, monkeypatch):

@@ -62,6 +62,8 @@ def test_the_arena_keeps_every_row_and_gives_the_same_answers(restored, kept):
     for path, then in json.loads((kept / "answers.json").read_bytes()).items():
         assert holds(client.get(f"/api/v1/{path}").json, then), path
     assert "plays as house:greedy" in text_of(client.get("/tournaments/1/similarity"))
+    for page in ("/", "/tournaments/1"):
+        assert "#turning-points" in client.get(page).text, page
 
 
 @pytest.mark.slow

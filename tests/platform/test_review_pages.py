@@ -74,4 +74,4 @@ def test_a_visitor_gets_a_review_only_after_the_game(arena):
     _, frames, chart = (client.get(part).json for part in parts)
     assert frames["names"] == ["Player", "Master"] and len(frames["frames"]) == len(table.moves) + 1
     assert chart["seats"][0]["chances"][-1][0] == len(table.moves)
-    assert [arena.client().get(part).status_code for part in parts] == [404] * 3
+    assert [arena.client().get(part).status_code for part in parts] == [200] * 3

@@ -14,6 +14,7 @@ from support.services import missing
 
 DESKTOP = {"width": 1366, "height": 850}
 PHONE = {"width": 375, "height": 740}
+SMALL_SCREENS = [{"width": w, "height": h} for w, h in [(844, 390), (667, 375), (320, 568)]]
 
 expect.set_options(timeout=30_000)  # the default is too short for a busy machine
 
@@ -60,3 +61,11 @@ def assert_accessible(page):
 
 def assert_fits_the_window(page):
     assert page.evaluate("document.documentElement.scrollWidth - innerWidth") <= 0
+
+
+def assert_on_screen(page, selector):
+    """Each of these elements can be seen whole, without scrolling the page or a part of it."""
+    elements = page.locator(selector).all()
+    assert elements
+    for element in elements:
+        expect(element).to_be_in_viewport(ratio=0.99, timeout=5000)

@@ -5,7 +5,7 @@ from datetime import timedelta
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import ColumnExpressionArgument, delete, func, select
 from sqlalchemy.orm import Session
 
 from raurau import Game, GameRecord, Move, Rules
@@ -24,6 +24,10 @@ GAMES_PER_VISITOR = 5
 GAMES_IN_ALL = 2000
 KEPT_FOR = timedelta(days=7)
 KEPT_WHEN_FULL = timedelta(minutes=30)
+# Finished games are counted apart, so that playing on does not break a link that was passed on.
+FINISHED_PER_VISITOR = 50
+FINISHED_IN_ALL = 5000
+FINISHED_KEPT_FOR = timedelta(days=90)
 
 
 def deal(session: Session, visitor: str, level: str, opponents: int) -> PracticeGame:
@@ -50,10 +54,16 @@ def find(session: Session, visitor: str, game_id: str) -> PracticeGame:
     game = session.get(PracticeGame, game_id)
     if game is None or game.visitor != visitor:
         raise NotFound(
-            "This game was started in another browser, or is no longer kept. "
+            "This game is being played in another browser, or is no longer kept. "
             "You can deal a new one under Play."
         )
     return game
+
+
+def find_to_watch(session: Session, visitor: str, game_id: str) -> PracticeGame:
+    """Like `find`, but a finished game is open to whoever has its id, which cannot be guessed."""
+    game = session.get(PracticeGame, game_id)
+    return game if game and game.is_over else find(session, visitor, game_id)
 
 
 def unfinished(session: Session, visitor: str) -> PracticeGame | None:
@@ -109,11 +119,22 @@ def _start(session: Session, visitor: str, start: Game, seat: int, level: str) -
 def _delete_old_games(session: Session, visitor: str) -> None:
     """Make room for a new game. One that somebody else is still playing is never deleted."""
     lock(session, "practice")
-    own = select(PracticeGame.id).filter_by(visitor=visitor).order_by(PracticeGame.played_at.desc())
-    surplus = PracticeGame.id.in_(own.offset(GAMES_PER_VISITOR - 1))
-    session.execute(delete(PracticeGame).where(surplus))
+    over, own = PracticeGame.is_over, PracticeGame.visitor == visitor
+    _keep_latest(session, FINISHED_PER_VISITOR, over, own)
+    _keep_latest(session, FINISHED_IN_ALL, over)
+    _delete_idle(session, FINISHED_KEPT_FOR, over)
+    _keep_latest(session, GAMES_PER_VISITOR - 1, ~over, own)
     for age in (KEPT_FOR, KEPT_WHEN_FULL):
-        session.execute(delete(PracticeGame).where(PracticeGame.played_at < now() - age))
-        if session.scalars(select(func.count(PracticeGame.id))).one() < GAMES_IN_ALL:
+        _delete_idle(session, age, ~over)
+        if session.scalars(select(func.count(PracticeGame.id)).where(~over)).one() < GAMES_IN_ALL:
             return
     raise Conflict("Every table is taken just now. Try again in a few minutes.")
+
+
+def _keep_latest(session: Session, count: int, *among: ColumnExpressionArgument[bool]) -> None:
+    ids = select(PracticeGame.id).where(*among).order_by(PracticeGame.played_at.desc())
+    session.execute(delete(PracticeGame).where(PracticeGame.id.in_(ids.offset(count))))
+
+
+def _delete_idle(session: Session, age: timedelta, among: ColumnExpressionArgument[bool]) -> None:
+    session.execute(delete(PracticeGame).where(among, PracticeGame.played_at < now() - age))

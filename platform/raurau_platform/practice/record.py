@@ -9,7 +9,7 @@ from raurau.record import Step
 from raurau.replay import Player
 from raurau_platform.core.errors import Conflict
 from raurau_platform.practice.models import PracticeGame
-from raurau_platform.practice.screen import seat_names
+from raurau_platform.practice.screen import player_names, seating
 from raurau_platform.practice.table import PracticeTable
 
 # The viewer speaks in the third person.
@@ -39,12 +39,11 @@ def finished_replay(game: PracticeGame) -> Replay:
     if not game.is_over:
         raise Conflict("This game is not over. Its review shows every card, so play it out first.")
     table = PracticeTable(game.position, game.seed, game.seat, game.level, game.moves)
-    rules, names = table.game.rules, seat_names(table)
-    names[game.seat] = _VISITOR
+    rules, names = table.game.rules, player_names(table, _VISITOR)
     record = RecordFromPosition(
         rules=rules,
         deal=0,
-        seating=tuple(range(rules.players)),
+        seating=seating(table),
         shuffles=(),
         moves=tuple(move for move, _ in game.moves),
         places=tuple(table.game.places()),

@@ -21,6 +21,7 @@ def screen(table: PracticeTable) -> dict[str, Any]:
     return {
         "names": names,
         "seat": table.seat,
+        "players": seating(table),
         "moments": moments,
         "log": [
             {"seat": getattr(event, "seat", None), "text": describe(event, names, you=view.seat)}
@@ -42,10 +43,19 @@ def screen(table: PracticeTable) -> dict[str, Any]:
 
 
 def seat_names(table: PracticeTable) -> list[str]:
+    names = player_names(table, coach.YOU)
+    return [names[player] for player in seating(table)]
+
+
+def player_names(table: PracticeTable, visitor: str) -> list[str]:
     players, name = table.game.rules.players, table.level.name
-    names = [f"{name} {number}" for number in range(1, players)] if players > 2 else [name]
-    names.insert(table.seat, coach.YOU)
-    return names
+    return [visitor, *([f"{name} {n}" for n in range(1, players)] if players > 2 else [name])]
+
+
+def seating(table: PracticeTable) -> tuple[int, ...]:
+    """The player on each seat. The visitor is player 0 on any seat, and so has one colour."""
+    players = table.game.rules.players
+    return tuple((seat - table.seat) % players for seat in range(players))
 
 
 def _public_history(view: View) -> list[Event]:

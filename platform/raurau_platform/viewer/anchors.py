@@ -7,7 +7,7 @@
 import re
 from typing import NamedTuple
 
-_ANCHOR = re.compile(r"(?:advice-\w+-)?move-(\d{1,9})(-before)?(?:-seat-(\d))?")
+_ANCHOR = re.compile(r"(?:advice-\w+-)?move-(\d{1,9})(-before)?(?:-seat-(\d))?(?:-turning-points)?")
 
 
 class Anchor(NamedTuple):

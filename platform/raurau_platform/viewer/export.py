@@ -14,14 +14,16 @@ from raurau import GameRecord, Replay
 from raurau.files import write_whole
 from raurau_platform.review.chart import game_review
 from raurau_platform.viewer.anchors import Anchor
-from raurau_platform.viewer.frames import game_frames
+from raurau_platform.viewer.best_games import notable_games, reason_as_html, varied
+from raurau_platform.viewer.frames import distinct_names, game_frames
 
 WEB = Path(__file__).parent.parent / "web"
-_STYLES = ("site", "components", "cards", "table", "viewer", "review")
+_STYLES = ("site", "components", "cards", "table", "viewer", "review", "small-screens")
 _MODULES = (
     *("dom", "cards", "flights", "table", "timeline", "chart", "moves"),
-    *("anchors", "viewer", "waiting", "review", "offline"),
+    *("anchors", "tab-memory", "turning-points", "viewer", "waiting", "review", "offline"),
 )
+_BEST_GAMES = 3
 _REVIEWED_MOVES = 20_000  # a few seconds' work
 _NOT_REVIEWED = "This game was not reviewed. To have it done: raurau replay FILE --game {} --web"
 
@@ -60,6 +62,7 @@ def export_site(
         .render(
             replay=replay,
             shown=numbers,
+            best=_best_games(replay, records),
             styles=_STYLES,
             data=b64encode(gzip.compress(data.encode(), compresslevel=6, mtime=0)).decode(),
         )
@@ -93,6 +96,21 @@ def _game(replay: Replay, records: Mapping[int, GameRecord], number: int) -> dic
         "rotations": [n for n, other in records.items() if other.deal == records[number].deal],
         "review": {"message": _NOT_REVIEWED.format(number)},
     }
+
+
+def _best_games(replay: Replay, records: Mapping[int, GameRecord]) -> list[dict[str, Any]]:
+    """The best of the page's games, as templates/parts/best_games.html takes them."""
+    if len(records) <= _BEST_GAMES:
+        return []
+    names = distinct_names([player.name for player in replay.players])
+    # The rest of a large file is never read, so only a whole match can tell who its underdog is.
+    is_whole = len(records) == len(replay.games)
+    places = [record.player_places() for record in records.values()] if is_whole else []
+    return [
+        game._asdict()
+        | {"reason": reason_as_html(game, names), "url": f"#game-{game.number}-turning-points"}
+        for _, game in varied([(0, each) for each in notable_games(records, places)], _BEST_GAMES)
+    ]
 
 
 @cache

@@ -31,6 +31,7 @@ from raurau.engine.narration import (
 )
 from raurau.record import Step, move_number
 from raurau_platform.viewer.motion import Flight, motion
+from raurau_platform.viewer.turning_points import turning_points
 
 if TYPE_CHECKING:
     from raurau_sandbox import Remark
@@ -42,7 +43,8 @@ def game_frames(
     replay: Replay, record: GameRecord, remarks: Mapping[int, Iterable[Remark]] | None = None
 ) -> dict[str, Any]:
     """A game's frames. `remarks` holds those of the reader's own bots, by player."""
-    names = _seat_names(replay, record)
+    by_player = distinct_names([player.name for player in replay.players])
+    names = [by_player[player] for player in record.seating]
     position = record.start().position()
     known: list[list[str]] = [[] for _ in names]
     frames = [_deal_frame(record, position, known)]
@@ -65,16 +67,16 @@ def game_frames(
         "players": record.seating,
         "places": record.places,
         "result": describe_result(record.places, position["ended"], names),
+        "turning_points": [point._asdict() for point in turning_points(record, names)],
         "frames": [{k: v for k, v in frame.items() if v not in (None, [])} for frame in frames],
     }
 
 
-def _seat_names(replay: Replay, record: GameRecord) -> list[str]:
-    """The name on each seat. A bot on several seats gets a letter, as on the match's page."""
-    names = replay.names(record)
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """The players' names. A bot that plays several times gets a letter, as on the match's page."""
     return [
         f"{name} ({ascii_uppercase[player]})" if names.count(name) > 1 else name
-        for name, player in zip(names, record.seating, strict=True)
+        for player, name in enumerate(names)
     ]
 
 

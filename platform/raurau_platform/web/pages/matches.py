@@ -18,6 +18,7 @@ from raurau_platform.storage.database import fetch
 from raurau_platform.storage.paging import Page
 from raurau_platform.tournaments.queries import fixture_match_of
 from raurau_platform.web.context import db, member, visitor
+from raurau_platform.web.rendering.best_games import best_of_match
 from raurau_platform.web.rendering.forms import page_cursor, page_number
 from raurau_sandbox.referee.reports import LEFT_OUT
 
@@ -69,6 +70,7 @@ def match(match_id: int) -> str:
         fixture_match=fixture_match_of(db(), found),
         deals=deals_of(found),
         recorded=recorded,
+        best=best_of_match(found) if recorded else [],
         forfeits=_forfeits(found) if recorded else [],
         has_logs=any(bot.owner and bot.is_open_to(visitor()) for bot in bots),
     )

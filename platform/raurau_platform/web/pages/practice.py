@@ -51,8 +51,10 @@ def take_over() -> Response:
 
 
 @blueprint.get("/<game_id>")
-def game(game_id: str) -> tuple[str, dict[str, str]]:
-    found = games.find(db(), browser_name(), game_id)
+def game(game_id: str) -> Response | tuple[str, dict[str, str]]:
+    found = games.find_to_watch(db(), browser_name(), game_id)
+    if found.visitor != browser_name():
+        return redirect(url_for("practice_reviews.page", game_id=found.id))
     page = render_template(
         "practice/game.html",
         game=found,

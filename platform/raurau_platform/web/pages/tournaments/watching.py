@@ -17,6 +17,7 @@ from raurau_platform.tournaments.queries import list_tournaments
 from raurau_platform.tournaments.records import Records
 from raurau_platform.web.context import absolute_url, db, visitor
 from raurau_platform.web.pages.tournaments.common import page_context
+from raurau_platform.web.rendering.best_games import best_of_tournament
 from raurau_platform.web.rendering.forms import page_number
 
 blueprint = Blueprint("tournaments", __name__, url_prefix="/tournaments")
@@ -40,6 +41,7 @@ def tournament(tournament_id: int) -> str:
         own=own,
         bots=bots_of(db(), user) if user and own and own.may_enter else [],
         waiting_notice=partial(_waiting_notice, found),
+        best_games_of=best_of_tournament,
         read_records=partial(Records, db(), found),
     )
 

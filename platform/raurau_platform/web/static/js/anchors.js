@@ -1,9 +1,13 @@
 // The part of an address that names a move, as in viewer/anchors.py.
 
-/** What the address asks for, as in "#move-12-before-seat-0". */
+const ANCHOR = /\b(?:move-(\d+)(-before)?(?:-seat-(\d+))?)?-?(turning-points)?$/;
+
+/** What the address asks for, as in "#move-12-before-seat-0". A bare "#turning-points" plays them. */
 export function linkedSpot() {
-  const [, move = 0, before, seat] = location.hash.match(/\bmove-(\d+)(-before)?(?:-seat-(\d+))?$/) ?? [];
-  return { move: Number(move), before: Boolean(before), seat };
+  const [, move, before, seat, brief] = location.hash.match(ANCHOR) ?? [];
+  return { move: Number(move ?? 0), before: Boolean(before), seat, brief: Boolean(brief), play: Boolean(brief && !move) };
 }
 
-export const anchorOf = ({ move, before, seat }) => `move-${move}${before ? "-before" : ""}${seat === null ? "" : `-seat-${seat}`}`;
+export function anchorOf({ move, before, seat, brief }) {
+  return [`move-${move}`, before && "before", seat !== null && `seat-${seat}`, brief && "turning-points"].filter(Boolean).join("-");
+}

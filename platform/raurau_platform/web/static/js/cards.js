@@ -5,6 +5,7 @@ export const SUITS = { C: "clubs", D: "diamonds", S: "spades", H: "hearts" }; //
 const RANKS = ["A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K"];
 const RANK_NAMES = { A: "Ace", J: "Jack", Q: "Queen", K: "King" };
 const SIGNS = { "♣": "C", "♦": "D", "♥": "H", "♠": "S" };
+const CARD_IN_TEXT = /\b((?:10|[2-9AJQK])[♣♦♥♠])/g;
 
 const rankOf = (card) => card.slice(0, -1);
 const suitOf = (card) => card.at(-1);
@@ -32,9 +33,12 @@ export function sorted(cards) {
   return cards.toSorted((a, b) => place(a) - place(b));
 }
 
+/** The cards that a sentence names. */
+export const cardsIn = (text) => (text.match(CARD_IN_TEXT) ?? []).map((card) => rankOf(card) + SIGNS[suitOf(card)]);
+
 /** A sentence as nodes, with each "9♥" in it as a little card. */
 export function words(text) {
-  return text.split(/\b((?:10|[2-9AJQK])[♣♦♥♠])/).map((part, index) => {
+  return text.split(CARD_IN_TEXT).map((part, index) => {
     return index % 2 ? element("span", { class: "chip", "data-suit": SIGNS[part.at(-1)] }, part) : part;
   });
 }

@@ -1,21 +1,41 @@
 // A table that plays by itself. After each game it fires "ended", and reads `data-frames` afresh.
-import { words } from "./cards.js";
-import { element } from "./dom.js";
 import { Table } from "./table.js";
 import { FLIGHT_TIME, fetchGame, pause, timeline } from "./timeline.js";
+import { LINGER, SKIP_TIME, markTurningPoints, nextTurningPoint, setCaption, skipped } from "./turning-points.js";
 
+const LONGEST_IN_FULL = 50; // moves, which is about a minute
 const RESULT_TIME = 4000;
 const RETRY_TIME = 15000;
 const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
+/** The index of each moment to play. A long game is cut down to its turning points. */
+function* stops(moments) {
+  const isLong = moments.length > LONGEST_IN_FULL;
+  for (let index = 0; index < moments.length; index = isLong ? nextTurningPoint(moments, index) : index + 1) yield index;
+}
+
 async function playGame(root, game) {
   const table = new Table(root.querySelector(".table"), game);
-  for (const moment of timeline(game)) {
-    const { scene, text } = moment;
-    table.show(scene, { ...moment, duration: moment.move && FLIGHT_TIME });
-    root.querySelector(".caption").replaceChildren(element("span", {}, ...words(scene.places ? game.result : text)));
-    await sleep(scene.places ? RESULT_TIME : pause(moment));
+  const caption = root.querySelector(".caption");
+  const moments = timeline(game);
+  markTurningPoints(moments, game.turning_points);
+  const wait = async (milliseconds) => {
+    await sleep(milliseconds);
     while (document.hidden || !root.classList.contains("playing")) await sleep(200);
+  };
+  let shown = 0;
+  for (const index of stops(moments)) {
+    const moment = moments[index];
+    const { scene, text, turning } = moment;
+    if (index > shown + 1) {
+      table.show(moments[index - 1].scene);
+      setCaption(caption, skipped(index - shown));
+      await wait(SKIP_TIME);
+    }
+    table.show(scene, { ...moment, duration: index && FLIGHT_TIME });
+    setCaption(caption, scene.places ? game.result : text, turning);
+    await wait(scene.places ? RESULT_TIME : pause(moment) * (turning ? LINGER : 1));
+    shown = index;
   }
 }
 

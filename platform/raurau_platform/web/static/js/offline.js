@@ -25,6 +25,7 @@ games.forEach(({ number, names, places }) => {
   const first = names.filter((_, seat) => places[seat] === 1);
   picker.append(element("option", { value: number }, `Game ${number}: ${first.length > 1 ? "a tie" : `${first[0]} wins`}`));
 });
-picker.addEventListener("change", () => (location.hash = `#game-${picker.value}`));
+picker.addEventListener("change", () => (location.hash = `#game-${picker.value}${viewer.brief ? "-move-0-turning-points" : ""}`));
 addEventListener("hashchange", followAddress);
+document.querySelector(".best-games")?.addEventListener("click", ({ target }) => target.closest("a") && viewer.root.scrollIntoView());
 followAddress();

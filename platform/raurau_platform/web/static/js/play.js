@@ -3,7 +3,8 @@ import { words } from "./cards.js";
 import { ask, sayOffline } from "./connection.js";
 import { element } from "./dom.js";
 import { moveItem } from "./moves.js";
-import { Table } from "./table.js";
+import { recall, remember } from "./tab-memory.js";
+import { Table, keepInSight } from "./table.js";
 import { FLIGHT_TIME, pause } from "./timeline.js";
 
 const TIME_TO_CATCH = 4000;
@@ -20,7 +21,7 @@ const kindOf = ({ move }) => move.split(" ")[0];
 let state = JSON.parse(root.dataset.state);
 let busy = false;
 let catchTimer, lapse;
-const table = new Table(part("table"), { names: state.names, near: state.seat, playable: true });
+const table = new Table(part("table"), { names: state.names, players: state.players, near: state.seat, playable: true });
 
 function say(name, text) {
   part(name).replaceChildren(element("span", {}, ...words(text)));
@@ -31,6 +32,13 @@ function setBusy(value) {
   root.dataset.busy = value;
 }
 
+const isCalling = () => part("call").ariaPressed === "true";
+
+function setCall(pressed) {
+  part("call").ariaPressed = pressed;
+  remember(root.dataset.url, pressed ? state.version : null);
+}
+
 async function send(move) {
   await lapse;
   if (busy) return;
@@ -39,7 +47,7 @@ async function send(move) {
     const answer = await post(move);
     const moved = answer.version !== state.version;
     state = answer;
-    if (moved && !state.mid_turn && move !== "catch") part("call").ariaPressed = false;
+    setCall(isCalling() && (!moved || state.mid_turn || move === "catch"));
     await keepingFocus(moved ? present : offer);
     if (state.refusal) complain(state.refusal);
   } catch (error) {
@@ -50,7 +58,7 @@ async function send(move) {
 
 /** Send a move, and retry until the arena answers. The arena ignores a repeat. */
 async function post(move) {
-  const body = JSON.stringify({ move, call: part("call").ariaPressed === "true", version: state.version });
+  const body = JSON.stringify({ move, call: isCalling(), version: state.version });
   const headers = { Accept: "application/json", "Content-Type": "application/json", "X-CSRFToken": root.dataset.token };
   for (;;) {
     const answer = await ask(root.dataset.url, { method: "POST", headers, body });
@@ -118,7 +126,7 @@ function offer() {
 }
 
 function showLog() {
-  part("log").replaceChildren(...state.log.map(({ seat, text }) => moveItem({ player: seat, text })));
+  part("log").replaceChildren(...state.log.map(({ seat, text }) => moveItem({ player: state.players[seat], text })));
   part("log").scrollTop = part("log").scrollHeight;
 }
 
@@ -131,7 +139,7 @@ function showOptions(moves, ...more) {
 
 async function pick(card) {
   const moves = movesWith(card.dataset.card);
-  if (card.classList.contains("chosen")) return offer();
+  if (card.classList.contains("chosen")) return putBack();
   if (card.classList.contains("playable")) return moves.length > 1 ? choose(card) : send(moves[0].move);
   // Send an unplayable card too, so that the arena says why it cannot be played.
   await send(`play ${card.dataset.card}`);
@@ -142,8 +150,15 @@ function choose(card, question = "What shall this card do?") {
   offer();
   card.classList.add("chosen");
   say("tip", question);
-  showOptions(movesWith(card.dataset.card), element("button", { class: "button", "data-back": "" }, "Back"));
+  showOptions(movesWith(card.dataset.card), element("button", { class: "button", "data-back": "", "aria-keyshortcuts": "Escape" }, "Back"));
   part("options").firstChild.focus();
+}
+
+/** Close the choice of what a card shall do. */
+function putBack() {
+  const card = root.querySelector(".chosen");
+  offer();
+  card?.focus({ preventScroll: true });
 }
 
 /** The chance to catch a missed call runs out after a moment, and nothing hints that it was there. */
@@ -161,6 +176,7 @@ async function letGo() {
   };
   const before = looks();
   state = await post("ignore");
+  setCall(isCalling());
   if (looks() === before) {
     say("caption", state.moments.at(-1).text);
     return showLog();
@@ -176,22 +192,23 @@ stage.addEventListener("click", ({ target, detail }) => {
   const button = target.closest("button");
   // Ignore the second click of a double click, which would hit whatever has moved under the pointer.
   if (!button || detail > 1) return;
-  if (button === part("call")) button.ariaPressed = button.ariaPressed !== "true";
+  if (button === part("call")) setCall(!isCalling());
   else if (busy) return;
   else if (button.dataset.card) pick(button);
   else if (button.value) send(button.value);
-  else if ("back" in button.dataset) offer();
+  else if ("back" in button.dataset) putBack();
 });
 
 document.addEventListener("keydown", ({ key, altKey, ctrlKey, metaKey, repeat }) => {
   if (altKey || ctrlKey || metaKey || repeat || state.verdict) return;
+  if (key === "Escape" && root.querySelector(".chosen")) return putBack();
   [...stage.querySelectorAll("[aria-keyshortcuts]")].find((button) => button.ariaKeyShortcuts === key.toUpperCase())?.click();
 });
 
+// A reload keeps a pressed "Rau!", unless the turn that it was meant for is over.
+const pressedAt = recall(root.dataset.url);
+setCall(pressedAt === state.version || (state.mid_turn && pressedAt === state.version - 1));
+keepInSight(stage);
 setBusy(true);
 await present();
 setBusy(false);
-
-// A phone has room for the table and its buttons, but not for the header too.
-history.scrollRestoration = "manual";
-stage.scrollIntoView({ block: "nearest" });

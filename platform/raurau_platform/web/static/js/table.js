@@ -6,8 +6,20 @@ import { fly, measure } from "./flights.js";
 // For each number of opponents, how many sit on the left, and as many on the right.
 const AT_EACH_SIDE = [0, 0, 0, 1, 1, 1, 2, 2];
 const CROWDED_HAND = 18;
+const SCALES = [0.92, 0.84, 0.76, 0.68];
 const PLACES = ["1st", "2nd", "3rd", "4th", "5th", "6th", "7th", "8th"];
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
+
+const small = matchMedia("(width < 40rem), (height < 32rem)"); // as in small-screens.css
+
+/** A small screen has room for a table and its buttons, but not for the header too. */
+export function keepInSight(stage) {
+  const scroll = () => small.matches && stage.scrollIntoView({ block: "nearest" });
+  stage.classList.add("fitted");
+  matchMedia("(orientation: landscape)").addEventListener("change", scroll);
+  history.scrollRestoration = "manual";
+  scroll();
+}
 
 const div = (name, ...children) => element("div", { class: name }, ...children);
 
@@ -36,6 +48,8 @@ export class Table {
       div("seats near", own),
     );
     root.replaceChildren(this.node);
+    const watcher = new ResizeObserver(() => (this.node.isConnected ? requestAnimationFrame(() => this.#fit()) : watcher.disconnect()));
+    watcher.observe(root);
   }
 
   /**
@@ -50,6 +64,7 @@ export class Table {
     this.#drawPile(this.discard, scene.discard.slice(-3), `Discard ${scene.discard.length}`);
     this.melds.replaceChildren(...scene.melds.map(makeMeld));
     this.signs.replaceChildren(...(scene.places ? [] : makeSigns(scene)));
+    this.#fit();
     this.#keepHeight();
     if (before) fly(this.node, before, flights, duration);
   }
@@ -76,6 +91,26 @@ export class Table {
     for (const covered of nodes.slice(0, -1)) covered.ariaHidden = true;
     pile.cards.replaceChildren(...nodes);
     pile.label.textContent = label;
+  }
+
+  /** Outline cards of one hand, or a pile, with a class. */
+  highlight(place, cards, name) {
+    const there = [...this.node.querySelectorAll(`[data-place="${place}"] .card`)];
+    const chosen = cards ? cards.map((card) => there.find((node) => node.dataset.card === card)) : there.slice(-1);
+    for (const node of chosen) node?.classList.add(name);
+  }
+
+  // On a small screen the table has a fixed height. Shrink the cards to it, and if that is not
+  // enough, scroll to the near hand.
+  #fit() {
+    const root = this.node.parentElement;
+    if (!root) return;
+    root.style.removeProperty("--fit");
+    for (const scale of SCALES) {
+      if (this.node.offsetHeight <= root.clientHeight + 1) return;
+      root.style.setProperty("--fit", scale);
+    }
+    root.scrollTop = root.scrollHeight;
   }
 
   // The table may grow but does not shrink again, or the buttons below it would never keep still.

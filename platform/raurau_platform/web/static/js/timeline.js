@@ -29,6 +29,18 @@ export function timeline(game, seat = null) {
   return moments;
 }
 
+/** A moment's position, in which the cards that lie face down are dealt anew at random. */
+export function withUnseenCardsShuffled({ position, scene }) {
+  const unseen = [...position.stock];
+  position.hands.forEach((hand, holder) => {
+    const rest = [...hand];
+    for (const card of scene.hands[holder].filter(Boolean)) rest.splice(rest.indexOf(card), 1);
+    unseen.push(...rest);
+  });
+  const any = () => unseen.splice(Math.floor(Math.random() * unseen.length), 1)[0];
+  return { ...position, hands: scene.hands.map((hand) => hand.map((card) => card ?? any())), stock: position.stock.map(any) };
+}
+
 const drawer = (frame) => frame.flights?.find(([, from]) => from === "stock")?.[2];
 
 /** Merge two moments under the first one's number. A pause before an `end` would tell the others that the hand holds a meld. */

@@ -1,14 +1,18 @@
 // The replay viewer: a table, its controls and the list of moves. Its markup is in parts/table.html.
 import { anchorOf } from "./anchors.js";
-import { words } from "./cards.js";
 import { drawHandSizes } from "./chart.js";
 import { copy, element } from "./dom.js";
 import { markCurrent, moveItems } from "./moves.js";
-import { Table } from "./table.js";
-import { FLIGHT_TIME, pause, timeline } from "./timeline.js";
+import { recall, remember } from "./tab-memory.js";
+import { Table, keepInSight } from "./table.js";
+import { FLIGHT_TIME, pause, timeline, withUnseenCardsShuffled } from "./timeline.js";
+import { LINGER, SKIP_TIME, markTurningPoints, nextTurningPoint, setCaption, skipped } from "./turning-points.js";
 
-const KEYS = { ArrowLeft: "back", ArrowRight: "forward", Home: "start", End: "end", " ": "play" };
+const KEYS = { ArrowLeft: "back", ArrowRight: "forward", Home: "start", End: "end", " ": "play", t: "brief" };
+const ADDRESS_TIME = 350; // the least between two changes of the address
+const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
+/** It fires "moved" on its root for each moment shown, and "seat" when the same game is shown for another seat. */
 export class Viewer {
   /**
    * `prefix()` is the part of the address from "#" up to the move. With null the viewer is only a
@@ -18,16 +22,19 @@ export class Viewer {
     Object.assign(this, { root, prefix });
     const parts = [...root.querySelectorAll("[data-part]")];
     this.parts = Object.fromEntries(parts.map((part) => [part.dataset.part, part]));
+    this.parts.speed.value = recall("speed") ?? 1;
     this.actions = {
       start: () => this.#seek(0),
-      back: () => this.#seek(this.index - 1),
+      back: () => this.#seek(this.#neighbour(-1)),
       forward: () => this.#seek(this.#next),
       end: () => this.#seek(Infinity),
-      play: () => (this.timer ? this.#seek(this.index, this.before) : this.play()),
+      play: () => (this.timer ? this.#stop() : this.play()),
+      brief: () => this.#setBrief(!this.brief),
       link: (button) => copy(new URL(this.fragment, location.href).href, button),
-      position: (button) => copy(JSON.stringify(this.onTable.position), button),
+      position: (button) => copy(JSON.stringify(this.#position), button),
     };
-    this.#listen();
+    this.#listenToControls();
+    this.#listenToKeys();
   }
 
   /** The current move. With `this.before` it is yet to be made. */
@@ -40,27 +47,41 @@ export class Viewer {
     return this.moments[this.index - this.before];
   }
 
-  get #next() {
-    return this.before ? this.index : this.index + 1;
-  }
-
   /** The seat whose knowledge is shown, or null for all hands. */
   get seat() {
     return this.parts.seat.value ? Number(this.parts.seat.value) : null;
   }
 
-  /** The address of the move and the seat that are shown. */
-  get fragment() {
-    return this.prefix() + anchorOf({ move: this.moment.move, before: this.before, seat: this.seat });
+  /** Whether only the turning points are played. */
+  get brief() {
+    return this.parts.brief.ariaPressed === "true";
   }
 
-  load(game, { move = 0, before = false, seat } = {}) {
+  /** The address of what is shown. */
+  get fragment() {
+    return this.prefix() + anchorOf({ move: this.moment.move, before: this.before, seat: this.seat, brief: this.brief });
+  }
+
+  get #position() {
+    return this.seat === null ? this.onTable.position : withUnseenCardsShuffled(this.onTable);
+  }
+
+  get #next() {
+    return this.before ? this.index : this.#neighbour(1);
+  }
+
+  load(game, { move = 0, before = false, seat, brief = this.brief, play } = {}) {
+    const [isFirst, isSameGame] = [!this.game, game === this.game];
     this.game = game;
     const seats = game.names.map((name, seat) => element("option", { value: seat }, `What ${name} knew`));
     this.parts.seat.replaceChildren(element("option", { value: "" }, "All hands"), ...seats);
     this.parts.seat.value = seat in game.names ? seat : "";
+    this.parts.brief.ariaPressed = brief;
     this.#build();
     this.#show(...this.#find(move, before));
+    if (isSameGame) this.root.dispatchEvent(new Event("seat"));
+    if (isFirst && this.prefix) keepInSight(this.parts.stage);
+    if (play && !calm.matches) this.play();
   }
 
   /** Show the table after the move with this number or, with `before`, as it was chosen. */
@@ -68,37 +89,68 @@ export class Viewer {
     this.#seek(...this.#find(move, before));
   }
 
-  /** A move's moment, and whether to stop short of it. A move that this seat did not see is in the one before. */
-  #find(move, before) {
-    const index = this.moments.findLastIndex((moment) => moment.move <= move);
-    return [index, before && index > 0 && this.moments[index].move === move];
+  /** Take the keys, which would otherwise go to whatever has led the reader here. */
+  focus() {
+    this.root.focus({ preventScroll: true });
+  }
+
+  /** Add to the game's own turning points. They last until the game or the seat changes. */
+  setMoreTurningPoints(points) {
+    const { game, moments, parts } = this;
+    markTurningPoints(moments, [...game.turning_points, ...points]);
+    parts.moves.replaceChildren(...moveItems(game, moments));
+    const starts = moments.filter(({ turning }, index) => turning && turning !== moments[index - 1].turning);
+    parts.ticks.replaceChildren(...starts.map(({ move }) => tick(move / moments.at(-1).move)));
+    if (this.moment) markCurrent(parts.moves, parts.moves.children[this.index]);
   }
 
   play() {
     if (this.#next === this.moments.length) this.#show(0);
     const advance = () => {
-      if (this.#next === this.moments.length) return this.#seek(this.index);
-      this.#show(this.#next);
-      this.timer = setTimeout(advance, pause(this.moment) / this.parts.speed.value);
+      const next = this.#next;
+      if (next === this.moments.length) return this.#stop();
+      const isSkip = next > this.index + 1;
+      this.#show(next, isSkip, isSkip ? skipped(this.moments[next].move - this.moment.move) : undefined);
+      this.#updateAddress();
+      const time = isSkip ? SKIP_TIME : pause(this.moment) * (this.brief ? LINGER : 1);
+      this.timer = setTimeout(advance, time / this.parts.speed.value);
     };
     this.#setPlaying(setTimeout(advance, 300));
+  }
+
+  #neighbour(direction) {
+    return this.brief ? nextTurningPoint(this.moments, this.index, direction) : this.index + direction;
+  }
+
+  /** A move's moment, and whether to stop short of it. A move that this seat did not see is in the one before. */
+  #find(move, before) {
+    const index = Math.max(0, this.moments.findLastIndex((moment) => moment.move <= move));
+    return [index, before && index > 0 && this.moments[index].move === move];
   }
 
   #build() {
     const { game, parts } = this;
     this.#stop();
+    clearTimeout(this.addressTimer);
     this.moments = timeline(game, this.seat);
     this.index = undefined;
     this.table = new Table(parts.table, { ...game, near: this.seat ?? game.near ?? 0 });
-    parts.moves.replaceChildren(...moveItems(game, this.moments));
+    this.setMoreTurningPoints([]);
     parts.scrubber.max = this.moments.at(-1).move;
     parts.most.textContent = drawHandSizes(parts.chart, this.moments, game.players);
   }
 
-  #listen() {
+  #setBrief(brief) {
+    this.parts.brief.ariaPressed = brief;
+    markCurrent(this.parts.moves, this.parts.moves.children[this.index]);
+    this.#updateAddress();
+  }
+
+  #listenToControls() {
     const { root, parts, actions } = this;
     root.addEventListener("click", ({ target }) => {
       const button = target.closest("button");
+      if (!this.game) return;
       if (parts.moves.contains(button)) this.#seek(Number(button.value));
       else actions[button?.dataset.action]?.(button);
     });
@@ -111,32 +163,45 @@ export class Viewer {
       const { moment, before } = this;
       this.#build();
       this.goToMove(moment.move, before);
+      root.dispatchEvent(new Event("seat"));
     });
+    parts.speed.addEventListener("change", () => remember("speed", parts.speed.value));
+  }
+
+  #listenToKeys() {
+    const scope = this.prefix ? document : this.root;
+    this.root.tabIndex = -1;
     // After a click, take the focus off the control. Otherwise the next key press would go to it.
     let byPointer = false;
-    const letGo = (control) => byPointer && control && (this.prefix ? control.blur() : root.focus());
-    if (!this.prefix) root.tabIndex = -1;
-    root.addEventListener("pointerdown", () => (byPointer = true));
-    root.addEventListener("click", ({ target }) => letGo(target.closest("button")));
-    root.addEventListener("change", ({ target }) => letGo(target.closest("select")));
-    (this.prefix ? document : root).addEventListener("keydown", (event) => {
+    const letGo = (control) => byPointer && control && (this.prefix ? control.blur() : this.focus());
+    scope.addEventListener("pointerdown", () => (byPointer = true));
+    scope.addEventListener("click", ({ target }) => letGo(target.closest("button")));
+    scope.addEventListener("change", ({ target }) => letGo(target.closest("select")));
+    scope.addEventListener("keydown", (event) => {
       byPointer = false;
       const ownKeys = event.key === " " ? "button, summary, select" : "select";
       const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
       if (!this.game || !KEYS[event.key] || modified || event.target.closest(ownKeys)) return;
       event.preventDefault();
-      actions[KEYS[event.key]]();
+      this.actions[KEYS[event.key]]();
     });
   }
 
-  /** Go where the reader asks, and put that in the address. */
+  /** Stop, and go where the reader asks. */
   #seek(index, before = false) {
     this.#stop();
     this.#show(Math.max(0, Math.min(index, this.moments.length - 1)), before);
+    this.#updateAddress();
+  }
+
+  /** Browsers limit how often the address may change, and a drag or fast play would exceed that. */
+  #updateAddress() {
     if (!this.prefix) return;
-    // Browsers limit how often the address may change, and a drag would exceed that.
     clearTimeout(this.addressTimer);
-    this.addressTimer = setTimeout(() => history.replaceState(null, "", this.fragment), 150);
+    const wait = (this.addressTime ?? -Infinity) + ADDRESS_TIME - performance.now();
+    if (wait > 0) return (this.addressTimer = setTimeout(() => this.#updateAddress(), wait));
+    this.addressTime = performance.now();
+    history.replaceState(null, "", this.fragment);
   }
 
   #stop() {
@@ -151,7 +216,8 @@ export class Viewer {
     this.parts.caption.ariaLive = timer ? "off" : "polite";
   }
 
-  #show(index, before = false) {
+  /** `notice` takes the place of the move's own words. */
+  #show(index, before = false, notice) {
     if (index === this.index && before === this.before) return;
     const { parts, moments } = this;
     const flights = this.#flightsTo(index - before);
@@ -160,7 +226,7 @@ export class Viewer {
     this.table.show(this.onTable.scene, { flights, shouts: before ? [] : this.moment.shouts, duration });
 
     const [move, last] = [this.moment.move, moments.at(-1).move];
-    parts.caption.replaceChildren(element("span", {}, ...words(this.#sentence())));
+    setCaption(parts.caption, notice ?? this.#sentence(), this.brief && !before && this.moment.turning);
     parts.counter.textContent = `${move} / ${last}`;
     parts.scrubber.value = move;
     parts.scrubber.ariaValueText = `${before ? "Before move" : "Move"} ${move} of ${last}`;
@@ -182,4 +248,10 @@ export class Viewer {
     if (wanted === now - 1) return this.onTable.flights.map(([card, from, to]) => [card, to, from]);
     return undefined;
   }
+}
+
+function tick(share) {
+  const node = element("i");
+  node.style.left = `${100 * share}%`;
+  return node;
 }

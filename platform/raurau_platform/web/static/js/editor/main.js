@@ -30,10 +30,10 @@ function wayIn(path, text) {
 }
 
 /** A listener that shows why its action failed. */
-const telling = (action) => async (event) => {
+const telling = (action) => async (...values) => {
   say("");
   try {
-    await action(event);
+    await action(...values);
   } catch (error) {
     if (!("status" in error)) throw error;
     say("bad", `${error.message} `, error.status === 401 ? wayIn("/sign-in", "Sign in again") : "");
@@ -200,7 +200,7 @@ const ACTIONS = {
   fight: forMembers(({ fight }) => run({ opponent: fight, boss: true })),
   remove: forMembers(removeData),
   file: ({ file, line }) => code.show(file, Number(line)),
-  game: telling(({ game, move }) => (showTab("games"), results.showGame(Number(game), Number(move ?? 0)))),
+  game: telling((_, button) => results.follow(button)),
   boss: ({ boss }) => (chooseBoss(boss), showTab("path")),
 };
 
@@ -210,7 +210,7 @@ function listen() {
     if (!button) return;
     button.closest(".menu")?.removeAttribute("open");
     const action = ACTIONS[button.id] ?? ACTIONS[Object.keys(button.dataset).find((name) => name in ACTIONS)];
-    action?.(button.dataset);
+    action?.(button.dataset, button);
   });
   byId("chosen-files").addEventListener("change", addFiles);
   runForm.addEventListener("submit", (event) => (event.preventDefault(), runAsChosen()));
