@@ -52,4 +52,5 @@ def test_each_address_of_a_review_opens_its_own_mistake(page, opened):
     for example in examples[:5]:
         page.goto(urldefrag(example["viewer"]).url)
         expect_position(page, example["game"], example["move"])
-        expect(page.locator(".verdict")).to_contain_text("Better:")
+        better = example["better"].split(",")[0].partition(" on ")[0].rstrip("0123456789 ")
+        expect(page.locator(".verdict")).to_contain_text(f"Better: {better}")

@@ -70,6 +70,19 @@ def test_with_one_seat_shown_the_review_leaves_the_others_out(page, tmp_path):
     expect(page.locator(".verdict")).to_contain_text("Better:")
 
 
+def test_a_links_advice_shows_without_a_chart_but_not_to_another_seat(page, tmp_path):
+    replay = play([CarefulBot(), GreedyBot()], games=1, seed=1)
+    address = f"{export_site(replay, tmp_path).as_uri()}#game-1-advice-draw-move-1"
+    page.goto(address)
+    page.get_by_text("See the choice").click()
+    expect(page.locator(".verdict")).to_contain_text("Better: draw.")
+    expect(page.locator(".stock .better")).to_be_visible()
+    expect(page).to_have_url(f"{address}-before")
+    page.get_by_label("Show").select_option("1")
+    expect(page.locator(".verdict")).to_be_hidden()
+    expect(page).to_have_url(re.compile("#game-1-move-1-before-seat-1$"))
+
+
 def test_the_owner_goes_from_a_finding_to_the_verdict(page, arena):
     version = arena.active_version(arena.user("ada"))
     arena.play(version, "house:careful")

@@ -82,7 +82,8 @@ def test_a_reviews_links_name_the_game_and_the_move():
         assert replay.games[game - 1].moves[move - 1] == example["recorded"]
         shortcut = Path(url2pathname(urlsplit(example["viewer"]).path))
         assert shortcut.name == f"review-game-{game}-move-{move}.html"
-        assert f"review.html#game-{game}-move-{move}-before" in shortcut.read_text("utf-8")
+        anchor = f"game-{game}-advice-{example['advised'].replace(' ', '_')}-move-{move}-before"
+        assert f"review.html#{anchor}" in shortcut.read_text("utf-8")
 
 
 def test_a_mark_on_the_chart_has_the_number_of_its_own_seats_move():

@@ -21,7 +21,16 @@ WEB = Path(__file__).parent.parent / "web"
 _STYLES = ("site", "components", "cards", "table", "viewer", "review", "small-screens")
 _MODULES = (
     *("dom", "cards", "flights", "table", "timeline", "chart", "moves"),
-    *("anchors", "tab-memory", "turning-points", "viewer", "waiting", "review", "offline"),
+    *(
+        "anchors",
+        "tab-memory",
+        "turning-points",
+        "verdict",
+        "viewer",
+        "waiting",
+        "review",
+        "offline",
+    ),
 )
 _BEST_GAMES = 3
 _REVIEWED_MOVES = 20_000  # a few seconds' work

@@ -33,6 +33,9 @@ export function sorted(cards) {
   return cards.toSorted((a, b) => place(a) - place(b));
 }
 
+/** A card as a sentence writes it: "9H" is "9♥". */
+export const withSign = (card) => rankOf(card) + Object.keys(SIGNS).find((sign) => SIGNS[sign] === suitOf(card));
+
 /** The cards that a sentence names. */
 export const cardsIn = (text) => (text.match(CARD_IN_TEXT) ?? []).map((card) => rankOf(card) + SIGNS[suitOf(card)]);
 

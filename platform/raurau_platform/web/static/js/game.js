@@ -22,7 +22,7 @@ if (takeOver) root.addEventListener("moved", aimTakeOver);
 try {
   viewer.load(await fetchGame(root.dataset.frames), linkedSpot());
   review.fetch();
-  addEventListener("hashchange", () => /^#(move-|turning-points)/.test(location.hash) && viewer.load(viewer.game, linkedSpot()));
+  addEventListener("hashchange", () => /^#(advice-|move-|turning-points)/.test(location.hash) && viewer.load(viewer.game, linkedSpot()));
 } catch (error) {
   viewer.parts.caption.textContent = `The game did not load (${error.message}). Reload the page to try again.`;
 }

@@ -6,7 +6,8 @@ import { markCurrent, moveItems } from "./moves.js";
 import { recall, remember } from "./tab-memory.js";
 import { Table, keepInSight } from "./table.js";
 import { FLIGHT_TIME, pause, timeline, withUnseenCardsShuffled } from "./timeline.js";
-import { LINGER, SKIP_TIME, markTurningPoints, nextTurningPoint, setCaption, skipped } from "./turning-points.js";
+import { LINGER, SKIP_TIME, costlyMoves, markTurningPoints, nextTurningPoint, setCaption, skipped } from "./turning-points.js";
+import { showVerdict } from "./verdict.js";
 
 const KEYS = { ArrowLeft: "back", ArrowRight: "forward", Home: "start", End: "end", " ": "play", t: "brief" };
 const ADDRESS_TIME = 350; // the least between two changes of the address
@@ -29,6 +30,7 @@ export class Viewer {
       forward: () => this.#seek(this.#next),
       end: () => this.#seek(Infinity),
       play: () => (this.timer ? this.#stop() : this.play()),
+      choice: () => (this.#seek(this.index, true), this.focus()),
       brief: () => this.#setBrief(!this.brief),
       link: (button) => copy(new URL(this.fragment, location.href).href, button),
       position: (button) => copy(JSON.stringify(this.#position), button),
@@ -57,9 +59,16 @@ export class Viewer {
     return this.parts.brief.ariaPressed === "true";
   }
 
+  /** The better move that the link named for the current one, unless that would show a hidden card. */
+  get advice() {
+    const { move, seat } = this.moment;
+    return move && move === this.linked.move && seat === (this.seat ?? seat) ? this.linked.advice : undefined;
+  }
+
   /** The address of what is shown. */
   get fragment() {
-    return this.prefix() + anchorOf({ move: this.moment.move, before: this.before, seat: this.seat, brief: this.brief });
+    const { moment, before, seat, brief, advice } = this;
+    return this.prefix() + anchorOf({ move: moment.move, before, seat, brief, advice });
   }
 
   get #position() {
@@ -70,9 +79,9 @@ export class Viewer {
     return this.before ? this.index : this.#neighbour(1);
   }
 
-  load(game, { move = 0, before = false, seat, brief = this.brief, play } = {}) {
+  load(game, { move = 0, before = false, seat, brief = this.brief, play, advice } = {}) {
     const [isFirst, isSameGame] = [!this.game, game === this.game];
-    this.game = game;
+    Object.assign(this, { game, linked: { move, advice } });
     const seats = game.names.map((name, seat) => element("option", { value: seat }, `What ${name} knew`));
     this.parts.seat.replaceChildren(element("option", { value: "" }, "All hands"), ...seats);
     this.parts.seat.value = seat in game.names ? seat : "";
@@ -94,14 +103,17 @@ export class Viewer {
     this.root.focus({ preventScroll: true });
   }
 
-  /** Add to the game's own turning points. They last until the game or the seat changes. */
-  setMoreTurningPoints(points) {
+  /** Take a review's marks, or null if there is none. They last until the game or the seat changes. */
+  setMarks(marks) {
     const { game, moments, parts } = this;
-    markTurningPoints(moments, [...game.turning_points, ...points]);
+    this.marks = marks;
+    markTurningPoints(moments, [...game.turning_points, ...costlyMoves(marks ?? [], game)]);
     parts.moves.replaceChildren(...moveItems(game, moments));
     const starts = moments.filter(({ turning }, index) => turning && turning !== moments[index - 1].turning);
     parts.ticks.replaceChildren(...starts.map(({ move }) => tick(move / moments.at(-1).move)));
-    if (this.moment) markCurrent(parts.moves, parts.moves.children[this.index]);
+    if (!this.moment) return;
+    markCurrent(parts.moves, parts.moves.children[this.index]);
+    showVerdict(this);
   }
 
   play() {
@@ -135,7 +147,7 @@ export class Viewer {
     this.moments = timeline(game, this.seat);
     this.index = undefined;
     this.table = new Table(parts.table, { ...game, near: this.seat ?? game.near ?? 0 });
-    this.setMoreTurningPoints([]);
+    this.setMarks(null);
     parts.scrubber.max = this.moments.at(-1).move;
     parts.most.textContent = drawHandSizes(parts.chart, this.moments, game.players);
   }
@@ -232,6 +244,7 @@ export class Viewer {
     parts.scrubber.ariaValueText = `${before ? "Before move" : "Move"} ${move} of ${last}`;
     parts.track.style.setProperty("--progress", move / Math.max(last, 1));
     markCurrent(parts.moves, parts.moves.children[index]);
+    showVerdict(this);
     this.root.dispatchEvent(new Event("moved"));
   }
 

@@ -1,5 +1,4 @@
 // Starts a run, follows it, and shows its games and their review.
-import { words } from "../cards.js";
 import { element } from "../dom.js";
 import { Viewer } from "../viewer.js";
 import { context, get, getWhenReady, post, refreshContext } from "./arena.js";
@@ -19,13 +18,11 @@ export class Results {
   #isStarting = false;
   #wantedGame;
   #reviewed;
-  #finding;
 
   /** `onEnd` is called with each run that was started here, once it is over. */
   constructor(onEnd) {
     this.onEnd = onEnd;
     followArrowKeys(gameList);
-    this.#viewer.root.addEventListener("moved", () => this.#showFinding());
     review.addEventListener("shown", () => this.#showReview());
   }
 
@@ -60,32 +57,21 @@ export class Results {
     return post(`/api/v1/runs/${this.run.id}/stop`);
   }
 
-  /** Show the game and the move that a button names. A finding takes its words along to the table. */
+  /** Show the game and the move that a button names, with the better move if it is a finding's. */
   async follow(button) {
-    const viewer = this.#viewer;
-    const move = Number(button.dataset.move ?? 0);
-    const finding = review.contains(button) && button.closest("li")?.textContent.trim();
+    const { game, move, advice } = button.dataset;
     showTab("games");
-    await this.showGame(Number(button.dataset.game), move);
-    this.#finding = finding && { game: viewer.game, move, text: finding };
-    this.#showFinding();
-    if (!gameList.contains(button)) viewer.focus();
-  }
-
-  #showFinding() {
-    const { game, moment, parts, seat } = this.#viewer;
-    const finding = this.#finding;
-    parts.verdict.hidden = !(finding && finding.game === game && finding.move === moment.move && (seat ?? game.near) === game.near);
-    parts.verdict.replaceChildren(parts.verdict.hidden ? "" : element("span", {}, ...words(finding.text)));
+    await this.showGame(Number(game), Number(move ?? 0), advice);
+    if (!gameList.contains(button)) this.#viewer.focus();
   }
 
   /** Show a game from its deal, or the table at which the move with this number was chosen. */
-  async showGame(number, move = 0) {
+  async showGame(number, move = 0, advice) {
     const path = (this.#wantedGame = `/write/runs/${this.#shown.id}/games/${number}`);
     const game = await get(path);
     if (path !== this.#wantedGame) return;
     replay.hidden = false;
-    this.#viewer.load(game, { move, before: true });
+    this.#viewer.load(game, { move, before: true, advice });
     const buttons = [...gameList.querySelectorAll("button")];
     const current = buttons.find((button) => Number(button.dataset.game) === number);
     for (const button of buttons) {
