@@ -81,7 +81,7 @@ def test_a_reviews_links_name_the_game_and_the_move():
         game, move = example["game"], example["move"]
         assert replay.games[game - 1].moves[move - 1] == example["recorded"]
         shortcut = Path(url2pathname(urlsplit(example["viewer"]).path))
-        assert shortcut.name == f"review-game-{game}-move-{move}.html"
+        assert re.fullmatch(rf"review-game-{game}-move-{move}(-advice-\d)?", shortcut.stem)
         anchor = f"game-{game}-advice-{example['advised'].replace(' ', '_')}-move-{move}-before"
         assert f"review.html#{anchor}" in shortcut.read_text("utf-8")
 

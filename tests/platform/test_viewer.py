@@ -11,7 +11,8 @@ from raurau.engine.narration import show_cards
 from raurau.house import GreedyBot, RandomBot
 from raurau.record import Forfeit
 from raurau_platform.practice.opponents import ForgetfulBot
-from raurau_platform.viewer.export import export_site
+from raurau_platform.viewer.anchors import Anchor
+from raurau_platform.viewer.export import export_site, shortcut_to
 from raurau_platform.viewer.frames import game_frames
 from raurau_sandbox import Remark
 
@@ -111,6 +112,12 @@ def test_exported_pages_share_their_assets_and_can_be_cut_short(duel, tmp_path):
     assert {path.name for path in tmp_path.iterdir()} == {"assets", "index.html", "short.html"}
     assert "games 1 to 1 of 4" in short.read_text(encoding="utf-8")
     assert short.stat().st_size < whole.stat().st_size
+
+
+def test_two_pieces_of_advice_on_one_move_get_a_shortcut_each(tmp_path):
+    anchors = [Anchor(22, True, advice=advice) for advice in ("draw", "take", "draw")]
+    links = [shortcut_to(tmp_path / "review.html", 9, anchor) for anchor in anchors]
+    assert links[0] == links[2] != links[1] and links[0].endswith("/review-game-9-move-22.html")
 
 
 def test_export_names_the_game_and_move_that_cannot_be(duel, tmp_path):

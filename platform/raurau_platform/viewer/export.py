@@ -5,6 +5,7 @@ import json
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
 from functools import cache
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -89,7 +90,10 @@ def shortcut_to(page: Path, game: int, move: Anchor | None = None) -> str:
     """
     spot = f"game-{game}-{move}" if move else f"game-{game}"
     html = templates().get_template("games/shortcut.html").render(target=f"{page.name}#{spot}")
-    shortcut = page.with_stem(f"{page.stem}-game-{game}" + (f"-move-{move.move}" if move else ""))
+    stem = f"{page.stem}-game-{game}" + (f"-move-{move.move}" if move else "")
+    # A review can give two pieces of advice on one move, and each needs its own file.
+    files = chain([page.with_stem(stem)], (page.with_stem(f"{stem}-advice-{n}") for n in count(2)))
+    shortcut = next(f for f in files if not f.exists() or f.read_bytes() == html.encode())
     write_whole(shortcut, html.encode())
     return shortcut.as_uri()
 
