@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from raurau import Draw, End, LayOff, Meld, Move, Play, Take, View
+from raurau import Draw, End, LayOff, Meld, Move, Play, Take, View, melds_in
 from raurau.house import CarefulBot, ExpertBot
 
 
@@ -46,10 +46,11 @@ class SevensFirst(CarefulBot):
         return next((move for move in plays if move.card.rank == "7"), super().choose(view))
 
 
-class PlaysFirst(CarefulBot):
+class BreaksMelds(CarefulBot):
     def choose(self, view: View) -> Move:
-        plays = tuple(move for move in view.legal_moves if isinstance(move, Play))
-        return super().choose(replace(view, legal_moves=plays or view.legal_moves))
+        melded = {card for meld in melds_in(view.hand) for card in meld}
+        plays = (move for move in view.legal_moves if isinstance(move, Play) and not move.wish)
+        return next((move for move in plays if move.card in melded), super().choose(view))
 
 
 class NeverLays(CarefulBot):
@@ -65,7 +66,7 @@ FLAWED = {
     "draws_needlessly": (Dawdles, ExpertBot, 1000),
     "takes_badly": (LikesTaking, ExpertBot, 2000),
     "holds_wish": (HoardsJacks, ExpertBot, 2000),
-    "wastes_draw_two": (SevensFirst, ExpertBot, 6000),
-    "breaks_meld": (PlaysFirst, ExpertBot, 4000),
+    "wastes_draw_two": (SevensFirst, ExpertBot, 10_000),
+    "breaks_meld": (BreaksMelds, ExpertBot, 6000),
     "melds_late": (NeverLays, ExpertBot, 1000),
 }

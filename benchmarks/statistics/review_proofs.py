@@ -45,7 +45,7 @@ GIVEN_TO = {
     "wrong_card": ("tutorial", 4000),
     "overlooks": ("tutorial", 2000),
     "wastes_wish": ("tutorial", 10_000),
-    "holds_draw_two": ("tutorial", 10_000),
+    "holds_draw_two": ("tutorial", 20_000),
     "does_not_block": ("tutorial", 10_000),
 }
 

@@ -275,6 +275,23 @@ def test_files_can_be_added_and_downloaded(page, site):
     assert folder.read("neural_bot/extra.py") == b"X = 1" and folder.read("neural_bot/weights.npz")
 
 
+def test_a_drafts_habits_are_measured(page, town, site, monkeypatch):
+    monkeypatch.setattr("raurau_platform.runs.measuring._MEASURING_SECONDS", 0)
+    monkeypatch.setattr("raurau_platform.runs.playing._PLAYINGS_TO_MEASURE", 0.5)
+    open_editor(page, site)
+    page.get_by_label("Games", exact=True).first.select_option("20")
+    page.locator("#run").click()
+    expect(page.locator("#progress")).to_be_visible()
+    play_runs(town)
+    page.get_by_role("tab", name="Review").click()
+    page.get_by_role("button", name="Measure them").click()
+    expect(page.locator("#progress")).to_be_visible()
+    play_runs(town)
+    expect(page.locator("#review")).to_contain_text("Mended on the same deals")
+    page.locator(".findings > li summary").first.wait_for()
+    assert_accessible(page)
+
+
 def test_runs_are_queued_stopped_compared_and_reviewed_on_every_screen(page, town, site):
     def run():
         page.locator("#run").click()

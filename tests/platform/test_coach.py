@@ -81,7 +81,7 @@ def test_the_code_that_authors_get_is_legal_and_does_what_was_measured(rules):
             mended = modules[kind]["mended"](view, choice.move)
             assert mended == HABITS[kind].better(view, choice).move and mended in view.legal_moves
             changed |= {kind} if mended != choice.move else set()
-    assert len(changed) >= 6
+    assert len(changed) >= 6 and "play" not in modules["wrong_card"]
 
 
 def test_advice_names_the_ranks_of_the_house_rules():
@@ -148,7 +148,7 @@ def measured(source, kind):
     spec = MatchSpec(Rules(), entrants, 12, b"seed")
     with open_sandbox("none") as sandbox:
         played = played_by(play_match(sandbox, spec).replay.games)
-        return study(played, Questions((kind,), 1), partial(play_mended, sandbox, spec, int))
+        return study(played, Questions((kind,)), partial(play_mended, sandbox, spec, int))
 
 
 def test_a_bot_that_plays_by_chance_or_by_a_plan_can_be_measured():

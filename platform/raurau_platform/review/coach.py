@@ -21,7 +21,7 @@ from raurau_platform.review.sums import Sums
 from raurau_platform.stats.elo import Z_95
 
 _EXAMPLES = 3
-_GAMES_WITH_ALL_EXAMPLES = 200  # after these, each part looks for only one more
+_FEW_GAMES = 20
 _FEWEST_TO_DROP = 30  # cases of a habit, before it can be called harmless
 _SMALLEST_FINDING = 0.001
 
@@ -66,7 +66,8 @@ class Questions(NamedTuple):
     """What the next games are to tell."""
 
     kinds: tuple[str, ...]
-    examples: int = 0
+    is_early: bool = False
+    """Whether there are only a few games so far, so that these may be all."""
     confirms: bool = False
 
 
@@ -92,7 +93,7 @@ class Evidence:
 
     def open_questions(self) -> Questions:
         kinds = tuple(kind for kind, tally in self.tallies.items() if not tally.is_harmless)
-        return Questions(kinds, _EXAMPLES if self.games < _GAMES_WITH_ALL_EXAMPLES else 1)
+        return Questions(kinds, is_early=self.games < _FEW_GAMES)
 
     def to_confirm(self) -> Questions | None:
         """The first of many findings is likely to have been lucky, so it is measured again."""
@@ -113,7 +114,9 @@ class Evidence:
         per_decision = loss * self.games / (self.decisions or 1)
         figures = round(loss, 1), round(per_decision, 3)
         code = advice_as_code(each.kind for each in findings if each.is_advised)
-        return Review(self.games, self.decisions, *figures, is_measured, findings, code)
+        fullest = max((each.estimated for each in self.tallies.values()), key=lambda s: s.games)
+        score = round(fullest.score / (fullest.games or 1), 3)
+        return Review(self.games, self.decisions, score, *figures, is_measured, findings, code)
 
 
 def study(
@@ -144,7 +147,8 @@ def study(
 
 def _estimate(games: Sequence[StudiedGame], found: list[Mistake], questions: Questions) -> Evidence:
     choices = (len(d.game.legal_moves()) > 1 for game in games for d in game.own_decisions)
-    evidence, estimator = Evidence(len(games), sum(choices)), Estimator(games)
+    evidence = Evidence(len(games), sum(choices))
+    estimator = Estimator(games, has_few_games=questions.is_early and len(games) < _FEW_GAMES)
     for kind in questions.kinds:
         costs = [(each, estimator.cost(each)) for each in found if each.habit.kind == kind]
         by_game = defaultdict[StudiedGame, float](float)
@@ -153,7 +157,7 @@ def _estimate(games: Sequence[StudiedGame], found: list[Mistake], questions: Que
         evidence.tallies[kind] = Tally(
             len(costs),
             Sums.of((game, by_game[game]) for game in games),
-            examples=estimator.examples(costs, questions.examples),
+            examples=estimator.examples(costs, _EXAMPLES if questions.is_early else 1),
         )
     return evidence
 

@@ -21,7 +21,6 @@ from raurau_platform.review.imitation import (
 from raurau_platform.review.mistakes import Decision, Mistake, StudiedGame
 
 _FEWEST_DECISIONS, _MOST_DECISIONS = 150, 1500  # to fit a style to
-_FEW_GAMES = 20
 _USUAL_MOVES = 60  # in a game. A longer one gets fewer playouts
 _PLAYOUTS, _PLAYOUTS_TO_COMPARE, _PLAYOUTS_TO_SHOW = 24, 100, 400
 _SMALLEST_EXAMPLE = 0.01
@@ -30,10 +29,10 @@ _SMALLEST_EXAMPLE = 0.01
 class Estimator:
     """Learns from some games how the bot plays, and how its opponents do, taken as one."""
 
-    def __init__(self, games: Sequence[StudiedGame]) -> None:
+    def __init__(self, games: Sequence[StudiedGame], has_few_games: bool) -> None:
         self._own = _style_of(games, own=True)
         self._others = _style_of(games, own=False)
-        self._has_few_games = len(games) < _FEW_GAMES
+        self._has_few_games = has_few_games
 
     def cost(self, mistake: Mistake) -> float:
         """A rough figure, to be summed over many mistakes.

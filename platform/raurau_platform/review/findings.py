@@ -58,6 +58,8 @@ class Finding:
 class Review:
     games: int
     decisions: int
+    score: float
+    """The bot's mean score in those games, from 0 to 1."""
     loss_per_game: float
     """The sum of the findings' estimates."""
     loss_per_decision: float

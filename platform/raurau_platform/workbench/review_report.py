@@ -22,6 +22,8 @@ def say_review(name: str, review: Review, links: Mapping[PlacedMove, str]) -> No
         say(f"in {games}. These costs are estimates. To measure them, review the bot itself.\n")
     for rank, finding in enumerate(review.findings, start=1):
         _say_finding(rank, finding, links)
+    if any(finding.gain and not finding.gain.is_shown for finding in review.findings):
+        say("“No gain shown” means that the gain is within luck. More --games may show one.")
 
 
 def _say_finding(rank: int, finding: Finding, links: Mapping[PlacedMove, str]) -> None:

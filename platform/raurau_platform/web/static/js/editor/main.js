@@ -167,13 +167,20 @@ async function run(choices) {
   await results.start({ ...draft.contents, ...choices });
 }
 
+function chosenTerms() {
+  const [, kind, name] = runForm.elements.terms.value.match(/(\w+):(.*)/);
+  return { [kind]: name };
+}
+
+// Against a weak opponent a bot wins whatever it does, and no gain would show.
+const measure = () => run({ opponent: "house:expert", games: 1000, ...chosenTerms(), seed: results.seed, measure: true });
+
 const runAsChosen = forMembers(() => {
   const { opponent, games, terms, fresh } = runForm.elements;
-  const [, kind, name] = terms.value.match(/(\w+):(.*)/);
   const seed = fresh.checked ? undefined : results.seed;
   fresh.checked = false;
   sessionStorage[`choices of ${context.user}`] = JSON.stringify({ opponent: opponent.value, games: games.value, terms: terms.value });
-  return run({ opponent: opponent.value, games: Number(games.value), [kind]: name, seed });
+  return run({ opponent: opponent.value, games: Number(games.value), ...chosenTerms(), seed });
 });
 
 /** After a reload, the next run is like the last one, so that the two are compared. */
@@ -193,6 +200,7 @@ const ACTIONS = {
   "delete-draft": telling(deleteDraft),
   "upload-files": () => byId("chosen-files").click(),
   submit: forMembers(() => offerToSubmit(draft)),
+  measure: forMembers(measure),
   stop: telling(() => results.stop()),
   start: telling(({ start, name, code }) => startFrom(start, code && { name, code })),
   draft: telling(async (data) => open(await Draft.open(data.draft))),

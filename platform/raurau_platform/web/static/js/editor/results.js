@@ -42,7 +42,9 @@ export class Results {
       this.#isStarting = false;
     }
     showTab("games");
-    if (await this.#follow(run)) this.onEnd(this.run);
+    if (!(await this.#follow(run))) return;
+    if (this.run.review && !this.run.fault) showTab("review");
+    this.onEnd(this.run);
   }
 
   /** Show the run from before the page was loaded. */
@@ -105,9 +107,9 @@ export class Results {
     panel.classList.toggle("running", isActive(run));
     const place = run.ahead ? `Number ${run.ahead + 1} in the queue` : "Next in the queue";
     const soFar = run.games ? `: ${Math.round(100 * run.score)}% after ${run.games} games` : "";
-    progress.querySelector(".badge").textContent = run.failure || (run.status === "queued" ? place : `${run.boss ? "Fighting" : "Playing"}${soFar}`);
+    progress.querySelector(".badge").textContent = run.failure || (run.status === "queued" ? place : `${run.boss ? "Fighting" : run.measure ? "Measuring its habits" : "Playing"}${soFar}`);
     const bar = progress.querySelector("progress");
-    if (run.games && !run.boss) bar.value = run.games / (run.deals * run.rules.players);
+    if (run.games && !run.boss && !run.measure) bar.value = run.games / (run.deals * run.rules.players);
     else bar.removeAttribute("value");
   }
 
@@ -129,10 +131,10 @@ export class Results {
   async #showReview() {
     const run = this.#shown;
     const say = (text) => review.replaceChildren(element("p", { class: "muted", role: "status" }, text));
-    if (!run?.games) return say("After a run, house:master goes through its games here, and names the mistakes that cost most.");
+    if (!run?.games) return say("After a run, your draft's bad habits are listed here, each with advice.");
     if (this.#reviewed === run.id) return;
     this.#reviewed = run.id;
-    say("house:master is going through the games…");
+    say("Reviewing the games…");
     try {
       const answer = await getWhenReady(`/write/runs/${run.id}/review`, say, () => this.#reviewed === run.id);
       if (answer) review.innerHTML = answer.html; // the arena has escaped it
