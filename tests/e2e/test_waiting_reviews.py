@@ -96,8 +96,9 @@ def test_each_page_says_that_its_review_is_coming_and_then_shows_it(arena, site,
         chart.goto(f"{site.url}/matches/{match}/games/1")
         whole_page.goto(f"{site.url}{bot}/review")
         expect(editor.locator("#review")).to_contain_text("waiting its turn, behind 1 other")
-        for each, part in (page, "#findings"), (chart, ".review"), (whole_page, "main"):
-            expect(each.locator(part)).to_contain_text("going through the game")
+        expect(chart.locator(".review")).to_contain_text("going through the game")
+        for each in (page, whole_page):
+            expect(each.locator("main")).to_contain_text("Reviewing the games")
     for each in (page, editor, whole_page):
         expect(each.locator(".findings")).to_be_visible()
     expect(chart.locator(".plot polyline")).to_have_count(2)
