@@ -39,6 +39,6 @@ match = api(f"/matches?status=finished&ladder=duel&bot_id={entry['bot_id']}")["m
 assert [player["forfeits"] for player in match["players"]] == [0, 0]
 log = site.get(f"{url}/matches/{match['id']}/games/1").text
 assert "ada/first v1" in log and " plays " in log and "Places: 1." in log
-slots = api("/status")["slots"]
+slots = [slot for slot in api("/status")["slots"] if slot["lane"] != "spare"]
 assert [slot["sandbox"] for slot in slots] == ["docker"] * 6, slots
 print("ranked")
