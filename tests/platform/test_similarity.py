@@ -10,6 +10,7 @@ from raurau import Rules
 from raurau_platform.grading.similarity import fingerprints, references
 from raurau_platform.grading.similarity.choices import POSITIONS, choices_of, has_too_few_answers
 from raurau_platform.grading.similarity.report import similarity_report
+from raurau_platform.runs.lessons import lessons
 from raurau_platform.workbench.scaffold import KITS, kit_files, starter_files
 from raurau_sandbox import Clock, open_sandbox, read_bot, read_upload
 from support.arena import CRASHING_BOT, ROOT
@@ -17,6 +18,7 @@ from support.commands import raurau
 from support.modules import module_bot
 from support.sandboxes import zipped
 from support.students import DISGUISED, ORIGINAL, WRAPS_THE_EXPERT
+from support.systems import needs_wasmtime
 
 RULES = Rules(players=2)
 
@@ -88,6 +90,19 @@ def test_a_bot_that_is_mostly_an_example_is_listed_as_that():
     example = "examples/monte_carlo_bot.py"
     copies = [("ada", example), ("idle", "the starter"), ("padded", example), ("tom", example)]
     assert pairs_of(report["examples"]) == copies and report["examples"][0]["shares"] == (1, 1)
+
+
+@needs_wasmtime
+def test_students_who_paste_a_lesson_or_a_reviews_advice_are_not_alike():
+    from raurau_platform.review.habits import HABITS, advice_as_code
+
+    solutions = [lesson.solution for lesson in lessons()]
+    for given in (
+        max(solutions, key=len),
+        own_bot(0).partition("def ")[0] + advice_as_code(HABITS),
+    ):
+        bots = {name: bundle(given + made_up_code(name, 1)) for name in ("ada", "tom")}
+        assert report_of(**bots, li=bundle(own_bot(3)), jo=bundle(own_bot(4)))["code"] == []
 
 
 def test_a_library_neither_joins_strangers_nor_hides_a_copy():

@@ -4,7 +4,6 @@ A habit is defined by its mend: a bot shows it wherever the mend would change it
 is estimated, what is measured and what the author is told to do are the same thing.
 """
 
-import ast
 import inspect
 import re
 from collections.abc import Callable, Iterable
@@ -181,9 +180,7 @@ def advice_as_code(kinds: Iterable[str]) -> str:
 
 
 def _names_in(sources: list[str]) -> set[str]:
-    """The names that some functions use, and do not set themselves."""
-    names = [node for node in ast.walk(ast.parse("".join(sources))) if isinstance(node, ast.Name)]
-    return {name.id for name in names} - {n.id for n in names if isinstance(n.ctx, ast.Store)}
+    return set(re.findall(r"\w+", "".join(sources))) & vars(mends).keys()
 
 
 _HELPERS = {

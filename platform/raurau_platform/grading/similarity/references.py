@@ -11,6 +11,7 @@ from raurau_platform.workbench.scaffold import KITS, kit_files, starter_files
 from raurau_sandbox import HOUSE_BOTS, Bundle, read_bot, read_upload
 
 STARTER = "the starter"
+_PLATFORM = Path(__file__).parents[2]
 # Students keep the kit or the example that they began with. So whoever rewrites a released one
 # adds its old text to this zip, as RELEASE/kits/... or RELEASE/examples/....
 _EARLIER = Path(__file__).with_name("given-in-earlier-releases.zip")
@@ -54,9 +55,11 @@ def library_sources() -> Texts:
 
 
 def given_sources() -> Texts:
-    """All code that students were given, the manual's included."""
+    """All code that students were given, also in the manual, the lessons and a review's advice."""
     files = [*shipped_folder("examples").rglob("*.py"), *Path(house.__file__).parent.glob("*.py")]
-    manual = "\n".join(page.read_text("utf-8") for page in shipped_folder("docs").glob("*.md"))
+    files.append(_PLATFORM / "review/mends.py")
+    pages = [*shipped_folder("docs").glob("*.md"), *_PLATFORM.glob("runs/lessons/*.md")]
+    manual = "\n".join(page.read_text("utf-8") for page in pages)
     python = [
         *starter_files("MyBot").values(),
         *(file.read_text("utf-8") for file in files),
