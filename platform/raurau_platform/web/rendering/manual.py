@@ -32,6 +32,7 @@ _PARTS = {
         "any-language",
         "ratings",
         "watching-and-playing",
+        "glossary",
     ),
     "Run an arena": ("hosting", "contests", "gradebook", "hand-ins", "tournaments", "sandboxes"),
     "Reference": ("api", "replays", "wire", "benchmarks", "architecture", "design"),
