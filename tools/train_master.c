@@ -1,8 +1,9 @@
 /* Trains one of house:master's nets by self-play, with TD(lambda). train_master.py runs it:
  *
- *     train_master SEED GAMES RATE OUT [DUEL_NET]
+ *     train_master SEED GAMES RATE OUT [DUEL_NET [CROWD_NET]]
  *
- * With a duel net it trains the net for a crowd, which starts as a copy of that one. */
+ * It trains the next net after those that it is given, starting from a copy of the last of them.
+ * The games are played by the net alone, with no search. */
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,13 +14,17 @@
 #define LAMBDA 0.7f
 #define RANDOM_MOVES 0.02f /* their share at the start; it falls to 0, as the learning rate does */
 
-enum { LESSONS = 1 << 15, REPEATS = 2, MOST_STEPS = 2048, SELF = -1 };
+enum { LESSONS = 1 << 15, REPEATS = 2, MOST_STEPS = 2048, GAMES_PER_UPDATE = 32, SELF = -1 };
 
 typedef struct {
+    forecast forecast;
+    float stake;
     inputs inputs;
-    float value, stake; /* the value is a share of what is at stake */
 } lesson;
 
+/* The net that learns has floats throughout. The games are played by a packed copy of it. */
+static _Alignas(64) float first[INPUTS][WIDE];
+static upper_layers upper;
 static net nets[NETS];
 static int learner;
 static float rate, random_moves;
@@ -29,30 +34,65 @@ static float uniform(void) { return (float)(rr_next(&dice) >> 40) / (1 << 24); }
 
 /* Learning */
 
-/* One step of gradient descent on the cross-entropy. */
-static void learn(const lesson *lesson) {
-    net *net = &nets[learner];
-    activity activity;
-    float error = rate * (lesson->value - forward(net, &lesson->inputs, &activity));
-    _Alignas(64) float narrow[NARROW], wide[WIDE] = {0};
-    for (int unit = 0; unit < NARROW; unit++) {
-        narrow[unit] = activity.narrow[unit] > 0 ? error * net->last[unit] : 0;
-        net->last[unit] += error * activity.narrow[unit];
-        net->second[WIDE][unit] += narrow[unit];
+typedef struct {
+    lanes wide[WIDE / LANES], narrow[NARROW / LANES];
+    int lit_count;
+    uint8_t lit[WIDE + 1]; /* the wide units above 0 */
+    float outputs[OUTPUTS];
+} activity;
+
+static void forward_in_floats(const inputs *inputs, activity *activity) {
+    for (int start = 0; start < WIDE / LANES; start += LANES) {
+        lanes sums[LANES] = {0};
+        for (int i = 0; i < inputs->count; i++) {
+            for (int part = 0; part < LANES; part++) sums[part] += ((lanes *)first[inputs->active[i]])[start + part];
+        }
+        memcpy(&activity->wide[start], sums, sizeof sums);
     }
-    net->last[NARROW] += error;
+    const float *wide = (float *)activity->wide;
+    int lit = 0;
+    for (int unit = 0; unit < WIDE; unit++) {
+        activity->lit[lit] = (uint8_t)unit;
+        lit += wide[unit] > 0;
+    }
+    activity->lit_count = lit;
+    memcpy(activity->narrow, upper.second[WIDE], sizeof activity->narrow);
+    for (int i = 0; i < lit; i++) {
+        int unit = activity->lit[i];
+        for (int part = 0; part < NARROW / LANES; part++)
+            activity->narrow[part] += wide[unit] * ((lanes *)upper.second[unit])[part];
+    }
+    last_layer(&upper, activity->narrow, activity->outputs);
+}
+
+/* One step of gradient descent on the cross-entropy of both outputs. */
+static void learn(const lesson *lesson) {
+    activity activity;
+    forward_in_floats(&lesson->inputs, &activity);
+    const float *wide = (float *)activity.wide, *narrow = (float *)activity.narrow;
+    float targets[OUTPUTS] = {[SCORE] = lesson->forecast.score, [DELAY] = lesson->forecast.delay};
+    _Alignas(64) float narrow_errors[NARROW] = {0}, wide_errors[WIDE] = {0};
+    for (int output = 0; output < OUTPUTS; output++) {
+        float error = rate * (targets[output] / lesson->stake - activity.outputs[output]);
+        for (int unit = 0; unit < NARROW; unit++) {
+            narrow_errors[unit] += narrow[unit] > 0 ? error * upper.last[output][unit] : 0;
+            upper.last[output][unit] += error * narrow[unit];
+        }
+        upper.last[output][NARROW] += error;
+    }
+    for (int unit = 0; unit < NARROW; unit++) upper.second[WIDE][unit] += narrow_errors[unit];
     for (int i = 0; i < activity.lit_count; i++) {
         int unit = activity.lit[i];
-        lanes *row = (lanes *)net->second[unit], sum = {0};
+        lanes *row = (lanes *)upper.second[unit], sum = {0};
         for (int part = 0; part < NARROW / LANES; part++) {
-            sum += row[part] * ((lanes *)narrow)[part];
-            row[part] += activity.wide[unit] * ((lanes *)narrow)[part];
+            sum += row[part] * ((lanes *)narrow_errors)[part];
+            row[part] += wide[unit] * ((lanes *)narrow_errors)[part];
         }
-        wide[unit] = ((sum[0] + sum[4]) + (sum[1] + sum[5])) + ((sum[2] + sum[6]) + (sum[3] + sum[7]));
+        wide_errors[unit] = ((sum[0] + sum[4]) + (sum[1] + sum[5])) + ((sum[2] + sum[6]) + (sum[3] + sum[7]));
     }
     for (int i = 0; i < lesson->inputs.count; i++) {
-        lanes *row = (lanes *)net->first[lesson->inputs.active[i]];
-        for (int part = 0; part < WIDE / LANES; part++) row[part] += ((lanes *)wide)[part];
+        lanes *row = (lanes *)first[lesson->inputs.active[i]];
+        for (int part = 0; part < WIDE / LANES; part++) row[part] += ((lanes *)wide_errors)[part];
     }
 }
 
@@ -68,66 +108,66 @@ static void queue_lesson(const lesson *new) {
 typedef struct {
     lesson steps[MOST_STEPS];
     int count, policy;
-    bool settled;
-    float score;
+    bool handed_over; /* to a net that is trained already */
+    forecast outcome;
 } player;
 
 static void learn_from(player *player) {
-    float target = player->score;
+    forecast target = player->outcome;
     while (player->count--) {
         lesson *step = &player->steps[player->count];
-        float seen = step->value * step->stake;
-        step->value = target / step->stake;
+        forecast seen = step->forecast;
+        step->forecast = target;
         queue_lesson(step);
-        target = LAMBDA * target + (1 - LAMBDA) * seen;
+        target.score = LAMBDA * target.score + (1 - LAMBDA) * seen.score;
+        target.delay = LAMBDA * target.delay + (1 - LAMBDA) * seen.delay;
     }
 }
 
 /* Playing */
 
-static void record(player *player, const table *table, int seat, bool drawing, float score) {
+static void record(player *player, const table *table, int seat, bool drawing, forecast forecast) {
     const rr_game *game = &table->game;
-    if (player->settled || game->ended || game->went_out[seat]) return;
-    if (learner == CROWD && seats_left(game) == 2) { /* from here on, the duel net knows */
-        player->settled = true;
-        player->score = score;
+    if (player->handed_over || settled(game, seat)) return;
+    if (net_for(game) != learner) {
+        player->handed_over = true;
+        player->outcome = forecast;
         return;
     }
     lesson *step = &player->steps[player->count++];
     describe(table, seat, unseen_by(game, seat), drawing, &step->inputs);
     step->stake = at_stake(game);
-    step->value = score / step->stake;
+    step->forecast = forecast;
 }
 
-static void play_turn(table *table, player *player) {
+static void play_turn(thinker *thinker, table *table, player *player) {
     int seat = table->game.turn;
-    plan plan = best_plan(nets, table, uniform() < random_moves ? &dice : NULL);
-    if (rr_move_kind(plan.first) == RR_DRAW) {
-        record(player, table, seat, true, plan.score);
-        step(table, plan.first);
-        if (table->game.maumau_done) return;
-        plan.score = appraise(nets, table, seat, unseen_by(&table->game, seat), false);
-    } else {
-        step(table, plan.first);
-        if (table->game.maumau_done) step(table, plan.second);
-    }
-    record(player, table, seat, false, plan.score);
+    shortlist list = best_plans(thinker, table, QUICK, uniform() < random_moves ? MOST_PLANS : 1);
+    plan plan = list.plans[rr_below(&dice, list.count)];
+    bool draws = rr_move_kind(plan.first) == RR_DRAW;
+    if (draws) record(player, table, seat, true, plan.forecast);
+    follow(table, &plan);
+    if (table->game.maumau_done) return;
+    if (draws) plan.forecast = appraise(thinker, table, seat, unseen_by(&table->game, seat), false);
+    record(player, table, seat, false, plan.forecast);
 }
 
-static bool all_settled(const rr_game *game, const player *players) {
+static bool nothing_to_learn(const rr_game *game, const player *players) {
     for (int seat = 0; seat < game->rules.players; seat++) {
-        if (players[seat].policy == SELF && !players[seat].settled && !game->went_out[seat]) return false;
+        if (players[seat].policy == SELF && !players[seat].handed_over && !settled(game, seat)) return false;
     }
     return true;
 }
 
 /* Mostly the usual rules, and now and then other hands, tables and effects. */
 static rr_rules some_rules(void) {
-    static const int crowds[] = {3, 4, 4, 4, 4, 4, 5, 6};
+    static const int crowds[] = {3, 4, 4, 4, 4, 4, 5, 6}, tables[] = {2, 2, 2, 2, 2, 2, 3, 4, 4, 4, 6, 8};
+    static const int decks[] = {2, 2, 2, 2, 3, 4};
     rr_rules rules = {RR_RANK(6), RR_RANK(10), RR_RANK(12), RR_RANK(0), 2, 7, 1};
     if (learner == CROWD) rules.players = crowds[rr_below(&dice, 8)];
+    if (learner == DECKS) rules.players = tables[rr_below(&dice, 12)], rules.decks = decks[rr_below(&dice, 6)];
     if (rr_below(&dice, 12)) return rules;
-    if (rules.players < 6) rules.hand_size += rr_below(&dice, 4);
+    if (rules.players < 6 * rules.decks) rules.hand_size += rr_below(&dice, 4);
     rr_cards *effects[] = {&rules.sevens, &rules.jacks, &rules.kings, &rules.aces};
     for (int i = 0; i < 4; i++) *effects[i] = rr_below(&dice, 4) ? *effects[i] : 0;
     return rules;
@@ -135,6 +175,7 @@ static rr_rules some_rules(void) {
 
 static void play_game(bool may_spar) {
     static player players[RR_MOST_SEATS];
+    thinker thinker = {.nets = nets, .impatience = IMPATIENCE};
     rr_rules rules = some_rules();
     table table = {0};
     rr_game *game = &table.game;
@@ -144,23 +185,22 @@ static void play_game(bool may_spar) {
     if (may_spar && !rr_below(&dice, 4)) sparring = rr_below(&dice, 4) ? RR_CAREFUL : RR_GREEDY;
     int own_seat = rr_below(&dice, rules.players);
     for (int seat = 0; seat < rules.players; seat++) {
-        players[seat].count = players[seat].settled = 0;
+        players[seat].count = players[seat].handed_over = 0;
         players[seat].policy = seat == own_seat ? SELF : sparring;
     }
-    /* Equals can circle each other for long. Most such games are cut short, and the net decides. */
-    int last_turn = rr_below(&dice, 4) ? 36 * rules.players : 100 * rules.players;
-    while (!game->ended && !all_settled(game, players) && game->turns < last_turn) {
+    /* Equals can circle each other for long. Half of such games are cut short, and the net decides. */
+    int last_turn = (rr_below(&dice, 2) ? 40 : TURNS_PER_SEAT) * rules.players;
+    while (!nothing_to_learn(game, players) && game->turns < last_turn) {
         player *player = &players[game->turn];
-        if (player->policy == SELF) play_turn(&table, player);
+        if (player->policy == SELF) play_turn(&thinker, &table, player);
         else step(&table, rr_choose(game, (rr_policy)player->policy, &dice));
     }
     for (int seat = 0; seat < rules.players; seat++) {
         player *player = &players[seat];
-        if (!player->settled && (game->ended || game->went_out[seat])) {
-            player->score = (float)rr_score(game, seat);
-        } else if (!player->settled && player->count) {
-            const lesson *last = &player->steps[--player->count];
-            player->score = last->value * last->stake;
+        if (!player->handed_over && settled(game, seat)) {
+            player->outcome = appraise(&thinker, &table, seat, 0, false);
+        } else if (!player->handed_over && player->count) {
+            player->outcome = player->steps[--player->count].forecast;
         }
         learn_from(player);
     }
@@ -174,24 +214,39 @@ static void fill(float *weights, size_t bytes, float spread) {
 
 static packed_net packed;
 
-static bool load_duel_net(const char *path) {
+static void start_at_random(void) {
+    fill(*first, sizeof first, 0.03f);
+    fill(*upper.second, sizeof upper.second, 0.2f);
+    fill(*upper.last, sizeof upper.last, 0.3f);
+}
+
+/* Reads one of the trained nets, and makes it the learner's start. */
+static bool load(int which, const char *path) {
     FILE *file = fopen(path, "rb");
     if (!file || fread(&packed, sizeof packed, 1, file) != 1) return false;
-    for (int each = 0; each < NETS; each++) unpack(&packed, &nets[each]);
+    unpack(&packed, &nets[which]);
+    for (int input = 0; input < INPUTS; input++) {
+        for (int unit = 0; unit < WIDE; unit++) first[input][unit] = packed.first[input][unit] * packed.scales[input];
+    }
+    upper = packed.upper;
     return !fclose(file);
 }
 
-static bool save(const net *net, const char *path) {
+/* Packs the net that learns, and lets the next games be played by it. */
+static void pack(void) {
     for (int input = 0; input < INPUTS; input++) {
-        const float *row = net->first[input];
+        const float *row = first[input];
         float most = 1e-9f;
         for (int unit = 0; unit < WIDE; unit++) most = __builtin_fmaxf(most, __builtin_fabsf(row[unit]));
-        packed.scales[input] = most / 127;
-        for (int unit = 0; unit < WIDE; unit++)
-            packed.first[input][unit] = (int8_t)__builtin_roundf(row[unit] / packed.scales[input]);
+        float scale = packed.scales[input] = most / 127;
+        for (int unit = 0; unit < WIDE; unit++) packed.first[input][unit] = (int8_t)__builtin_rintf(row[unit] / scale);
     }
-    memcpy(packed.second, net->second, sizeof packed.second);
-    memcpy(packed.last, net->last, sizeof packed.last);
+    packed.upper = upper;
+    unpack(&packed, &nets[learner]);
+}
+
+static bool save(const char *path) {
+    pack();
     FILE *file = fopen(path, "wb");
     return file && fwrite(&packed, sizeof packed, 1, file) == 1 && !fclose(file);
 }
@@ -200,17 +255,17 @@ int main(int count, char **words) {
     dice = strtoull(words[1], NULL, 10);
     long games = atol(words[2]);
     float first_rate = strtof(words[3], NULL);
-    fill(*nets[DUEL].first, sizeof nets->first, 0.03f);
-    fill(*nets[DUEL].second, sizeof nets->second, 0.2f);
-    fill(nets[DUEL].last, sizeof nets->last, 0.3f);
-    learner = count > 5 ? CROWD : DUEL;
-    if (learner == CROWD && !load_duel_net(words[5])) return perror(words[5]), 1;
+    start_at_random();
+    for (; 5 + learner < count; learner++) {
+        if (!load(learner, words[5 + learner])) return perror(words[5 + learner]), 1;
+    }
     for (long game = 0; game < games; game++) {
         float left = 1 - (float)game / (float)games;
         rate = first_rate * left;
         random_moves = RANDOM_MOVES * left;
+        if (game % GAMES_PER_UPDATE == 0) pack();
         play_game(left > 0.05f); /* so that its chances end up true of games among equals */
         if (game % 10000 == 0) fprintf(stderr, "%ld of %ld games\n", game, games);
     }
-    return save(&nets[learner], words[4]) ? 0 : (perror(words[4]), 1);
+    return save(words[4]) ? 0 : (perror(words[4]), 1);
 }

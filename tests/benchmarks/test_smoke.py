@@ -26,6 +26,7 @@ RUNS = {
         "load average",
     ),
     "load/many_slots.py": ("--slots 2 --bots 4 --seconds 2 --match-seconds 0.1", "load average"),
+    "load/new_arena.py": ("DEALS=4 --arenas 1", "times as long"),
     "load/slot_scaling.py": ("MATCHES=1 DEALS=1", "on two"),
     "speed/engine_speed.py": ("ROUNDS=1 ROUND_SECONDS=0.01 POSITIONS=2", "crazy_eights"),
     "speed/match_overhead.py": ("jail --repeats 1", "jail"),

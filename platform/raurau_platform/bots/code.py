@@ -6,12 +6,12 @@ from sqlalchemy.orm import Session
 from raurau_platform.accounts.models import User
 from raurau_platform.bots.models import Code, Version
 from raurau_platform.core.errors import Forbidden, Gone
-from raurau_sandbox import Bundle, read_bot
+from raurau_sandbox import HOUSE_BOTS, Bundle
 
 
 def load_bundle(session: Session, version: Version) -> Bundle:
     if version.bot.is_house:
-        return read_bot(version.bot.name)
+        return HOUSE_BOTS[version.bot.name].bundle_of(version.number)
     return Bundle.unpack(_stored(session, version))
 
 

@@ -13,18 +13,29 @@ log = logging.getLogger(__name__)
 ANCHOR = "house:greedy"
 
 
-def add_house_bots(session: Session) -> None:
-    """Add those that the database lacks."""
-    present = set(session.scalars(select(Bot.name).where(Bot.owner_id.is_(None))))
-    for name in (name for name in HOUSE_BOTS if name not in present):
-        if reason := HOUSE_BOTS[name].why_unavailable():
+def add_house_versions(session: Session) -> list[Version]:
+    """Add this release's versions where the database lacks them. The caller makes them active."""
+    bots = {bot.name: bot for bot in session.scalars(select(Bot).where(Bot.owner_id.is_(None)))}
+    added = []
+    for name, shipped in HOUSE_BOTS.items():
+        if name in bots and bots[name].versions[0].number >= shipped.version:
+            continue
+        if reason := shipped.why_unavailable():
             log.warning("%s It stays off the ladders.", reason)
             continue
-        bot = Bot(name=name, name_key=name)
-        session.add(Version(bot=bot, number=1, status="active", passed_check=True))
+        bot = bots.get(name) or Bot(name=name, name_key=name)
+        added.append(Version(bot=bot, number=shipped.version, status="checking", passed_check=True))
+        session.add(added[-1])
         session.flush()
+    return added
 
 
 def house_version(session: Session, name: str) -> Version:
+    """A house bot's newest version."""
     query = select(Version).join(Bot).where(Bot.owner_id.is_(None), Bot.name_key == name)
-    return session.scalars(query).one()
+    return session.scalars(query.order_by(Version.number.desc()).limit(1)).one()
+
+
+def cost_of(bot_name: str, owner_id: int | None) -> int:
+    """How many times as long as others a bot's games are known to take. Uploads count as 1."""
+    return HOUSE_BOTS[bot_name].cost if owner_id is None else 1

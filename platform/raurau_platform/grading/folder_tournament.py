@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ from raurau_platform.core.errors import Refused
 from raurau_platform.workbench.pool import block_pool
 from raurau_platform.workbench.terminal import ProgressBar, one_line
 from raurau_sandbox import (
+    HOUSE_BOTS,
     Bundle,
     BundleError,
     Clock,
@@ -40,6 +41,10 @@ _UNREADABLE = "unreadable"
 _DRAWN = "lot-"
 
 
+def _shipped_house_versions() -> dict[str, int]:
+    return {name: bot.version for name, bot in HOUSE_BOTS.items()}
+
+
 @dataclass(frozen=True)
 class Run:
     """A tournament's settings and bots."""
@@ -53,6 +58,7 @@ class Run:
     """If empty, a resumed run keeps its stored seed, and a new run draws one."""
     bots: Mapping[str, Bundle | BundleError]
     version: int = VERSION
+    house_versions: Mapping[str, int] = field(default_factory=_shipped_house_versions)
 
     def replay(self, fixture: Fixture) -> Replay:
         return Replay.load(self.folder / replay_path(fixture))
@@ -68,7 +74,7 @@ def begin(run: Run) -> Run:
         run = replace(run, seed=run.seed or stored["seed"], version=stored["version"])
         if any((run.folder / "replays").glob("*.json")):
             _require_unchanged(run, stored)
-            return run
+            return _with_house_versions(run, stored.get("house_versions", {}))
     elif run.folder.exists() and not all(map(_is_from_a_failed_start, run.folder.iterdir())):
         raise Refused(f"{run.folder} holds other files. Name an empty folder with --out.")
     run = replace(run, seed=run.seed or _DRAWN + new_seed())
@@ -77,6 +83,13 @@ def begin(run: Run) -> Run:
     if not path.exists() or _read_state(path) | {"checks": {}} != state:
         write_whole(path, json.dumps(state, indent=1).encode())
     return run
+
+
+def _with_house_versions(run: Run, stored: Mapping[str, int]) -> Run:
+    """The run with the house bots that it began with. Those of a folder that names none are 1."""
+    versions = {name: stored.get(name, 1) for name in HOUSE_BOTS}
+    house = {n: HOUSE_BOTS[n].bundle_of(versions[n]) for n in run.bots if n in HOUSE_BOTS}
+    return replace(run, bots={**run.bots, **house}, house_versions=versions)
 
 
 def check_bots(run: Run, sandbox: Sandbox) -> dict[str, Verdict]:
@@ -172,7 +185,8 @@ def _state(run: Run) -> dict[str, Any]:
 
     terms = {name: asdict(getattr(run, name)) for name in ("format", "rules", "clock")}
     bots = {name: fingerprint(bot) for name, bot in run.bots.items()}
-    return {"version": run.version, "seed": run.seed, **terms, "bots": bots, "checks": {}}
+    versions = {"version": run.version, "house_versions": dict(run.house_versions)}
+    return {**versions, "seed": run.seed, **terms, "bots": bots, "checks": {}}
 
 
 def _read_state(path: Path) -> dict[str, Any]:
@@ -193,7 +207,9 @@ def _require_unchanged(run: Run, stored: dict[str, Any]) -> None:
     changed = [words for key, words in terms.items() if state[key] != stored.get(key)]
     # An unreadable hand-in never played, so adding or removing one changes nothing.
     differing = state["bots"].items() ^ stored["bots"].items()
-    changed += sorted({name for name, digest in differing if digest != _UNREADABLE})
+    names = {name for name, digest in differing if digest != _UNREADABLE}
+    # A house bot's files change with a release, and its stored version says how it plays.
+    changed += sorted(names - (HOUSE_BOTS.keys() & state["bots"].keys() & stored["bots"].keys()))
     if changed:
         raise Refused(
             f"{run.folder} holds a tournament that differs from this one in: "

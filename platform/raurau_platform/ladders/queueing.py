@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, exists, select
 from sqlalchemy.orm import Session
 
-from raurau_platform.bots.house import ANCHOR
+from raurau_platform.bots.house import ANCHOR, cost_of
 from raurau_platform.bots.models import Bot, Tally, Version
 from raurau_platform.bots.tallies import ladder_games
 from raurau_platform.ladders.manage import all_ladders
@@ -81,11 +81,19 @@ def _queue(session: Session, lineups: list[_Lineup]) -> None:
     }
     for first, priority in (True, FIRST_MATCH_PRIORITY), (False, LADDER_PRIORITY):
         matches = [
-            new_match("ladder", ladder, [playing[ladder][id] for id in ids], ladder.id)
+            _ladder_match(ladder, [playing[ladder][id] for id in ids])
             for ladder, ids, is_first_match in lineups
             if is_first_match == first and playing.get(ladder, {}).keys() >= set(ids)
         ]
         queue_matches(session, matches, priority=priority)
+
+
+def _ladder_match(ladder: Ladder, versions: list[Version]) -> Match:
+    """A match with a slow house bot has fewer deals, so that it holds up the others no longer."""
+    match = new_match("ladder", ladder, versions, ladder.id)
+    cost = max(cost_of(version.bot.name, version.bot.owner_id) for version in versions)
+    match.deals = max(1, match.deals // cost)
+    return match
 
 
 def _room(session: Session) -> _Room:
@@ -157,7 +165,8 @@ def _candidates(session: Session, ladder: Ladder) -> list[Candidate]:
             owner=row.owner_id,
             elo=ANCHOR_ELO if row.elo is None else row.elo,
             field_error=math.inf if row.field_error is None else row.field_error,
-            games=int(row.value or 0),
+            # Or a bot whose matches are shorter would get more of them.
+            games=int(row.value or 0) * cost_of(row.name, row.owner_id),
             pending=0,
             resting=bool(row.resting),
             placed=row.id not in met,

@@ -31,7 +31,7 @@ def record_verdict(session: Session, version: Version, verdict: Verdict) -> None
         version.status, version.message = "retired", "It passed its check, but is suspended."
         version.stopped_by = "suspension"
     else:
-        _make_active(session, version, verdict.message)
+        make_active(session, version, verdict.message)
 
 
 def activate(session: Session, version: Version) -> None:
@@ -43,7 +43,7 @@ def activate(session: Session, version: Version) -> None:
     for waiting in version.bot.versions:
         if waiting.status == "checking":
             waiting.stopped_by = "owner"  # going back is the later decision
-    _make_active(session, version, "Brought back by its owner.")
+    make_active(session, version, "Brought back by its owner.")
 
 
 def retire(session: Session, bot: Bot) -> None:
@@ -83,7 +83,7 @@ def _reactivate(session: Session, version: Version) -> None:
     if newer := version.bot.active_version:
         version.message = f"Replaced by version {newer.number}."
     elif version.size and _fits_quota(session, version.bot):
-        _make_active(session, version, "Its suspension is lifted.")
+        make_active(session, version, "Its suspension is lifted.")
     else:
         version.message = (
             "Its suspension is lifted, but its code or its place in the quota is gone."
@@ -110,7 +110,7 @@ def release(session: Session, version: Version, why: str) -> None:
         version.status, version.message = "retired", why
     else:
         check_active_quota(session, version.bot)
-        _make_active(session, version, why)
+        make_active(session, version, why)
 
 
 def suspend_bot(session: Session, bot: Bot, suspended: bool) -> None:
@@ -131,7 +131,7 @@ def _require_code(version: Version) -> None:
         raise Conflict(f"The code of version {version.number} was deleted.")
 
 
-def _make_active(session: Session, version: Version, why: str) -> None:
+def make_active(session: Session, version: Version, why: str) -> None:
     if replaced := version.bot.active_version:
         _stop(session, replaced, "retired", f"Replaced by version {version.number}.")
     version.status, version.message, version.stopped_by = "active", why, ""

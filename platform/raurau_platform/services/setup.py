@@ -7,13 +7,14 @@ from sqlalchemy.orm import Session
 from raurau import Rules
 from raurau_platform.accounts.links import make_link
 from raurau_platform.accounts.users import count_admins
-from raurau_platform.bots.house import add_house_bots
+from raurau_platform.bots.house import add_house_versions
 from raurau_platform.core.settings import Settings
 from raurau_platform.ladders.fitting import refit_in_transaction
 from raurau_platform.ladders.manage import add_ladder, all_ladders
 from raurau_platform.ladders.totals import rebuild_totals
 from raurau_platform.policy.models import Arena
 from raurau_platform.services import models  # noqa: F401  (foreign keys need every table)
+from raurau_platform.services.lifecycle import make_active
 from raurau_platform.storage.database import Database, lock
 from raurau_platform.storage.schema import open_database
 from raurau_sandbox import Clock
@@ -28,7 +29,8 @@ def open_arena(settings: Settings) -> Database:
         lock(session, "setup")
         if session.get(Arena, 1) is None:
             _create_arena(session)
-        add_house_bots(session)
+        for version in add_house_versions(session):
+            make_active(session, version, "")
         _refit_after_upgrade(session, settings)
     return database
 

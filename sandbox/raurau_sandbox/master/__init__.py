@@ -1,7 +1,7 @@
 """house:master. It is outside `raurau`, so that an upload cannot import it.
 
 `bot/` holds the files of its bundle. `make core` builds master.wasm from `core/`, and
-tools/train_master.py makes the two nets. Importing `bot` loads wasmtime; this module does not.
+tools/train_master.py makes the nets. Importing `bot` loads wasmtime; this module does not.
 """
 
 from importlib import import_module
@@ -11,7 +11,7 @@ from raurau import Bot
 
 MASTER = "house:master"
 
-_FILES = ("bot.py", "judge.py", "master.wasm", "duel.net", "crowd.net")
+_FILES = ("bot.py", "judge.py", "master.wasm", "duel.net", "crowd.net", "decks.net")
 
 
 def master_files() -> dict[str, bytes]:

@@ -33,7 +33,8 @@ class BotFailed(RuntimeError):
 def driver_for(name: str, current_game: Callable[[], Game]) -> BotDriver:
     if house_bot := HOUSE_BOTS.get(f"house:{name.removeprefix('house:')}"):
         return Driver(house_bot.new())
-    if not os.path.lexists(split_params(name)[0]):
+    source = split_params(name)[0]
+    if source not in HOUSE_BOTS and not os.path.lexists(source):
         raise BundleError(
             f"A bot is one of {', '.join(HOUSE_BOTS)}, or the path of a file or folder. "
             f"There is no {show(name)}."

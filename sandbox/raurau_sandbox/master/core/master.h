@@ -4,7 +4,7 @@
 #ifndef MASTER_H
 #define MASTER_H
 
-#include "raurau.h"
+#include "internal.h"
 
 /* memory.c: what every seat has seen */
 
@@ -29,16 +29,26 @@ typedef struct {
 
 typedef struct {
     seat_memory seats[RR_MOST_SEATS];
-    rr_cards not_in_stock, last_laid;
+    rr_cards not_in_stock; /* empty with several decks, where a copy may always be in it */
+    rr_cards last_laid;
     int32_t wish, pile_size;
     bool sevens_due;
-    uint8_t pile[52]; /* the discard pile, as far as it was seen played */
+    uint8_t pile[RR_MOST_CARDS]; /* the discard pile, as far as it was seen played */
 } memory;
 
 typedef struct {
-    rr_game game;
     memory memory;
+    rr_game game; /* last, since one deck uses only its start */
 } table;
+
+static inline void copy_table(table *to, const table *from) {
+    __builtin_memcpy(to, from, __builtin_offsetof(table, game) + bytes_used(&from->game.rules));
+}
+
+/* Cards with their further copies, as raurau.h describes. */
+typedef struct {
+    rr_cards cards, copies[RR_COPIES];
+} pile;
 
 /* The cards that go on a top card whose effect is spent. */
 rr_cards following(const rr_rules *rules, int top, int wish);
@@ -47,11 +57,14 @@ void remember(table *table, event event);
 void step(table *table, rr_move move);
 /* Turns the discard pile, less its top, into the stock, in no special order. */
 void restock_in_order(table *table);
-rr_cards unseen_by(const rr_game *game, int seat);
+/* The cards in the stock and the other hands. */
+pile hidden_from(const rr_game *game, int seat);
+/* The cards of which at least one copy is hidden. */
+static inline rr_cards unseen_by(const rr_game *game, int seat) { return hidden_from(game, seat).cards; }
 
 /* features.c: a position as the net's inputs */
 
-enum { INPUTS = 2240, MOST_ACTIVE = 192 };
+enum { INPUTS = 3264, MOST_ACTIVE = 320 };
 
 /* The inputs that are 1. All others are 0. */
 typedef struct {
@@ -70,58 +83,113 @@ rr_cards stock_pool(const table *table, rr_cards unseen);
 
 /* The units of the first and second hidden layer, and the floats in one vector. */
 enum { WIDE = 128, NARROW = 32, LANES = 8 };
+/* A net's outputs. SCORE is the share of the opponents still in the game that the seat will
+ * outplace, and DELAY is how late its game will end: 1 at the turn limit, and less before. */
+enum { SCORE, DELAY, OUTPUTS };
 
 /* Sums are made in a fixed order, so every machine gets the same bits. */
 typedef float lanes __attribute__((vector_size(4 * LANES), may_alias));
 
 typedef struct {
-    _Alignas(64) float first[INPUTS][WIDE];
-    float second[WIDE + 1][NARROW]; /* the last row is the bias */
-    float last[NARROW + LANES];     /* then the bias */
+    _Alignas(32) float second[WIDE + 1][NARROW]; /* the last row is the bias */
+    float last[OUTPUTS][NARROW + LANES];         /* then the bias */
+} upper_layers;
+
+/* The first layer is in fixed point, since most of the time goes into adding up its rows. */
+typedef struct {
+    _Alignas(64) int16_t first[INPUTS][WIDE];
+    upper_layers upper;
 } net;
 
 /* A net as it is stored: each row of the first layer as bytes times a scale. */
 typedef struct {
     int8_t first[INPUTS][WIDE];
-    float scales[INPUTS], second[WIDE + 1][NARROW], last[NARROW + LANES];
+    float scales[INPUTS];
+    upper_layers upper;
 } packed_net;
 
-/* The hidden layers' values in one forward pass, which the trainer needs too. */
-typedef struct {
-    _Alignas(64) float wide[WIDE];
-    float narrow[NARROW];
-    int32_t lit_count;
-    uint8_t lit[WIDE + 1]; /* the wide units above 0 */
-} activity;
-
 void unpack(const packed_net *packed, net *net);
-/* Estimates the share of the opponents still in the game that the seat will outplace. */
-float forward(const net *net, const inputs *inputs, activity *activity);
+void forward(const net *net, const inputs *inputs, float outputs[OUTPUTS]);
+/* The end of a forward pass, which the trainer shares. It rectifies `narrow` in place. */
+void last_layer(const upper_layers *upper, lanes narrow[NARROW / LANES], float outputs[OUTPUTS]);
 
-/* search.c */
+/* turn.c: the ways to spend one turn */
 
-enum { DUEL, CROWD, NETS }; /* one net for two seats left in the game, and one for more */
+/* With one deck there is a net for two seats left in the game, and one for more. The third plays
+ * all games with several decks. */
+enum { DUEL, CROWD, DECKS, NETS };
 
 static inline int seats_left(const rr_game *game) {
     return game->rules.players - game->finished_count;
+}
+static inline int net_for(const rr_game *game) {
+    return several_decks(game) ? DECKS : seats_left(game) > 2 ? CROWD : DUEL;
 }
 /* The score of a seat that outplaces all who are left. */
 static inline float at_stake(const rr_game *game) {
     return (float)(seats_left(game) - 1) / (float)(game->rules.players - 1);
 }
 
-/* A way to spend the rest of a turn. `index` is the first move's place among the legal ones. */
+/* The score that the master gives up to avoid a DELAY of 1. With none, two masters would circle each
+ * other to the turn limit in a third of their games. */
+#define IMPATIENCE 0.5f
+
+typedef struct {
+    const net *nets;
+    float impatience;
+    int32_t work; /* done so far, in units of about five nanoseconds */
+} thinker;
+
+/* What a seat can expect: the net's outputs, each times what is at stake. */
+typedef struct {
+    float score, delay;
+} forecast;
+
+static inline float merit_of(const thinker *thinker, forecast forecast) {
+    return forecast.score - thinker->impatience * forecast.delay;
+}
+
+/* A way to spend the rest of a turn. `second` is the Rommé move, if `first` leaves room for one and
+ * is no draw. */
 typedef struct {
     rr_move first, second;
-    int32_t index;
-    float score;
+    forecast forecast;
+    float merit;
 } plan;
 
-/* A seat's expected score in a position as `describe` takes it. */
-float appraise(const net nets[NETS], const table *table, int seat, rr_cards unseen, bool drawing);
-/* The master's plan for the seat on turn. With `dice` it is a random plan, for exploring. */
-plan best_plan(const net nets[NETS], const table *table, rr_random *dice);
+enum { MOST_PLANS = 8 };
+
+/* The best plans, best first. */
+typedef struct {
+    int32_t room, count;
+    plan plans[MOST_PLANS];
+} shortlist;
+
+/* How many pairs of a Mau-Mau and a Rommé move are tried, roughly. */
+enum { QUICK = 8, THOROUGH = 160 };
+
+/* A seat's forecast in a position as `describe` takes it. */
+forecast appraise(thinker *thinker, const table *table, int seat, rr_cards unseen, bool drawing);
+/* The `room` best plans of the seat on turn, by the net alone. */
+shortlist best_plans(thinker *thinker, const table *table, int breadth, int room);
+static inline plan best_plan(thinker *thinker, const table *table, int breadth) {
+    return best_plans(thinker, table, breadth, 1).plans[0];
+}
+/* Makes a plan's moves. After a draw the seat may still have its Rommé move. */
+void follow(table *table, const plan *plan);
 /* Sets the expected score of the seat on turn after each legal move, and returns their number. */
-int weigh_moves(const net nets[NETS], const table *table, float scores[RR_MOST_MOVES]);
+int weigh_moves(thinker *thinker, const table *table, float scores[RR_MOST_MOVES]);
+
+/* guessing.c */
+
+/* Deals the cards that the seat on turn cannot see, in keeping with what it remembers. */
+void guess_hidden_cards(table *table, rr_random *dice);
+/* How many cards in the other hands the seat on turn does not know. */
+int count_unknown_cards(const table *table);
+
+/* search.c */
+
+/* The master's move. It stops searching when `thinker->work` reaches `most_work`. */
+rr_move search(thinker *thinker, const table *table, int32_t most_work);
 
 #endif

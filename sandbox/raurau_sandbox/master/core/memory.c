@@ -48,7 +48,7 @@ static void see_play(memory *memory, const rr_rules *rules, event event) {
     } else if (size && memory->pile[size - 1] / 4 == card / 4) {
         seat->switched = RR_SUIT(card % 4);
     }
-    if (size < 52) memory->pile[memory->pile_size++] = (uint8_t)card;
+    if (size < RR_MOST_CARDS) memory->pile[memory->pile_size++] = (uint8_t)card;
     memory->wish = event.number;
     memory->sevens_due = event.cards & rules->sevens;
 }
@@ -70,6 +70,7 @@ void remember(table *table, event event) {
     const rr_rules *rules = &table->game.rules;
     memory *memory = &table->memory;
     seat_memory *seat = &memory->seats[event.seat];
+    bool several = several_decks(&table->game);
     if (event.kind == PLAYED) {
         see_play(memory, rules, event);
     } else if (event.kind == DREW) {
@@ -89,14 +90,16 @@ void remember(table *table, event event) {
             memory->pile_size = memory->pile_size > 0;
         }
         memory->not_in_stock &= ~event.cards;
-        for (int each = 0; each < rules->players; each++) lack(&memory->seats[each], event.cards);
+        for (int each = 0; each < rules->players && !several; each++)
+            lack(&memory->seats[each], event.cards);
     }
+    if (several) memory->not_in_stock = 0;
 }
 
 static rr_cards under_top(const rr_game *game) {
     rr_cards cards = 0;
     for (int place = 0; place < game->discard_size - 1; place++)
-        cards |= RR_CARD(game->discard[place]);
+        cards |= RR_CARD(RR_DISCARD(game)[place]);
     return cards;
 }
 
@@ -123,7 +126,7 @@ void step(table *table, rr_move move) {
     } else if (kind == RR_DRAW) {
         remember_draw(table);
     } else if (kind == RR_TAKE) {
-        remember(table, (event){RR_CARD(game->discard[game->discard_size - 1]), TOOK, seat, 0});
+        remember(table, (event){from_top(game, 0), TOOK, seat, 0});
     } else if (cards) {
         remember(table, (event){cards, LAID, seat, 0});
         meld = kind == RR_MELD ? cards : cards | game->melds[rr_move_detail(move)];
@@ -134,16 +137,26 @@ void step(table *table, rr_move move) {
 
 void restock_in_order(table *table) {
     rr_game *game = &table->game;
+    uint8_t *stock = RR_STOCK(game), *discard = RR_DISCARD(game);
     remember(table, (event){under_top(game), RESTOCKED, 0, 0});
     for (; game->stock_size < game->discard_size - 1; game->stock_size++)
-        game->stock[game->stock_size] = game->discard[game->stock_size];
-    game->discard[0] = game->discard[game->stock_size];
+        stock[game->stock_size] = discard[game->stock_size];
+    discard[0] = discard[game->stock_size];
     game->discard_size = 1;
 }
 
-rr_cards unseen_by(const rr_game *game, int seat) {
-    rr_cards seen = game->hands[seat];
-    for (int place = 0; place < game->discard_size; place++) seen |= RR_CARD(game->discard[place]);
-    for (int index = 0; index < game->meld_count; index++) seen |= game->melds[index];
-    return RR_DECK & ~seen;
+pile hidden_from(const rr_game *game, int seat) {
+    pile hidden = {RR_DECK & ~game->hands[seat], {0}};
+    if (!several_decks(game)) {
+        hidden.cards &= ~(under_top(game) | from_top(game, 0));
+        for (int index = 0; index < game->meld_count; index++) hidden.cards &= ~game->melds[index];
+        return hidden;
+    }
+    for (int layer = 0; layer < game->rules.decks - 1; layer++)
+        rr_add_cards(&hidden.cards, hidden.copies, RR_DECK & ~game->copies[seat][layer]);
+    for (int place = 0; place < game->discard_size; place++)
+        rr_remove_cards(&hidden.cards, hidden.copies, RR_CARD(game->long_discard[place]));
+    for (int index = 0; index < game->meld_count; index++)
+        rr_remove_cards(&hidden.cards, hidden.copies, game->melds[index]);
+    return hidden;
 }

@@ -1,118 +1,117 @@
-/* Weighing moves: the rest of the seat's own turn is tried out, and the net values where it ends. */
+/* The master's search. The net proposes a few plans. Each is played on for some rounds, with the net
+ * on every seat and on the same guesses of the hidden cards. What the net says then is averaged with
+ * what it said at first. Plans that fall behind are dropped, so a clear move costs little. */
 
 #include "master.h"
 
-float appraise(const net nets[NETS], const table *table, int seat, rr_cards unseen, bool drawing) {
+enum {
+    CANDIDATES = 6,
+    OWN_TURNS = 3,    /* how far each is played on */
+    MOST_GUESSES = 12,
+    MOST_UNKNOWN = 7, /* with more unknown cards in other hands, a few guesses are only noise */
+};
+
+#define FIRST_MARGIN 0.12f /* how far behind the best a plan may be, by the net alone */
+#define LATER_MARGIN 0.06f /* the same after one guess; it narrows with more */
+#define TOSS_UP 0.03f      /* a seat may choose its second plan if that is at most so far behind */
+
+/* Nobody plays exactly as the net does, so near ties are left to chance. */
+static plan likely_plan(thinker *thinker, const table *table, rr_random *dice) {
+    shortlist list = best_plans(thinker, table, QUICK, 2);
+    float slack = TOSS_UP * (float)(rr_below(dice, 1024) - 512) / 512;
+    return list.plans[list.count > 1 && list.plans[1].merit + slack > list.plans[0].merit];
+}
+
+static void finish_turn(thinker *thinker, table *table, plan plan) {
+    follow(table, &plan);
+    if (table->game.maumau_done) step(table, best_plan(thinker, table, QUICK).first);
+}
+
+/* Plays on after a plan, and returns the mean of the seat's merit at each of its next turns. */
+static float play_on(thinker *thinker, table *table, plan first, rr_random dice) {
     const rr_game *game = &table->game;
-    if (game->ended || game->went_out[seat]) return (float)rr_score(game, seat);
-    inputs inputs;
-    activity activity;
-    describe(table, seat, unseen, drawing, &inputs);
-    return at_stake(game) * forward(&nets[seats_left(game) > 2], &inputs, &activity);
-}
-
-/* Rommé moves are tried only after the Mau-Mau move, which can only add to the choice of them. */
-static bool can_wait(const rr_game *game, rr_move move) {
-    return rr_move_kind(move) >= RR_MELD && !game->maumau_done;
-}
-
-/* Playing: the net values a draw before the card is seen. */
-
-static plan plan_turn(const net nets[NETS], const table *from, rr_cards unseen, rr_random *dice) {
-    const rr_game *game = &from->game;
-    rr_move moves[RR_MOST_MOVES];
-    int count = rr_legal_moves(game, moves), seat = game->turn;
-    plan best = {0};
-    float best_merit = -1;
-    for (int i = 0; i < count; i++) {
-        if (can_wait(game, moves[i])) continue;
-        plan tried = {.first = moves[i], .index = i};
-        if (rr_move_kind(moves[i]) == RR_DRAW) {
-            tried.score = appraise(nets, from, seat, unseen, true);
-        } else {
-            table next = *from;
-            step(&next, moves[i]);
-            if (next.game.maumau_done) {
-                plan rest = plan_turn(nets, &next, unseen, dice);
-                tried.second = rest.first;
-                tried.score = rest.score;
-            } else {
-                bool returned = next.game.stock_size > game->stock_size;
-                rr_cards hidden = returned ? unseen_by(&next.game, seat) : unseen;
-                tried.score = appraise(nets, &next, seat, hidden, false);
-            }
+    int seat = game->turn, turns_left = OWN_TURNS;
+    float sum = 0;
+    for (plan next = first; turns_left;) {
+        finish_turn(thinker, table, next);
+        if (settled(game, seat)) {
+            sum += (float)turns_left * merit_of(thinker, appraise(thinker, table, seat, 0, false));
+            break;
         }
-        float merit = dice ? (float)rr_below(dice, 1 << 20) : tried.score;
-        if (merit > best_merit) best = tried, best_merit = merit;
+        next = likely_plan(thinker, table, &dice);
+        if (game->turn == seat) sum += next.merit, turns_left--;
     }
-    return best;
+    return sum / OWN_TURNS;
 }
-
-plan best_plan(const net nets[NETS], const table *table, rr_random *dice) {
-    return plan_turn(nets, table, unseen_by(&table->game, table->game.turn), dice);
-}
-
-/* Reviewing: every card that could be drawn is tried. That takes five times as long, and tells
- * what a draw was worth before and after. It plays no better. */
 
 typedef struct {
-    const net *nets;
-    int seat, turns;
-} search;
+    plan plan;
+    float total, estimate; /* the sum of its results so far, and what it is now thought to be worth */
+} candidate;
 
-static float after_move(const search *search, const table *from, rr_move move);
+typedef struct {
+    candidate list[CANDIDATES];
+    int count;
+} candidates;
 
-static float best_of(const search *search, const table *table) {
-    const rr_game *game = &table->game;
-    if (rr_to_move(game) != search->seat || game->turns > search->turns)
-        return appraise(search->nets, table, search->seat, unseen_by(game, search->seat), false);
-    rr_move moves[RR_MOST_MOVES];
-    float best = 0;
-    for (int left = rr_legal_moves(game, moves); left--;) {
-        if (can_wait(game, moves[left])) continue;
-        float score = after_move(search, table, moves[left]);
-        best = score > best ? score : best;
+/* Moves the best to the front, and drops those that are more than `margin` behind it. */
+static void narrow_down(candidates *field, float margin) {
+    candidate *list = field->list;
+    for (int i = 1; i < field->count; i++) {
+        if (list[i].estimate <= list[0].estimate) continue;
+        candidate leader = list[0];
+        list[0] = list[i];
+        list[i] = leader;
     }
-    return best;
+    int kept = 1;
+    for (int i = 1; i < field->count; i++) {
+        if (list[i].estimate >= list[0].estimate - margin) list[kept++] = list[i];
+    }
+    field->count = kept;
 }
 
-/* The mean score of a draw. Each card that the stock can hold is put on top once. */
-static float after_draw(const search *search, const table *from) {
-    table before = *from;
-    if (!before.game.stock_size && before.game.discard_size > 1) restock_in_order(&before);
-    uint8_t pool[52];
-    int size = 0;
-    rr_random random = 0;
-    rr_cards cards = stock_pool(&before, unseen_by(&before.game, search->seat));
-    for (; cards; cards &= cards - 1, size++) {
-        int place = rr_below(&random, size + 1);
-        pool[size] = pool[place];
-        pool[place] = (uint8_t)rr_lowest(cards);
+/* Only the first move is chosen now. The Rommé move gets a search of its own. */
+static bool agree_on_first_move(const candidates *field) {
+    for (int i = 1; i < field->count; i++) {
+        if (field->list[i].plan.first != field->list[0].plan.first) return false;
     }
-    int tries = size ? size : 1;
-    float sum = 0;
-    for (int first = 0; first < tries; first++) {
-        table next = before;
-        for (int place = 0; place < next.game.stock_size && size; place++)
-            next.game.stock[place] = pool[(first + place) % size];
-        step(&next, rr_make_move(RR_DRAW, 0, 0));
-        sum += best_of(search, &next);
-    }
-    return sum / (float)tries;
+    return true;
 }
 
-static float after_move(const search *search, const table *from, rr_move move) {
-    if (rr_move_kind(move) == RR_DRAW) return after_draw(search, from);
-    table next = *from;
-    step(&next, move);
-    return best_of(search, &next);
+/* Plays every candidate on, on one more guess. `weight` is how much the results count by then. */
+static void try_on_a_guess(thinker *thinker, const table *from, candidates *field, int guesses,
+                           float weight, rr_random *dice) {
+    table guess, tried;
+    copy_table(&guess, from);
+    guess_hidden_cards(&guess, dice);
+    rr_random choices = rr_next(dice);
+    for (candidate *each = field->list; each < field->list + field->count; each++) {
+        copy_table(&tried, &guess);
+        each->total += play_on(thinker, &tried, each->plan, choices);
+        each->estimate = weight * each->total / (float)guesses + (1 - weight) * each->plan.merit;
+    }
 }
 
-int weigh_moves(const net nets[NETS], const table *table, float scores[RR_MOST_MOVES]) {
-    const rr_game *game = &table->game;
-    search search = {nets, game->turn, game->turns};
-    rr_move moves[RR_MOST_MOVES];
-    int count = rr_legal_moves(game, moves);
-    for (int i = 0; i < count; i++) scores[i] = after_move(&search, table, moves[i]);
-    return count;
+/* How much the mean of so many guesses counts, beside the net's first opinion. */
+static float weight_of_guesses(int guesses, int unknown_cards) {
+    return 0.8f * (float)guesses / ((float)guesses + 0.5f + 0.4f * (float)unknown_cards);
+}
+
+rr_move search(thinker *thinker, const table *from, int32_t most_work) {
+    const rr_game *game = &from->game;
+    shortlist best = best_plans(thinker, from, most_work > 0 ? THOROUGH : QUICK, CANDIDATES);
+    int unknown = count_unknown_cards(from);
+    bool goes_out = best.plans[0].forecast.score >= at_stake(game);
+    if (goes_out || unknown > MOST_UNKNOWN) return best.plans[0].first;
+
+    candidates field = {.count = best.count};
+    for (int i = 0; i < best.count; i++) field.list[i] = (candidate){best.plans[i], 0, best.plans[i].merit};
+    narrow_down(&field, FIRST_MARGIN * at_stake(game));
+    rr_random dice = game->hands[game->turn] << 10 | (rr_random)game->turns; /* the same view, the same move */
+    for (int guesses = 1; guesses <= MOST_GUESSES; guesses++) {
+        if (thinker->work >= most_work || agree_on_first_move(&field)) break;
+        try_on_a_guess(thinker, from, &field, guesses, weight_of_guesses(guesses, unknown), &dice);
+        narrow_down(&field, LATER_MARGIN * at_stake(game) / __builtin_sqrtf((float)guesses));
+    }
+    return field.list[0].plan.first;
 }
