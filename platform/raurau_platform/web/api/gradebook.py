@@ -22,27 +22,25 @@ from raurau_platform.web.handling.downloads import download, heavy
 blueprint = APIBlueprint("api_gradebook", __name__, tag="Organising")
 
 
-def _about(description: str) -> dict[str, str]:
-    return {"description": description}
-
-
 class GradebookIn(Schema):
     file = File(required=True)  # type: ignore[no-untyped-call]
-    column = String(required=True, metadata=_about("Its heading, or the title inside that."))
-    points = Float(required=True, metadata=_about("The most that anyone gets."))
+    column = String(
+        required=True, metadata={"description": "Its heading, or the title inside that."}
+    )
+    points = Float(required=True, metadata={"description": "The most that anyone gets."})
     yardsticks = List(
         String(),
         validate=Length(max=MAX_YARDSTICKS),
-        metadata=_about("Each such as house:greedy=6, best=10 or 50%=5."),
+        metadata={"description": "Each such as house:greedy=6, best=10 or 50%=5."},
     )
     benefit_of_doubt = Boolean()
-    no_bot = Float(metadata=_about("For no working bot. Without it, those cells stay."))
-    disqualified = Float(metadata=_about("Likewise, for the disqualified."))
-    step = Float(metadata=_about("Points are rounded to this."))
+    no_bot = Float(metadata={"description": "For no working bot. Without it, those cells stay."})
+    disqualified = Float(metadata={"description": "Likewise, for the disqualified."})
+    step = Float(metadata={"description": "Points are rounded to this."})
     match_by = String(load_default=ANY, validate=OneOf(list(MATCH_BY)))
-    encoding = String(load_default="", metadata=_about("For a file that is not UTF-8."))
-    sheet = String(load_default="", metadata=_about("For a workbook with several."))
-    csv = Boolean(load_default=False, metadata=_about("Give CSV for an .xlsx file."))
+    encoding = String(load_default="", metadata={"description": "For a file that is not UTF-8."})
+    sheet = String(load_default="", metadata={"description": "For a workbook with several."})
+    csv = Boolean(load_default=False, metadata={"description": "Give CSV for an .xlsx file."})
 
 
 class GradedStudent(StudentFields):
@@ -51,9 +49,9 @@ class GradedStudent(StudentFields):
     rank = Integer(allow_none=True)
     status = String()
     failure = String(allow_none=True)
-    result = Float(allow_none=True, metadata=_about("The share that the points go by."))
-    points = Float(allow_none=True, metadata=_about("Null if the cell stays as it is."))
-    before = String(metadata=_about("What the cell held."))
+    result = Float(allow_none=True, metadata={"description": "The share that the points go by."})
+    points = Float(allow_none=True, metadata={"description": "Null if the cell stays as it is."})
+    before = String(metadata={"description": "What the cell held."})
 
 
 class UnmatchedStudent(Schema):
@@ -71,7 +69,9 @@ class HistogramBar(Schema):
 
 class GradebookPreview(Schema):
     column = String()
-    maximum = Float(allow_none=True, metadata=_about("What the file says the column is out of."))
+    maximum = Float(
+        allow_none=True, metadata={"description": "What the file says the column is out of."}
+    )
     scheme = String()
     students = List(Nested(GradedStudent))
     unmatched = List(Nested(UnmatchedStudent))

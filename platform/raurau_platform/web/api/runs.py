@@ -28,47 +28,53 @@ blueprint = APIBlueprint("api_runs", __name__, tag="Runs")
 _LONGEST_SEED = 100
 
 
-def _about(description: str) -> dict[str, object]:
-    return {"description": description}
-
-
 def _check_seed(seed: object) -> None:
     if type(seed) not in (int, str) or len(str(seed)) > _LONGEST_SEED:
         raise ValidationError(f"Give a whole number, or up to {_LONGEST_SEED} characters.")
 
 
 class RunIn(Schema):
-    files = Dict(keys=String(), values=String(), required=True, metadata=_about("Names to text."))
+    files = Dict(
+        keys=String(), values=String(), required=True, metadata={"description": "Names to text."}
+    )
     opponent = String(
         load_default="house:greedy",
         validate=Length(max=200),
-        metadata=_about("A house bot, the name of a bot of yours, or `version:ID` of yours."),
+        metadata={
+            "description": "A house bot, the name of a bot of yours, or `version:ID` of yours."
+        },
     )
     games = Integer(
         strict=True,
         load_default=20,
         validate=Range(1, queueing.MAX_GAMES),
-        metadata=_about("It is rounded up to whole deals."),
+        metadata={"description": "It is rounded up to whole deals."},
     )
     seed = Raw(
         load_default=None,
         validate=_check_seed,
-        metadata=_about("A whole number or a text. The same seed gives the same deals."),
+        metadata={"description": "A whole number or a text. The same seed gives the same deals."},
     )
-    ladder = String(load_default="duel", metadata=_about("Whose rules and clock to play by."))
-    tournament_id = id_field(load_default=None, metadata=_about("In place of `ladder`."))
+    ladder = String(
+        load_default="duel", metadata={"description": "Whose rules and clock to play by."}
+    )
+    tournament_id = id_field(load_default=None, metadata={"description": "In place of `ladder`."})
     data_from = String(
         load_default="",
         validate=Length(max=200),
-        metadata=_about("`version:ID` or `example:NAME`, whose data files are added."),
+        metadata={"description": "`version:ID` or `example:NAME`, whose data files are added."},
     )
     boss = Boolean(
         load_default=False,
-        metadata=_about("Fight a house bot on secret deals, until the lead is real or not."),
+        metadata={
+            "description": "Fight a house bot on secret deals, until the lead is real or not."
+        },
     )
     measure = Boolean(
         load_default=False,
-        metadata=_about("Measure what mending each bad habit gains. It stops after a minute."),
+        metadata={
+            "description": "Measure what mending each bad habit gains. It stops after a minute."
+        },
     )
 
 
@@ -80,7 +86,7 @@ class FaultOut(Schema):
     cure = String()
     traceback = String()
     game = Integer(allow_none=True)
-    move = Integer(allow_none=True, metadata=_about("From 1, as in the viewer."))
+    move = Integer(allow_none=True, metadata={"description": "From 1, as in the viewer."})
 
 
 class ChangeOut(Schema):
@@ -95,28 +101,36 @@ class ChangeOut(Schema):
 class RunGameOut(Schema):
     number = Integer()
     score = Float()
-    differs_at = Integer(allow_none=True, metadata=_about("The first move that has changed."))
+    differs_at = Integer(
+        allow_none=True, metadata={"description": "The first move that has changed."}
+    )
 
 
 class RunOut(TermsOut):
     id = Integer()
     status = String(validate=OneOf(RUN_STATUSES))
-    failure = String(metadata=_about("Why it failed, or why it cannot start just now."))
-    ahead = Integer(allow_none=True, metadata=_about("How many runs wait before it."))
+    failure = String(metadata={"description": "Why it failed, or why it cannot start just now."})
+    ahead = Integer(allow_none=True, metadata={"description": "How many runs wait before it."})
     opponent = String()
     seed = String(allow_none=True)
     is_clock_cut = Boolean()
-    games = Integer(metadata=_about("Played so far. The first fault ends a run."))
+    games = Integer(metadata={"description": "Played so far. The first fault ends a run."})
     score = Float(allow_none=True)
-    low = Float(allow_none=True, metadata=_about("With `high`, the score's 95% interval."))
+    low = Float(allow_none=True, metadata={"description": "With `high`, the score's 95% interval."})
     high = Float(allow_none=True)
     fault = Nested(FaultOut, allow_none=True)
     boss = Boolean()
-    won = Boolean(allow_none=True, metadata=_about("Whether a finished boss fight was won."))
-    change = Nested(ChangeOut, allow_none=True, metadata=_about("Since the run on these deals."))
+    won = Boolean(
+        allow_none=True, metadata={"description": "Whether a finished boss fight was won."}
+    )
+    change = Nested(
+        ChangeOut, allow_none=True, metadata={"description": "Since the run on these deals."}
+    )
     measure = Boolean()
-    review = Raw(allow_none=True, metadata=_about("What was measured, once the run is over."))
-    results = List(Nested(RunGameOut), metadata=_about("Empty until the run is over."))
+    review = Raw(
+        allow_none=True, metadata={"description": "What was measured, once the run is over."}
+    )
+    results = List(Nested(RunGameOut), metadata={"description": "Empty until the run is over."})
 
 
 @route(blueprint, "POST /runs", 400, 403, 404, 409, 410, 429, token=True)
