@@ -61,8 +61,8 @@ def test_a_replay_of_version_one_opens_and_is_told():
         (None, "Ann is dealt A♥ 3♠ 5♠ 7♣ 9♣ 9♦ Q♠."),
         (None, "Bob is dealt 2♦ 3♦ 4♦ 5♣ 6♦ 10♦ J♦."),
         (None, "6♥ is turned up."),
-        (0, "Ann plays A♥. Bob misses a turn."),
-        (1, "Ann draws A♦."),
+        (1, "Ann plays A♥. Bob misses a turn."),
+        (2, "Ann draws A♦."),
     ]
     assert log[-1] == (None, "Places: 1. Bob, 2. Ann.")
 
