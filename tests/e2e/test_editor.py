@@ -68,6 +68,18 @@ def stored_texts(town):
         return [draft.texts["bot.py"] for draft in session.scalars(select(Draft))]
 
 
+def test_an_example_opens_from_its_page(page, site):
+    page.goto(f"{site}/docs/examples")
+    example = page.get_by_role("region", name="learning_bot")
+    example.get_by_text("The code of train.py").click()
+    assert_accessible(page)
+    page.set_viewport_size(PHONE)
+    assert_fits_the_window(page)
+    example.get_by_role("link", name="Open in the editor").click()
+    assert "Searches with a net" in ready(page).evaluate(CODE)
+    expect(page.locator("#files")).to_contain_text("weights.npz")
+
+
 def test_code_outlives_a_cut_connection_a_reload_and_an_expired_sign_in(page, town, site, browser):
     open_editor(page, site)
     page.route("**/write/drafts", lambda route: route.abort())

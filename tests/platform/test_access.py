@@ -50,6 +50,7 @@ def routes(t):
         ("GET /static/css/site.css", PUBLIC),
         ("GET /docs", PUBLIC),
         ("GET /docs/rules", PUBLIC),
+        ("GET /docs/examples", PUBLIC),
         ("GET /docs/images/viewer.png", PUBLIC),
         ("GET /examples/first_bot.py", PUBLIC),
         (f"GET /sdk/{wheel_name()}", PUBLIC),

@@ -7,6 +7,7 @@ from urllib.parse import urldefrag, urljoin
 import pytest
 
 from raurau_platform.core.distribution import shipped_folder
+from raurau_platform.services.starters import examples
 from raurau_platform.viewer.export import WEB
 from raurau_platform.web.rendering import filters, manual
 from raurau_sandbox import read_upload
@@ -85,6 +86,7 @@ def test_a_new_arenas_pages_say_what_happens_next_and_then_fill(either_arena):
 def test_every_link_anchor_and_image_of_the_manual_works(town):
     client = town.client()
     paths = [f"/docs/{path.stem}" for path in shipped_folder("docs").glob("*.md")]
+    paths.append("/docs/examples")
     pages = {path: client.get(path).text for path in ["/docs", *paths]}
     assert set(paths) <= links_of(pages["/docs"], "/docs")
     broken = set()
@@ -112,6 +114,20 @@ def test_markdown_is_rendered_within_the_content_security_policy(town):
     ]
     assert '<span class="kn">import</span>' in document.html
     assert "style=" not in document.html and "<i>" not in document.html
+
+
+def test_the_examples_page_shows_each_bot_with_its_score_code_and_buttons(town):
+    client = town.client()
+    assert "/docs/examples" in links_of(
+        client.get("/docs/tutorial").text.partition('<nav aria-label="Docs')[0], "/docs/tutorial"
+    )
+    sections = client.get("/docs/examples").text.split('<section class="example-bot"')[1:]
+    by_name = {re.search('<h2 id="(.*?)"', section)[1]: section for section in sections}
+    assert set(by_name) == set(examples())
+    for name, section in by_name.items():
+        buttons = {f"/write?from=example:{name}", f"/examples/{examples()[name].name}"}
+        assert buttons <= set(re.findall('href="(.*?)"', section))
+        assert re.search(r"\d+% against", section) and '<span class="nf">choose</span>' in section
 
 
 def test_examples_download_as_they_can_be_uploaded(town):

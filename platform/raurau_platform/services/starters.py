@@ -37,9 +37,7 @@ def load_starter(session: Session, user: User | None, source: str) -> Starter:
     if source == "starter":
         return Starter("my bot", BotFiles({"bot.py": starter_files("MyBot")["bot.py"]}))
     if kind == "example" and (path := examples().get(name)):
-        is_folder = path.is_dir()
-        files = read_folder(path, UploadLimits()) if is_folder else {"bot.py": path.read_bytes()}
-        return Starter(name.replace("_", " "), BotFiles.split(files))
+        return Starter(name.replace("_", " "), load_example(path))
     if kind == "version" and user:
         version = _own_version(session, user, name)
         bundle = load_bundle(session, version)
@@ -62,6 +60,12 @@ def examples() -> dict[str, Path]:
     folder = shipped_folder("examples")
     paths = [*folder.glob("*_bot.py"), *(path.parent for path in folder.glob("*/bot.py"))]
     return {path.stem: path for path in sorted(paths)}
+
+
+def load_example(path: Path) -> BotFiles:
+    """An example's files as a draft has them. A single file becomes bot.py."""
+    files = read_folder(path, UploadLimits()) if path.is_dir() else {"bot.py": path.read_bytes()}
+    return BotFiles.split(files)
 
 
 def versions_with_code(session: Session, user: User) -> list[Version]:

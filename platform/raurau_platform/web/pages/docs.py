@@ -6,9 +6,11 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from flask import Blueprint, Response, abort, render_template, send_from_directory
 
 from raurau_platform.core.distribution import build_wheel, shipped_folder, wheel_name
+from raurau_platform.services.starters import examples, load_example
 from raurau_platform.web.context import absolute_url
 from raurau_platform.web.handling.downloads import download, heavy
 from raurau_platform.web.rendering import manual
+from raurau_platform.web.rendering.highlighting import coloured
 
 blueprint = Blueprint("docs", __name__)
 
@@ -28,6 +30,22 @@ def page(name: str) -> str:
     return render_template("docs.html", parts=manual.contents(), document=document, html=html)
 
 
+@blueprint.get("/docs/examples")
+def examples_page() -> str:
+    """examples/README.md, with each bot's code and buttons added to the section of its name."""
+    introduction, descriptions = manual.split_document("examples")
+    return render_template(
+        "examples.html",
+        parts=manual.contents(),
+        document=manual.document("examples"),
+        introduction=introduction,
+        descriptions=descriptions,
+        paths=examples(),
+        code={name: load_example(path).texts for name, path in examples().items()},
+        coloured=coloured,
+    )
+
+
 @blueprint.get("/docs/images/<name>")
 def image(name: str) -> Response:
     return send_from_directory(shipped_folder("docs") / "images", name)
@@ -36,12 +54,12 @@ def image(name: str) -> Response:
 @blueprint.get("/examples/<path:name>")
 def example(name: str) -> Response:
     """A file as it is, or a bot's folder as a zip that can be uploaded."""
-    examples, name = shipped_folder("examples"), name.rstrip("/")
-    if name not in (path.name for path in examples.iterdir() if path.is_dir()):
-        return send_from_directory(examples, name, mimetype="text/plain")
+    folder, name = shipped_folder("examples"), name.rstrip("/")
+    if name not in (path.name for path in folder.iterdir() if path.is_dir()):
+        return send_from_directory(folder, name, mimetype="text/plain")
     packed = BytesIO()
     with ZipFile(packed, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
-        for path in sorted((examples / name).glob("*.*")):
+        for path in sorted((folder / name).glob("*.*")):
             archive.write(path, path.name)
     return download(packed.getvalue(), f"{name}.zip", "application/zip")
 

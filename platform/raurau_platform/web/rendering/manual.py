@@ -1,4 +1,4 @@
-"""The manual, docs/*.md, as HTML for the site."""
+"""The manual, docs/*.md and examples/README.md, as HTML for the site."""
 
 import re
 from collections import Counter
@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
+from pathlib import Path
 from typing import NamedTuple
 
 from flask import get_template_attribute
@@ -23,6 +24,7 @@ _PARTS = {
     "Write a bot": (
         "tutorial",
         "editor",
+        "examples",
         "rules",
         "sdk",
         "simulator",
@@ -55,16 +57,20 @@ class Document:
 
 def contents() -> dict[str, dict[str, Document]]:
     """The pages by part and name."""
-    unplaced = _page_names()
+    unplaced = set(_page_files())
     parts = {part: [name for name in names if name in unplaced] for part, names in _PARTS.items()}
     parts["Reference"] += sorted(unplaced.difference(*_PARTS.values()))
     return {part: {name: document(name) for name in names} for part, names in parts.items()}
 
 
 def document(name: str) -> Document:
-    if name not in _page_names():
-        raise NotFound("The docs have no such page.")
-    return render((shipped_folder("docs") / f"{name}.md").read_text(encoding="utf-8"))
+    return render(_markdown(name))
+
+
+def split_document(name: str) -> tuple[Markup, dict[str, Markup]]:
+    """A page's introduction, and each of its sections by heading."""
+    introduction, *sections = map(render, re.split(r"(?m)^(?=## )", _markdown(name)))
+    return introduction.html, {each.sections[0].text: each.html for each in sections}
 
 
 @lru_cache(maxsize=64)
@@ -82,8 +88,15 @@ def render(markdown: str) -> Document:
     )
 
 
-def _page_names() -> set[str]:
-    return {path.stem for path in shipped_folder("docs").glob("*.md")}
+def _page_files() -> dict[str, Path]:
+    pages = {path.stem: path for path in shipped_folder("docs").glob("*.md")}
+    return pages | {"examples": shipped_folder("examples") / "README.md"}
+
+
+def _markdown(name: str) -> str:
+    if not (path := _page_files().get(name)):
+        raise NotFound("The docs have no such page.")
+    return path.read_text(encoding="utf-8")
 
 
 def _plain(inline: Token) -> str:
@@ -123,6 +136,7 @@ def _site_link(href: str) -> str:
     """Pages are at /docs/NAME and examples at /examples/, so other relative links still hold."""
     if href.startswith("../README.md"):
         return "../"
+    href = href.replace("../examples/README.md", "examples.md").removeprefix("../docs/")
     return re.sub(r"^([\w-]+)\.md(?=#|$)", r"\1", href)
 
 
