@@ -6,6 +6,7 @@ It needs Chromium, the development dependencies and Pillow, and writes to docs/i
 """
 
 import argparse
+import secrets
 import shutil
 import subprocess
 import sys
@@ -26,6 +27,7 @@ from raurau_sandbox import read_bot
 ROOT = Path(__file__).parents[1]
 RAURAU = [sys.executable, "-m", "raurau_platform"]
 WINDOW = {"width": 1280, "height": 815}
+WIDE_WINDOW = {"width": 1500, "height": 815}
 
 
 def example(name: str) -> tuple[str, bytes]:
@@ -103,6 +105,24 @@ def save(page: Page, name: str, **options: Any) -> None:
     print(f"Wrote {path.relative_to(ROOT)}, {path.stat().st_size // 1000} kB.")
 
 
+def photograph_editor(page: Page, url: str) -> None:
+    """A new author has run the rule-based example, and is a few moves into a game."""
+    page.set_viewport_size(WIDE_WINDOW)
+    page.goto(f"{url}/sign-up?next=/write?from=example:rule_bot")
+    page.locator("#name").fill("newcomer")
+    page.locator("#password").fill(secrets.token_urlsafe())
+    page.locator("#password").press("Enter")
+    page.locator("#run:enabled").wait_for()
+    page.get_by_label("Opponent").select_option("house:greedy")
+    page.locator("select[name=games]").select_option("400")
+    page.locator("#run").click()
+    page.locator("#outcome .score").wait_for(timeout=120_000)
+    page.locator("#progress").wait_for(state="hidden", timeout=120_000)
+    page.locator("#replay li:has(.remark) button").nth(5).click()
+    page.evaluate("document.querySelector('main > .notice')?.remove()")  # the welcome
+    save(page, "editor.png")
+
+
 def photograph(url: str) -> None:
     duels = requests.get(f"{url}/api/v1/matches?ladder=duel&status=finished", timeout=60)
     game = f"{url}/matches/{duels.json()['matches'][0]['id']}/games/1"
@@ -117,6 +137,7 @@ def photograph(url: str) -> None:
         chart = page.locator(".plot").bounding_box()
         clip = WINDOW | {"x": 0, "y": 0, "height": chart["y"] + chart["height"] + 12}
         save(page, "viewer.png", clip=clip, full_page=True)
+        photograph_editor(page, url)
 
 
 def main() -> None:
