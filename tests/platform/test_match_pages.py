@@ -86,7 +86,7 @@ def test_a_pruned_match_keeps_its_deals_and_leaves_the_front_page(town):
     with town.write() as session:
         prune_recordings(session, 0)
     page = town.client(town.owner).get(f"/matches/{town.match}")
-    assert "were pruned" in text_of(page) and "/games/" not in page.text
+    assert "were deleted to save" in text_of(page) and "/games/" not in page.text
     assert page.text.count('class="outcome"') == 8
     assert town.client(town.owner).get(f"/matches/{town.match}/logs").status_code == 410
     assert "No game to show yet" in text_of(town.client().get("/"))

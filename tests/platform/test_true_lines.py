@@ -107,7 +107,7 @@ def test_submit_enters_gives_the_verdict_and_reports_a_refusal(arena, desk, made
         assert "can see that you tried" in raurau("submit", "typo.py", code=1).stderr
         assert "syntax error" in course.lines()["ada"]["failure"]
         assert "will not play in Cup" in refusal("submit", "crash.py")
-        assert "on the terms of Cup" in raurau("submit", EXAMPLE).stdout
+        assert "passed the check for Cup" in raurau("submit", EXAMPLE).stdout
 
         raurau("login", site, "--token", arena.token(arena.user("guest")))
         assert "join code" in refusal("submit", EXAMPLE, "--tournament", course.id)

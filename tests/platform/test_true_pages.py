@@ -83,7 +83,7 @@ def test_the_logs_page_marks_losses_and_counts_what_is_left_out(town):
     assert (
         re.findall(r"Game (\d+) lost", text) == lost == re.findall(r"Game (\d+)", text)[: len(lost)]
     )
-    assert "That of 3 games is left out" in text
+    assert "The output of 3 games is left out" in text
 
 
 def test_code_is_shown_in_the_encoding_of_its_coding_line(town):

@@ -20,8 +20,8 @@ SECTIONS = {
         "gauntlet": "Play one bot against several, on the same deals.",
         "tune": "Search for better values of a bot's parameters.",
         "replay": "Show a recorded game.",
-        "debug": "Show where a bot now chooses otherwise than in a replay.",
-        "review": "Show where a bot loses its winning chances.",
+        "debug": "Run a bot on a recorded game, and show the moves that differ.",
+        "review": "Find a bot's bad habits, and what fixing them gains.",
     },
     "Enter an arena": {
         "login": "Sign in to an arena.",

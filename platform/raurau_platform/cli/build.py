@@ -10,7 +10,7 @@ from raurau_platform.workbench.terminal import say
 @click.command(cls=BotCommand)
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 def build(folder: Path) -> None:
-    """Compile a folder of C, C++ or Rust to WebAssembly. DIR is then a BOT.
+    """Compile a folder of C, C++ or Rust to WebAssembly. You can then play or submit DIR.
 
     C and C++ need `pip install ziglang`, and Rust its standard library for WASI.
     """

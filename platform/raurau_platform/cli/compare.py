@@ -25,7 +25,7 @@ from raurau_platform.workbench.terminal import notice, say, say_json
     metavar="N",
     default=GAIN,
     show_default=True,
-    help="The gain to look for. Half the gain takes four times the games.",
+    help="The gain in Elo to look for. Halving it takes four times as many games.",
 )
 @click.option(
     "--max-games",
@@ -33,7 +33,7 @@ from raurau_platform.workbench.terminal import notice, say, say_json
     metavar="N",
     default=MAX_GAMES,
     show_default=True,
-    help="When to give up.",
+    help="Stop undecided after this many games.",
 )
 @match_options
 def compare(

@@ -23,16 +23,22 @@ _MAX_SHOWN = 10
 @click.command(cls=BotCommand)
 @click.argument("bot")
 @click.argument("place", metavar="FILE|URL")
-@click.option("--game", type=click.IntRange(min=1), metavar="N", help="One game, in place of all.")
-@click.option("--player", metavar="NAME|N", help="Whose seat to take, if that is not clear.")
+@click.option(
+    "--game", type=click.IntRange(min=1), metavar="N", help="Only this game. By default, all."
+)
+@click.option(
+    "--player", metavar="NAME|N", help="The recorded player that BOT replaces, by name or number."
+)
 @click.option("--pdb", "post_mortem", is_flag=True, help="Open the debugger at a crash.")
-@click.option("--alone", is_flag=True, help="Do not first feed it the games before that one.")
+@click.option(
+    "--alone", is_flag=True, help="With --game, do not run the bot through the earlier games first."
+)
 @click.option(
     "--time-left",
     type=click.FloatRange(min=0),
     default=Clock().per_game,
     show_default=True,
-    help="What view.time_left says. No clock runs.",
+    help="The seconds that view.time_left reports. No clock runs.",
 )
 def debug(
     bot: str,
@@ -43,9 +49,9 @@ def debug(
     alone: bool,
     time_left: float,
 ) -> None:
-    """Feed BOT one player's views from a replay, and show where it now chooses otherwise.
+    """Run BOT on the recorded games in a replay, and show the moves that it now makes differently.
 
-    The bot runs with no sandbox and no clock, so breakpoint() stops here and print() shows at once.
+    The bot runs with no sandbox and no clock, so breakpoint() works and print() shows at once.
     """
     if os.environ.get("PYTHONHASHSEED") != ENVIRONMENT["PYTHONHASHSEED"]:
         sys.exit(_restart_with_hash_seed())

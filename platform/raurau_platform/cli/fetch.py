@@ -15,10 +15,10 @@ _NUMBER = click.IntRange(1, 2**31 - 1)
 
 @click.command(cls=AuthorCommand)
 @click.argument("url", required=False)
-@click.option("--bot", metavar="NAME", help="Only its matches: shark, ada/shark, or its id.")
+@click.option("--bot", metavar="NAME", help="Only this bot's matches: shark, ada/shark, or its id.")
 @click.option("--version", type=_NUMBER, metavar="N", help="Only those of this version of --bot.")
 @click.option("--opponent", metavar="NAME", help="Only those against this bot.")
-@click.option("--ladder", metavar="NAME", help="Only those on this ladder, in its open season.")
+@click.option("--ladder", metavar="NAME", help="Only those on this ladder, in its current season.")
 @click.option("--limit", type=_NUMBER, metavar="N", help="Only the newest N matches.")
 @click.option(
     "--out",
@@ -34,8 +34,10 @@ def fetch(
 ) -> None:
     """Download replays, newest first, from your arena or the one at URL. It needs no account.
 
-    Each match is one file. Those in the folder are skipped, so the same command goes on where it
-    stopped, and later adds the new ones. URL may be a bot's page, or a filtered list of matches.
+    Each match is saved as one file. Matches that are already in the folder are skipped, so run
+    the same command again to resume, or to get the new ones.
+
+    URL can also be a bot's page, or a filtered list of matches.
     """
     if not (origin := origin_of(url) if url else current_arena()):
         raise Refused("No arena is set. Give its URL, run `raurau login URL`, or set RAURAU_ARENA.")

@@ -33,7 +33,7 @@ from raurau_sandbox import MatchResult
     default=1000,
     show_default=True,
     metavar="N",
-    help="How many games against each.",
+    help="How many games against each opponent.",
 )
 @match_options
 def gauntlet(

@@ -25,10 +25,10 @@ from raurau_platform.workbench.terminal import notice, say
     help="Use a token from your account page instead. Without a value, you are asked.",
 )
 def login(url: str, name: str | None, token: str | None) -> None:
-    """Sign in to the arena at URL, which the other commands then talk to.
+    """Sign in to the arena at URL. The commands submit, status, logs and fetch then use it.
 
-    Your password is traded for a token, and only the token is stored. RAURAU_ARENA and
-    RAURAU_TOKEN override what is stored.
+    Your password is not stored, only a token. The variables RAURAU_ARENA and RAURAU_TOKEN
+    override the stored address and token.
     """
     origin = origin_of(url)
     if is_open_to_listeners(origin):

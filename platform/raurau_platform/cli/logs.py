@@ -12,8 +12,16 @@ from raurau_platform.workbench.terminal import notice, one_line, say
 
 @click.command(cls=AuthorCommand)
 @click.argument("name", required=False)
-@click.option("--match", "match_id", type=click.IntRange(min=1), metavar="ID", help="That match.")
-@click.option("--game", type=click.IntRange(min=1), metavar="N", help="Only that game of it.")
+@click.option(
+    "--match",
+    "match_id",
+    type=click.IntRange(min=1),
+    metavar="ID",
+    help="Show this match, not the latest.",
+)
+@click.option(
+    "--game", type=click.IntRange(min=1), metavar="N", help="Show only this game of the match."
+)
 def logs(name: str | None, match_id: int | None, game: int | None) -> None:
     """Show what your bot NAME printed in its latest match, with its tracebacks.
 

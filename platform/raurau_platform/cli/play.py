@@ -39,7 +39,13 @@ from raurau_platform.workbench.terminal import command_line, notice, say, say_js
     metavar="N",
     help="How many games.",
 )
-@click.option("--replay", "file", type=Path, metavar="FILE", help="Save the games, with notes.")
+@click.option(
+    "--replay",
+    "file",
+    type=Path,
+    metavar="FILE",
+    help="Save the games and the bots' notes to this file.",
+)
 @click.option("--log", "show_log", is_flag=True, help="Show what the bots print.")
 @match_options
 def play(
@@ -56,8 +62,11 @@ def play(
 
     A BOT is a .py or .wasm file, a folder, a .zip, or one of house:random, house:greedy,
     house:careful, house:expert and house:master. Parameters may follow, as in shark:jack=2,depth=3.
-    A score is the share of opponents outplaced, a tie counting half. Ctrl-C stops it, and the
-    games played so far are reported and saved.
+
+    A score is the share of games won. At a larger table it is the share of opponents that the bot
+    finished ahead of. A tie counts half.
+
+    Ctrl-C stops early, and reports the games played so far.
     """
     if not 2 <= len(bots) <= 8:
         raise click.UsageError("Name 2 to 8 bots, as in: raurau play mybot.py house:greedy")

@@ -19,9 +19,15 @@ Command = Callable[..., None]
 
 _OFF = "off"
 _CLOCK_HELP = {
-    "per_game": "CPU seconds for a game.",
-    "per_decision": "CPU seconds that each decision adds.",
+    "per_game": "CPU seconds that a bot gets for each game.",
+    "per_decision": "CPU seconds added to a bot's clock for each decision.",
     "start": "CPU seconds for loading a bot.",
+}
+_EFFECT_HELP = {
+    "draw_two": "makes the next player draw two",
+    "wish": "wishes for a suit",
+    "reverse": "reverses the direction of play",
+    "skip": "skips the next player",
 }
 
 
@@ -45,7 +51,7 @@ sandbox_option = click.option(
     envvar="RAURAU_SANDBOX",
     show_default=True,
     show_envvar=True,
-    help="What confines the bots.",
+    help="Where the bots run. auto tries docker, then jail, then none, which is unconfined.",
 )
 
 _cores_option = click.option(
@@ -53,7 +59,7 @@ _cores_option = click.option(
     type=click.IntRange(min=1),
     metavar="N",
     default=all_cores,
-    help="How many cores to use, if not all. The games do not depend on it.",
+    help="How many cores to use. By default, all. It does not change the results.",
 )
 
 
@@ -68,13 +74,17 @@ def match_options(command: Command) -> Command:
         sandbox_option,
         _cores_option,
         click.option("--seed", help="Any text or number. The same seed gives the same games."),
-        click.option("--decks", type=int, help="1 to 4. By default, as few as will do."),
-        _option("--hand-size", rules.hand_size, "7 to 10 cards."),
+        click.option(
+            "--decks",
+            type=int,
+            help="How many decks: 1 to 4. By default, as few as the table needs.",
+        ),
+        _option("--hand-size", rules.hand_size, "Cards dealt to each player: 7 to 10."),
         *(
             _option(
                 _flag(effect),
                 getattr(rules, effect),
-                f"The rank with this effect, or {_OFF}.",
+                f"The rank that {_EFFECT_HELP[effect]}, or '{_OFF}'.",
                 type=click.Choice([*RANKS, _OFF], case_sensitive=False),
                 metavar="RANK",
             )

@@ -19,7 +19,10 @@ _GAMES_SEARCHED_FOR_LOSSES = 2000
 @click.command(cls=AuthorCommand)
 @click.argument("place", metavar="FILE|URL")
 @click.option(
-    "--game", type=click.IntRange(min=1), metavar="N", help="Which game, if not the first."
+    "--game",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Which game to show. By default, the first.",
 )
 @click.option("--web", is_flag=True, help="Open the viewer in your browser.")
 @click.option(

@@ -42,7 +42,7 @@ _FINDINGS_WITH_EXAMPLES = 3
     "--games",
     type=click.IntRange(1, 100_000),
     metavar="N",
-    help="How many games to play, or the most to read. By default, as many as fit a minute.",
+    help="How many games to play, or the most to read. By default, about a minute's worth.",
 )
 @click.option(
     "--against",
@@ -50,14 +50,16 @@ _FINDINGS_WITH_EXAMPLES = 3
     default=["house:expert"],
     show_default=True,
     metavar="BOT",
-    help="Whom a BOT plays. Give it once for each other seat.",
+    help="BOT's opponent. Repeat the option for a larger table.",
 )
 @click.option(
     "--replay", "file", type=Path, metavar="FILE", help="Save the games that a BOT plays."
 )
-@click.option("--player", metavar="NAME|N", help="Whose moves in a replay, if not every author's.")
-@click.option("--tests", type=Path, metavar="FILE", help="Save the positions as pytest cases.")
-@click.option("--web", is_flag=True, help="Open the first position in your browser.")
+@click.option(
+    "--player", metavar="NAME|N", help="In a replay, review only this player, by name or number."
+)
+@click.option("--tests", type=Path, metavar="FILE", help="Save the example moves as pytest cases.")
+@click.option("--web", is_flag=True, help="Open the first example in your browser.")
 @match_options
 def review(
     sources: tuple[str, ...],

@@ -22,7 +22,7 @@ _PATIENCE = 60  # seconds for which an arena may be away, as it is during a rest
 
 @click.command(cls=BotCommand)
 @click.argument("bot")
-@click.option("--name", help="The bot's public name. One that you have used adds a version.")
+@click.option("--name", help="The bot's public name. Use it again to add a version.")
 @click.option(
     "--tournament", metavar="ID", type=click.IntRange(1), help="Enter it in this tournament too."
 )
@@ -34,13 +34,15 @@ def submit(
 ) -> None:
     """Upload BOT, a .py or .wasm file, a folder or a .zip, and wait for its check.
 
-    Without --name, a file or folder that is called like one of your bots becomes its next version.
-    For any other you are asked for a name, or get a neutral one where there is no terminal.
-    Parameters, as in shark:jack=2, are first tried in a sandbox here, and then go with it.
+    Without --name, a file or folder with the name of one of your bots becomes its next version.
+    Otherwise you are asked for a name. In a script, a name such as bot-123 is made up.
 
-    If you are on a tournament's class list, the upload enters you without --tournament. The exit
-    code is 1 if the bot is rejected, or fails a tournament's own check. With --tournament it is 1
-    unless the bot plays there.
+    Parameters, as in shark:jack=2, are checked on this machine, and uploaded with the bot.
+
+    If you are on a tournament's class list, the upload enters you without --tournament.
+
+    The exit code is 1 if the bot fails the arena's check, or that of a tournament that it enters.
+    With --tournament, it is 0 only if the bot will play in that tournament.
     """
     with signed_in() as arena:
         account = arena.get("/me")
@@ -101,7 +103,7 @@ def _say_verdicts(
         hand_ins = arena.get(f"/tournaments/{int(each['id'])}/entry")["hand_ins"]
         hand_in = next(one for one in hand_ins if one["version_id"] == version["id"])
         if hand_in["passed"]:
-            say(one_line(f"{label} has passed its check on the terms of {each['name']}."), "green")
+            say(one_line(f"{label} has passed the check for {each['name']}."), "green")
             continue
         failure = one_line(f"{label} will not play in {each['name']}. {hand_in['failure']}")
         if tournament in (None, each["id"]):
@@ -126,7 +128,11 @@ def _public_name(file_name: str, own_names: list[str]) -> str:
         return neutral
     notice("Everyone sees a bot's name, so leave your real name out.")
     if own_names:
-        notice(one_line(f"To add a version, give one of: {', '.join(own_names)}."))
+        notice(
+            one_line(
+                f"To add a version to one of your bots, give its name: {', '.join(own_names)}."
+            )
+        )
     return str(click.prompt("Public name", default=neutral, err=True))
 
 

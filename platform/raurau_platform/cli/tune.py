@@ -45,7 +45,8 @@ def tune(
     """Search for better values of BOT's parameters, and confirm the gain on fresh deals.
 
     A bot declares a parameter in its class, as in `jack = raurau.Param(2.0, 0, 10)`. To start
-    from other values, write shark:jack=5. If it is stopped, the same command goes on from there.
+    from other values, write shark:jack=5. To resume after an interruption, run the same
+    command again.
     """
     terms, budget = read_terms(2, values), Budget.of(games)
     (entrant,) = read_entrants([bot])
@@ -62,7 +63,7 @@ def tune(
         try:
             found, score = tuner.run(sandbox, cores)
         except KeyboardInterrupt:
-            notice("\nThe same command goes on from the last whole round.")
+            notice("\nRun the same command to resume from the last finished round.")
             raise
     if state.forfeits:
         notice(f"{counted(state.forfeits, 'forfeit')} counted as losses.", "yellow")
@@ -97,7 +98,7 @@ def _require_it_plays(sandbox: Sandbox, bot: str, terms: PlayOptions, kind: str)
     bots = [bot, "house:greedy"]
     [result] = play_locally(sandbox, [terms.spec(bots, 1)], 1, cores=1)
     if explain_faults(result, bots, options_to_repeat(terms, kind)):
-        raise Refused("The bot forfeits with the values that it has. Mend that first.")
+        raise Refused("The bot forfeits with its current values. Fix that before tuning.")
 
 
 def _say_result(
@@ -112,7 +113,7 @@ def _say_result(
     say(f"\nIn {score.games:,} games on fresh deals, the values found scored {score.mean:.1%}")
     say(f"against the old ones. In Elo, with its 95% interval, that is {format_elo(*score.elo())}.")
     if best:
-        say("They are better. Make them the defaults, or name them:", bold=True)
+        say("The new values are better. Make them the defaults, or pass them like this:", bold=True)
         say(f"  {command_line('submit', best)}")
     else:
         say("No gain is confirmed, so keep the old values.", bold=True)

@@ -71,7 +71,7 @@ def say_scores(bots: Sequence[BotSummary], games: int) -> None:
     if any(bot.forfeits for bot in bots):
         say(f"\n{FORFEITS_NOTE}")
     elif all(bot.low <= 0.5 <= bot.high for bot in bots):
-        say("\nEvery interval holds 50%, so luck alone could explain these scores.")
+        say("\nEvery interval includes 50%, so luck alone could explain these scores.")
 
 
 def ending_data(result: MatchResult) -> dict[str, dict[str, float]]:
