@@ -12,6 +12,7 @@
 #include "master.h"
 
 #define LAMBDA 0.7f
+#define IMPATIENCE 0.5f    /* as much as the master ever has, since these games have no search */
 #define RANDOM_MOVES 0.02f /* their share at the start; it falls to 0, as the learning rate does */
 
 enum { LESSONS = 1 << 15, REPEATS = 2, MOST_STEPS = 2048, GAMES_PER_UPDATE = 32, SELF = -1 };

@@ -33,7 +33,8 @@ static void play_game(int number, int players, int decks, int work, rr_random *d
             seats[count] = table.game.turn;
             chances[count++] = chance_of(&table);
         }
-        step(&table, search(&(thinker){.nets = nets, .impatience = IMPATIENCE}, &table, work));
+        thinker thinker = {.nets = nets, .impatience = impatience_in(&table.game)};
+        step(&table, search(&thinker, &table, work));
     }
     while (count--)
         printf("%d %f %f\n", number, chances[count], rr_score(&table.game, seats[count]));

@@ -32,7 +32,7 @@ from raurau.seeds import make_key
 from raurau_sandbox import Bundle, Clock, Entrant, MatchSpec, open_sandbox, read_bot
 from raurau_sandbox.referee.benching import Bench
 from raurau_sandbox.referee.block import BlockTask, play_blocks
-from raurau_sandbox.referee.spec import plan_blocks
+from raurau_sandbox.referee.spec import DEALS_PER_BLOCK, plan_blocks
 
 ROOT = Path(__file__).parents[2]
 sys.path.append(str(ROOT / "tools"))
@@ -91,7 +91,8 @@ def length(games: list) -> str:
 
 
 def clock_use(games: list, clock: Clock) -> str:
-    reports = [game.reports[0] for game, _ in games]
+    # The first game of a block also has the time for loading, which has an allowance of its own.
+    reports = [game.reports[0] for game, _ in games if game.record.deal % DEALS_PER_BLOCK]
     used = [report.cpu_seconds for report in reports]
     allowed = [clock.per_game + clock.per_decision * report.decisions for report in reports]
     most = max(seconds / limit for seconds, limit in zip(used, allowed, strict=True))

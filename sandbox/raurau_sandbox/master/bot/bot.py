@@ -9,11 +9,11 @@ from .judge import Judge
 
 # The search counts its work and never reads a clock, so seeded games repeat. These amounts take
 # under a quarter of the usual clock on a fast core, and so under half on one that is half as fast.
-_WORK_PER_GAME = 3_000_000
-_WORK_PER_DECISION = 130_000
+_WORK_PER_GAME = 1_800_000
+_WORK_PER_DECISION = 100_000
 _USUAL_SECONDS_PER_GAME = 0.25
 # What easy decisions save goes to hard ones, but each gets at most this share of it.
-_SHARE_OF_SAVINGS = 1 / 6
+_SHARE_OF_SAVINGS = 1 / 16
 # With less time left than this, even the net may be too slow to finish a long game.
 _LAST_SECONDS = 0.02
 

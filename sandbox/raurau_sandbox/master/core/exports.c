@@ -88,7 +88,7 @@ static int place_among_legal_moves(rr_move move) {
 
 int EXPORT(play)(void) {
     read_view();
-    thinker thinker = {.nets = nets, .impatience = IMPATIENCE};
+    thinker thinker = {.nets = nets, .impatience = impatience_in(&current.game)};
     rr_move move = search(&thinker, &current, (int32_t)seen.most_work);
     answered.work = thinker.work;
     return place_among_legal_moves(move);

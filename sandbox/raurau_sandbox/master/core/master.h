@@ -131,8 +131,9 @@ static inline float at_stake(const rr_game *game) {
 }
 
 /* The score that the master gives up to avoid a DELAY of 1. With none, two masters would circle each
- * other to the turn limit in a third of their games. */
-#define IMPATIENCE 0.5f
+ * other to the turn limit in a third of their games. With several decks it takes more, since the
+ * search seldom knows enough cards to find a way out. */
+static inline float impatience_in(const rr_game *game) { return several_decks(game) ? 0.5f : 0.25f; }
 
 typedef struct {
     const net *nets;
