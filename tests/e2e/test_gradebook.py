@@ -29,7 +29,7 @@ def choose_file(page, text, button):
     page.get_by_role("button", name=button).click()
     look(page)
     page.get_by_label("Wałęsa, Łukasz").first.check()
-    page.get_by_role("button", name="Read it so").click()
+    page.get_by_role("button", name="Use this one").click()
 
 
 def test_from_the_class_list_to_the_download(arena, made_up, page):

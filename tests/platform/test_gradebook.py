@@ -154,9 +154,9 @@ def test_two_students_who_match_one_row_and_those_on_one_side_are_named():
     lines = [*LINES, played(4, 10, ADA), played(5, 5, owner="stranger")]
     found = filling("Name,Login,Bot\nAda Okafor,aokafor,3\nLi Wei,lwei,4", lines)
     assert found.points == {} and list(map(str, found.unmatched)) == [
-        "Ada Okafor is in a double match, with Ada Okafor (aokafor, line 2).",
+        "Ada Okafor cannot be matched one to one with Ada Okafor (aokafor, line 2).",
         "Tom Berg is not in the gradebook.",
-        "Ada Okafor is in a double match, with Ada Okafor (aokafor, line 2).",
+        "Ada Okafor cannot be matched one to one with Ada Okafor (aokafor, line 2).",
         "The bot stranger/bot, which is no listed student's, is not in the gradebook.",
         "Li Wei (lwei, line 3) is only in the gradebook.",
     ]
@@ -217,9 +217,9 @@ def test_swiss_and_knockout_give_points_by_what_they_rank_by():
 @pytest.mark.parametrize(
     ("scheme", "cause"),
     [
-        ({"yardsticks": ["house:greedy=9", "house:expert=8"]}, "reached 40.0% and house:expert 80"),
+        ({"yardsticks": ["house:greedy=9", "house:expert=8"]}, "scored 40.0% and house:expert 80"),
         ({"yardsticks": ["house:master=9"]}, "A yardstick is house:expert, house:greedy, best"),
-        ({"yardsticks": ["house:greedy=11"]}, "more than the most"),
+        ({"yardsticks": ["house:greedy=11"]}, "more than the maximum"),
         ({"yardsticks": ["six"]}, "Write a yardstick as"),
         ({"points": float("nan")}, "above 0"),
         ({"no_bot": 11}, "from 0 to 10"),

@@ -51,7 +51,7 @@ def test_a_version_says_what_its_next_rating_waits_for(town, workers):
 
     assert "No scheduler is running" in text_of(page())
     town.run_duty(town.scheduler.report_alive)
-    assert "Playing its first matchIt is on the leaderboard of table after" in text_of(page())
+    assert "Playing its first matchIt will appear on the table" in text_of(page())
     pause(town, True)
     assert "The ladder table is paused" in text_of(page()) and 'class="busy"' not in page().text
     assert "data-live" in page().text

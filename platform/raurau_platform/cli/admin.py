@@ -22,7 +22,11 @@ _LINKS = ("host", "port", "public_url")
 
 @click.group()
 def admin() -> None:
-    """Manage users, backups and the database. All but restore work while the arena runs."""
+    """Manage users, backups and the database.
+
+    Run these in the folder where the arena was started, or give --data. All except restore can be
+    used while the arena runs.
+    """
 
 
 @admin.command("add-user")
@@ -49,7 +53,10 @@ def add_user_command(settings: Settings, name: str, role: str) -> None:
 @click.argument("name")
 @with_settings(*DATABASE, *_LINKS)
 def reset_password(settings: Settings, name: str) -> None:
-    """Revoke a user's API tokens, and print a one-time link to set a new password."""
+    """Print a one-time link that resets a password.
+
+    The user is signed out at once, and their API tokens are revoked.
+    """
     settings.require_arena()
     with open_arena(settings).write() as session:
         user = user_named(session, name)
@@ -97,7 +104,10 @@ def backup(settings: Settings, file: Path) -> None:
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @with_settings(*DATABASE)
 def restore(settings: Settings, file: Path) -> None:
-    """Fill an empty database, SQLite or PostgreSQL, from a backup."""
+    """Fill an empty database from a backup.
+
+    It can be SQLite or PostgreSQL, no matter which the backup came from.
+    """
     restore_backup(settings, file)
     click.echo(f"Restored {file}.")
 
@@ -105,7 +115,7 @@ def restore(settings: Settings, file: Path) -> None:
 @admin.command("refit")
 @with_settings(*DATABASE, "rest_error", "rest_games")
 def refit_command(settings: Settings) -> None:
-    """Work all ratings out again from the places of every deal."""
+    """Recompute all ratings from the stored results."""
     settings.require_arena()
     with open_arena(settings).read() as session:
         for ladder in all_ladders(session):

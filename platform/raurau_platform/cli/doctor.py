@@ -10,9 +10,9 @@ from raurau_sandbox import Outage, SandboxUnavailable, open_sandbox, run_selftes
 @click.command()
 @with_settings("sandbox", "bot_memory_mb", "bot_image", "docker_runtime", "cgroup_root")
 def doctor(settings: Settings) -> None:
-    """Prove that the sandbox's limits hold, by running a bot that tries them.
+    """Test the sandbox, by running a bot that tries to break each of its limits.
 
-    The exit code is 1 if one does not hold.
+    The exit code is 1 if any limit does not hold.
     """
     try:
         with open_sandbox(settings.sandbox, settings.sandbox_options) as sandbox:

@@ -21,44 +21,64 @@ _LONGEST_BAR = 40
 @click.command(cls=AuthorCommand)
 @click.argument("results", type=click.Path(path_type=Path))
 @click.argument("file", type=click.Path(path_type=Path, dir_okay=False))
-@click.option("--column", required=True, metavar="TITLE", help="The column to fill.")
-@click.option("--points", required=True, type=float, metavar="N", help="The most that anyone gets.")
+@click.option(
+    "--column",
+    required=True,
+    metavar="TITLE",
+    help="The column to fill, by its heading or by the assignment's title.",
+)
+@click.option("--points", required=True, type=float, metavar="N", help="The maximum points.")
 @click.option(
     "--yardstick",
     "yardsticks",
     multiple=True,
     metavar="BOT=N",
-    help="What a result is worth, as in house:greedy=6, best=10 or 50%=5. May be repeated.",
+    help="The points for a result, such as house:greedy=6, best=10 or 50%=5. Can be repeated.",
 )
 @click.option(
     "--benefit-of-doubt",
     is_flag=True,
     help="Give each student the points of the best rank that luck does not rule out.",
 )
-@click.option("--no-bot", type=float, metavar="N", help="The points for no working bot.")
 @click.option(
-    "--step", type=float, metavar="N", default=Scheme.step, show_default=True, help="Round to this."
+    "--no-bot", type=float, metavar="N", help="The points for a student with no working bot."
+)
+@click.option(
+    "--step",
+    type=float,
+    metavar="N",
+    default=Scheme.step,
+    show_default=True,
+    help="Round the points to a multiple of this.",
 )
 @click.option(
     "--match-by",
     type=click.Choice(list(MATCH_BY)),
     default=ANY,
     show_default=True,
-    help="One identifier alone; or name, which adds those who share only their whole name.",
+    help="How students are found in FILE. any tries every ID, login and email address. name also "
+    "tries their whole name. The others use only that column.",
 )
-@click.option("--encoding", default="", metavar="NAME", help="For a FILE that is not UTF-8.")
-@click.option("--sheet", default="", metavar="NAME", help="For a workbook with several.")
-@click.option("--csv", "as_csv", is_flag=True, help="Write CSV, although FILE is .xlsx.")
+@click.option("--encoding", default="", metavar="NAME", help="FILE's encoding, if it is not UTF-8.")
+@click.option("--sheet", default="", metavar="NAME", help="The sheet to use, if FILE has several.")
+@click.option("--csv", "as_csv", is_flag=True, help="Write CSV, even if FILE is .xlsx.")
 @click.option(
-    "--out", type=click.Path(path_type=Path, dir_okay=False), help="If not FILE-filled, beside it."
+    "--out",
+    type=click.Path(path_type=Path, dir_okay=False),
+    help="The file to write. By default, grades.csv gives grades-filled.csv.",
 )
 @json_option
 def gradebook(results: Path, file: Path, out: Path | None, as_json: bool, **options: Any) -> None:
     """Put a tournament's points into your learning platform's gradebook.
 
     RESULTS is the folder that `raurau tournament` wrote, and FILE is the gradebook as your platform
-    exports it. A copy is written with one column filled. By default, points are in proportion to
-    the score. The cell of a student who is not matched, or has no working bot, stays as it is.
+    exports it. This writes a copy of FILE with one column filled:
+
+    \b
+      raurau gradebook class-results grades.csv --column Bot --points 10
+
+    By default, a student who won 62% of their games gets 62% of the points. A student's cell is
+    left unchanged if they cannot be matched, or if they have no working bot.
     """
     chosen = ("points", "yardsticks", "benefit_of_doubt", "no_bot", "step")
     scheme, lines = Scheme(**{name: options[name] for name in chosen}), read_grades(results)
@@ -123,7 +143,7 @@ def _say_what_is_left(filling: Filling) -> None:
     if any(each.cause is Cause.NAME_ONLY for each in filling.unmatched):
         notice("To match students by their names too, add --match-by name.")
     if without := [each.student.name for each in filling.matched if each.points is None]:
-        cure = "To give them points, add --no-bot 0 or the like."
+        cure = "To give them points, add --no-bot 0 or another number."
         notice(
             one_line(f"No working bot, so left as they are: {'; '.join(without)}. {cure}"), "yellow"
         )

@@ -22,8 +22,8 @@ from raurau_platform.worker.processes import run_scheduler, slot_roles, supervis
 def serve(settings: Settings) -> None:
     """Run the whole arena on this machine: the site, the scheduler and the workers.
 
-    It needs no Redis, and on Linux no Docker. Ctrl-C stops it, and the next start goes on from
-    there.
+    It needs no Redis, and on Linux no Docker. The first start prints a link that creates the
+    admin. Ctrl-C stops it, and the next start carries on where it left off.
     """
     begin(settings)
     listener, settings = listen(settings)

@@ -48,20 +48,27 @@ def _number_option(name: str, low: int, high: int, help: str) -> Callable[[Comma
 @click.option(
     "--out",
     type=click.Path(path_type=Path, file_okay=False),
-    help="The folder for the results, if not DIR-results.",
+    help="The folder for the results. The default is DIR-results.",
 )
 @click.option(
     "--platform",
     type=click.Choice(list(PLATFORMS), case_sensitive=False),
-    help="Where the hand-ins come from, if their names leave a doubt. With none, each file or "
-    "folder is one student's.",
+    help="The learning platform that the hand-ins come from. Needed only if files end up with the "
+    "wrong student. With none, each file or folder is one student's.",
 )
 @click.option(
     "--format", type=click.Choice(list(formats.TITLES)), default=Format.kind, show_default=True
 )
 @_number_option("deals", 1, formats.MAX_DEALS, "Deals a match. Each is played from both seats.")
-@_number_option("rounds", 0, formats.MAX_ROUNDS, "Swiss rounds. 0 goes by the number of bots.")
-@_number_option("extra_matches", 0, formats.MAX_EXTRA_MATCHES, "The most after a knockout tie.")
+@_number_option(
+    "rounds", 0, formats.MAX_ROUNDS, "Swiss rounds. 0 picks a number that suits the field."
+)
+@_number_option(
+    "extra_matches",
+    0,
+    formats.MAX_EXTRA_MATCHES,
+    "In a knockout, how many more matches a tied pair may play.",
+)
 @click.option("--house-bots", is_flag=True, help="Let the four simple house bots play too.")
 @click.option("--house-master", is_flag=True, help="Let house:master play too.")
 @click.option(
@@ -69,7 +76,8 @@ def _number_option(name: str, low: int, high: int, help: str) -> Callable[[Comma
     type=click.Choice(list(LANGUAGES)),
     default=ANY,
     show_default=True,
-    help="Leave out WebAssembly that has no source beside it, or all but Python.",
+    help="Which bots may play. with-source takes a WebAssembly bot only if its source is included. "
+    "python takes only Python.",
 )
 @click.option("--similarity", is_flag=True, help="Report which bots are alike, in code and play.")
 @match_options
@@ -78,9 +86,14 @@ def tournament(
 ) -> None:
     """Run a tournament over a folder of bots, with no server.
 
-    DIR holds a .py, a .wasm, a .zip or a folder for each student, or is what a learning platform
-    exported, zipped or not. Bots that fail their check are reported and left out. Run the same
-    command again to resume.
+    DIR is the zip or folder of hand-ins from your learning platform. It can also be a folder with
+    one .py, .wasm, .zip or folder for each student.
+
+    \b
+      raurau tournament submissions.zip --deals 100 --house-bots --similarity
+
+    Bots that fail their check are reported and left out. If you interrupt it, run the same command
+    again to resume. Afterwards, `raurau gradebook` turns the results into points.
     """
     name = folder.resolve().stem if folder.is_file() else folder.resolve().name
     out = out or folder.resolve().parent / f"{name}-results"
@@ -120,7 +133,7 @@ def tournament(
     if failures:
         say(f"Left out: {', '.join(failures)}.", "yellow")
     say(f"The report is {report.resolve().as_uri()}")
-    say(f"It names your students. Pass on only {pages['public']}, which does not.")
+    say(f"It names your students. To share the results without names, use {pages['public']}.")
     if "similarity" in pages:
         say(f"The similarity report is {pages['similarity'].resolve().as_uri()}")
     else:
@@ -145,9 +158,11 @@ def _say_who_was_found(found: HandIns) -> None:
         files += f" ({hand_in.note})" * bool(hand_in.note)
         rows += [(each.name, each.details, plays, files) for each in hand_in.students]
     notice(f"Found {counted(len(rows), 'student')}:")
-    say_table(("Student", "", "Class", "Files"), rows, left=range(4), err=True)
+    say_table(("Student", "", "Bot", "Files"), rows, left=range(4), err=True)
     if found.ignored:
-        notice(f"Taken for nobody's hand-in: {', '.join(found.ignored)}.", "yellow")
+        notice(
+            f"Ignored, since they are no student's hand-in: {', '.join(found.ignored)}.", "yellow"
+        )
 
 
 def _say_standings(view: TournamentView, hand_ins: Mapping[str, HandIn]) -> None:

@@ -21,7 +21,7 @@ _MAX_PROBLEMS = 20
     "noted",
     metavar="HASH",
     multiple=True,
-    help="The hash that you noted before the tournament began. Repeat it for a latecomer's.",
+    help="The seed's hash, as you noted it before the start. Repeat it for a latecomer's seed.",
 )
 @json_option
 def verify(archive: Path, noted: tuple[str, ...], as_json: bool) -> None:

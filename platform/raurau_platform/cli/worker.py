@@ -8,9 +8,9 @@ from raurau_platform.worker.processes import slot_roles, supervise
 @click.command()
 @with_settings(*DATABASE, "redis_url", *SLOTS, "verbose", "health_file")
 def worker(settings: Settings) -> None:
-    """Run only a worker: some slots for matches, and one for checks.
+    """Run only a worker, which plays matches, checks uploads and plays the editor's runs.
 
-    With --redis-url each slot is a Celery worker. Without, the slots poll the database.
+    With --redis-url, Celery wakes it when there is work. Otherwise it polls the database.
     """
     begin(settings)
     supervise(slot_roles(settings))

@@ -54,8 +54,8 @@ ACTION_PHRASES = {
     "relink": "made a new link for a student",
     "remove": "took a student off the class list",
     "restore": "put a student back on the class list",
-    "restrict": "limited the entry to the class list",
-    "open": "opened the entry to everyone",
+    "restrict": "allowed only the class list to enter",
+    "open": "allowed anyone to enter",
     "erase": "erased the code of",
 }
 ACTION_KINDS = tuple(ACTION_PHRASES)

@@ -66,7 +66,9 @@ def extend(session: Session, student: Invitation, until: datetime | None) -> str
         student.until = now() if now() > tournament.deadline else None
         return "It has been ended."
     if until <= tournament.deadline or until.year > LAST_YEAR:
-        raise Refused(f"Give a time after the deadline of all, {format_utc(tournament.deadline)}.")
+        raise Refused(
+            f"Give a time after the tournament's deadline, {format_utc(tournament.deadline)}."
+        )
     record = record_of(session, tournament, student.entrant_id)
     if not record.hand_ins and not _has_uploaded(session, student) and until <= now():
         raise Refused("This student has not uploaded anything, so give a time in the future.")

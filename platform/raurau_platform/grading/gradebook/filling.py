@@ -22,11 +22,11 @@ from raurau_platform.grading.matching import (
 
 ANY, NAME = "any", "name"
 MATCH_BY = {
-    ANY: "any ID, login or address",
+    ANY: "any ID, login or email address",
     "platform_id": "the platform's ID alone",
     "student_number": "the student number alone",
     "login": "the login alone",
-    "email": "the address alone",
+    "email": "the email address alone",
     NAME: "any of these, or else the whole name",
 }
 _BARS = 10
@@ -45,9 +45,9 @@ class Cause(StrEnum):
 _EXPLANATIONS = {
     Cause.ONLY_IN_GRADEBOOK: "is only in the gradebook",
     Cause.ONLY_IN_RESULTS: "is not in the gradebook",
-    Cause.SEVERAL: "is in a double match, with",
-    Cause.OTHER_NAME: "has an identifier, but not the name, of",
-    Cause.NAME_ONLY: "has the name, but no identifier, of",
+    Cause.SEVERAL: "cannot be matched one to one with",
+    Cause.OTHER_NAME: "shares an identifier, but may not be the same person as",
+    Cause.NAME_ONLY: "has no identifier in common, only the name, with",
 }
 
 
@@ -181,7 +181,7 @@ class Filling:
         if not self.matched:
             some = " ".join(map(str, self.unmatched[:3]))
             is_by_name = any(each.cause is Cause.NAME_ONLY for each in self.unmatched)
-            cure = "Have them matched by name." if is_by_name else "Is it this class's gradebook?"
+            cure = "Try matching them by name." if is_by_name else "Is it this class's gradebook?"
             raise Refused(f"No student is matched by an ID, a login or an address. {some} {cure}")
         return self.book.filled(name, self.column, self.points, as_csv)
 

@@ -107,7 +107,7 @@ class Scale:
             raise Refused(f"Write a yardstick as house:greedy=6, not as “{shortened(text, 60)}”.")
         label, points = shortened(match[1], 60), float(match[2].replace(",", "."))
         if points > self.scheme.points:
-            raise Refused(f"{label} is worth more than the most points, {self.scheme.points:g}.")
+            raise Refused(f"{label} is worth more than the maximum points, {self.scheme.points:g}.")
         return Anchor(self._result_called(match[1]), points, label)
 
     def _result_called(self, name: str) -> float:
@@ -120,7 +120,7 @@ class Scale:
         if len(found) != 1:
             known = [*(yardstick_name(line) for line in self._ranked if is_house(line)), BEST]
             raise Refused(
-                f"“{shortened(name, 60)}” is no bot that played here. A yardstick is "
+                f"“{shortened(name, 60)}” did not play in this tournament. A yardstick is "
                 f"{', '.join(known)}, or a result such as 50%."
             )
         return self._results[found[0]["entry"]]
@@ -131,8 +131,9 @@ class Scale:
                 low.result == high.result and low.points != high.points
             ):
                 raise Refused(
-                    f"Here {low.label} reached {low.result:.1%} and {high.label} "
-                    f"{high.result:.1%}, which rules out {low.points:g} and {high.points:g}."
+                    f"{low.label} scored {low.result:.1%} and {high.label} {high.result:.1%}, "
+                    f"which rules out {low.points:g} and {high.points:g} points for them. "
+                    "A better result cannot be worth less, and equal ones are worth the same."
                 )
         if not anchors or anchors[0].result > 0:
             anchors.insert(0, Anchor(0, 0, "0%"))

@@ -37,8 +37,8 @@ class UploadForm(Form):
     name = StringField(
         "Bot's name",
         [InputRequired("Give the bot a name.")],
-        description="Everyone sees it, so leave your real name out. The name of one of your bots "
-        "makes this its next version.",
+        description="Everyone sees it, so leave your real name out. To upload a new version, "
+        "use the same name again.",
         render_kw={"maxlength": NAME_LENGTH},
     )
 

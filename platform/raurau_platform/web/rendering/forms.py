@@ -131,7 +131,9 @@ class ClockFields(wtforms.Form):
     """Use it as `clock = FormField(ClockFields)`."""
 
     per_game = _seconds("per_game", "Seconds a game", "CPU time for each game.")
-    per_decision = _seconds("per_decision", "Seconds a decision", "Added at each one.")
+    per_decision = _seconds(
+        "per_decision", "Seconds a decision", "Added each time the bot is asked."
+    )
     start = _seconds("start", "Seconds to start", "For imports and set-up.")
 
     def to_clock(self) -> Clock:

@@ -18,7 +18,7 @@ class TuningForm(Form):
         "Share of worker time",
         *manage.SHARE_RANGE,
         default=manage.USUAL_SHARE,
-        description="Weighed against the others'.",
+        description="Relative to the other ladders' shares.",
     )
     clock = FormField(ClockFields, "Clock")
 

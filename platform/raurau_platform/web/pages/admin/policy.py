@@ -18,7 +18,9 @@ class SignUpPolicyForm(Form):
     sign_up = RadioField(
         "Sign-up is", choices=[SelectChoice(*mode) for mode in SIGN_UP_MODES.items()]
     )
-    sign_up_code = StringField("Code", description="Needed for sign-up by code. Case is ignored.")
+    sign_up_code = StringField(
+        "Code", description="What people must type if sign-up is by code. Case is ignored."
+    )
 
 
 class QuotaForm(Form):

@@ -99,7 +99,8 @@ def act(tournament_id: int, invitation_id: int) -> ResponseReturnValue:
             )
             _apply_action(tournament, action)
             return done(
-                "Saved, and listed among the acts.", _student_path(tournament, invitation_id)
+                "Saved, and noted in the tournament's log.",
+                _student_path(tournament, invitation_id),
             )
     if kind == "restore":
         return manage_page(tournament, form)

@@ -67,7 +67,7 @@ class TimesForm(ZonedForm):
         "Start",
         [InputRequired()],
         format=_TIME_FORMATS,
-        description="Until then you can give single students more time.",
+        description="When the matches begin. A gap after the deadline leaves time for exceptions.",
     )
 
 
@@ -79,7 +79,7 @@ class TournamentForm(TimesForm):
         0,
         formats.MAX_ROUNDS,
         default=Format.rounds,
-        description="0 goes by the number of entries.",
+        description="0 picks a number that suits the entries.",
     )
     extra_matches = whole_number(
         "Extra matches after a knockout tie",
@@ -90,7 +90,8 @@ class TournamentForm(TimesForm):
     )
     join_code = StringField(
         "Join code",
-        description="Left empty, anyone with an account may enter until you add a class list.",
+        description="Optional. With a code, only those who know it or are on your class list may "
+        "enter. With no code and no class list, anyone with an account may.",
     )
     house_bots = BooleanField("The four simple house bots play too")
     house_master = BooleanField("house:master plays too")
@@ -98,14 +99,15 @@ class TournamentForm(TimesForm):
         "Languages",
         choices=[SelectChoice(*choice) for choice in LANGUAGES.items()],
         default=ANY,
-        description="All but Python come as WebAssembly. Source does not prove what was compiled.",
+        description="Bots in other languages than Python are uploaded as WebAssembly. You can ask "
+        "for their source too, but the arena cannot check that it is what was compiled.",
     )
     deals = whole_number(
         "Deals a match",
         1,
         formats.MAX_DEALS,
         default=Format.deals,
-        description="Each is played from both seats.",
+        description="Each deal is played twice, with the seats swapped.",
     )
     rules = FormField(RulesFields, "Rules")
     clock = FormField(ClockFields, "Clock")
@@ -150,7 +152,8 @@ class StudentForm(Form):
     name = StringField("Name", [InputRequired()], render_kw={"maxlength": LONGEST_NAME})
     details = StringField(
         "Details",
-        description="Their IDs, login and address, with commas between. Gradebooks go by these.",
+        description="Their IDs, login and email address, separated by commas. These are used to "
+        "find them in your gradebook.",
     )
 
 

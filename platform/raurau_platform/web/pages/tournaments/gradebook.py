@@ -28,11 +28,11 @@ def _points_field(label: str, hint: str = "") -> FloatField:
 
 class GradebookForm(TableFileForm):
     column = SelectField("Column to fill", choices=[], validate_choice=False)
-    points = _points_field("Most points", "Left empty, it is what the gradebook says.")
+    points = _points_field("Maximum points", "Leave it empty to use the gradebook's own maximum.")
     yardsticks = TextAreaField(
         "Yardsticks",
-        description="One a line, such as house:greedy = 6, best = 10 or 50% = 5. "
-        "With none, points are in proportion to the score.",
+        description="Optional. Say what certain results are worth, one a line: house:greedy = 6, "
+        "best = 10 or 50% = 5. Otherwise, points are in proportion to the score.",
     )
     benefit_of_doubt = BooleanField(
         "Give the benefit of the doubt",
@@ -56,7 +56,7 @@ class GradebookForm(TableFileForm):
     def filling(self, book: Gradebook, lines: list[Line]) -> Filling:
         points = self.points.data
         if points is None and not (points := book.maximum_of(book.find_column(self.column.data))):
-            raise Refused("Give the most points. The gradebook does not say them.")
+            raise Refused("Give the maximum points. The gradebook does not state them.")
         scheme = Scheme(
             points,
             [line for line in (self.yardsticks.data or "").splitlines() if line.strip()],
