@@ -97,7 +97,7 @@ def test_a_dataclass_field_is_refused_since_its_value_would_be_lost(desk):
 
 def test_tune_stops_at_once_for_a_bot_that_cannot_play(desk):
     (desk / "bad.py").write_text(SHARK.replace("return super", "return 1 / 0, super"))
-    assert "Mend that first" in refusal("tune", "bad.py")
+    assert "Fix that before tuning" in refusal("tune", "bad.py")
 
 
 def test_a_path_that_exists_is_never_split(desk):
