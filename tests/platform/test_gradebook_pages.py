@@ -84,7 +84,7 @@ def test_the_page_downloads_only_what_it_has_shown(cup):
     assert "Übung (7) Western European" in text_of(page)
     page = post(page, encoding="cp1252")
     assert "Bot (8)" in text_of(page)
-    assert "Download" not in text_of(page).split("How to give points")[1]
+    assert "Download" not in text_of(page).split("Grading scale")[1]
     scheme = {"column": "Bot (8)", "step": "0.01", "match_by": "any"}
     page = post(page, **scheme)
     assert "Points for 2 students" in text_of(page) and "never entered" in text_of(page)

@@ -51,7 +51,8 @@ sandbox_option = click.option(
     envvar="RAURAU_SANDBOX",
     show_default=True,
     show_envvar=True,
-    help="Where the bots run. auto tries docker, then jail, then none, which is unconfined.",
+    help="Where the bots run. auto tries docker, then jail. Except in a tournament, it then falls "
+    "back to none, which is unconfined.",
 )
 
 _cores_option = click.option(

@@ -99,7 +99,7 @@ class TournamentForm(TimesForm):
         "Languages",
         choices=[SelectChoice(*choice) for choice in LANGUAGES.items()],
         default=ANY,
-        description="Bots in other languages than Python are uploaded as WebAssembly. You can ask "
+        description="Bots in languages other than Python are uploaded as WebAssembly. You can ask "
         "for their source too, but the arena cannot check that it is what was compiled.",
     )
     deals = whole_number(
