@@ -40,12 +40,6 @@ class HoardsJacks(CarefulBot):
         return Draw() if hoards and Draw() in view.legal_moves else move
 
 
-class SevensFirst(CarefulBot):
-    def choose(self, view: View) -> Move:
-        plays = (move for move in view.legal_moves if isinstance(move, Play))
-        return next((move for move in plays if move.card.rank == "7"), super().choose(view))
-
-
 class BreaksMelds(CarefulBot):
     def choose(self, view: View) -> Move:
         melded = {card for meld in melds_in(view.hand) for card in meld}
@@ -66,7 +60,6 @@ FLAWED = {
     "draws_needlessly": (Dawdles, ExpertBot, 1000),
     "takes_badly": (LikesTaking, ExpertBot, 2000),
     "holds_wish": (HoardsJacks, ExpertBot, 2000),
-    "wastes_draw_two": (SevensFirst, ExpertBot, 10_000),
-    "breaks_meld": (BreaksMelds, ExpertBot, 6000),
+    "breaks_meld": (BreaksMelds, ExpertBot, 12_000),
     "melds_late": (NeverLays, ExpertBot, 1000),
 }

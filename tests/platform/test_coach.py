@@ -51,7 +51,6 @@ def played_by(records):
         ("holds_wish", game_with("JC 4H 5H"), "draw", "play JC H"),
         ("wrong_card", game_with("5D 5H 6D"), "play 5D", "play 6D"),
         ("wrong_wish", game_with("JC 4H 5H 6S"), "play JC S", "play JC H"),
-        ("wastes_draw_two", game_with("7D 9C"), "play 7D", "play 9C"),
         ("holds_draw_two", game_with("7D 9C", "2S 3S"), "play 9C", "play 7D"),
         ("does_not_take", game_with("9C 9H 4S"), "play 9C", "take"),
         ("does_not_block", game_with("4C 5H", "2S"), "draw", "take"),
@@ -85,8 +84,9 @@ def test_the_code_that_authors_get_is_legal_and_does_what_was_measured(rules):
 
 
 def test_advice_names_the_ranks_of_the_house_rules():
-    advice = with_ranks(HABITS["wastes_draw_two"].advice, Rules(wish="8", draw_two="A", skip="7"))
-    assert "keep your Ace if a card other than an 8 fits" in advice
+    rules = Rules(wish="8", draw_two="A", skip="7")
+    assert "Play an Ace whenever" in with_ranks(HABITS["holds_draw_two"].advice, rules)
+    assert "other than an 8 fits" in with_ranks(HABITS["draws_needlessly"].advice, rules)
 
 
 def decisions_of(bot, games):

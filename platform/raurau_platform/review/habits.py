@@ -36,6 +36,7 @@ class Habit:
             return Choice(choice.move)
         if view.asking is not None:
             return Choice(Catch()) if self is DOES_NOT_CATCH else choice
+        # A search would find most other habits too, and so hide them. It gets only the rest.
         if self is OVERLOOKS and any(each.better(view, choice) != choice for each in _BY_RULE):
             return choice
         return Choice(self.mend(view, choice.move), choice.call) if self.mend else choice
@@ -101,13 +102,6 @@ _BY_RULE = (
         "Wish for the suit of which you hold the most, {wish}s aside. Of equal suits, choose the "
         "one with the fewest unseen cards.",
         mends.wish_for_your_longest_suit,
-    ),
-    Habit(
-        "wastes_draw_two",
-        "wastes {draw_two}s",
-        "While the next seat has three cards or more, keep your {draw_two} if a card other than "
-        "a {wish} fits.",
-        mends.keep_sevens,
     ),
     Habit(
         "does_not_take",

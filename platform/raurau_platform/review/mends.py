@@ -77,13 +77,6 @@ def wish_for_your_longest_suit(view: View, move: Move) -> Move:
     return Play(move.card, suit)
 
 
-def keep_sevens(view: View, move: Move) -> Move:
-    seven = view.rules.draw_two
-    if not (isinstance(move, Play) and move.card.rank == seven) or next_hand_size(view) <= 2:
-        return move
-    return next((play for play in plain_plays(view) if play.card.rank != seven), move)
-
-
 def stop_a_short_hand_with_a_seven(view: View, move: Move) -> Move:
     sevens = [play for play in plain_plays(view) if play.card.rank == view.rules.draw_two]
     if not sevens or move in sevens or isinstance(move, Meld | LayOff):
