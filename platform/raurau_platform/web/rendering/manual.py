@@ -30,6 +30,7 @@ _PARTS = {
         "simulator",
         "workbench",
         "review",
+        "master",
         "uploads",
         "any-language",
         "ratings",
