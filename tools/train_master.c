@@ -260,12 +260,14 @@ int main(int count, char **words) {
     for (; 5 + learner < count; learner++) {
         if (!load(learner, words[5 + learner])) return perror(words[5 + learner]), 1;
     }
+    /* The last games have no simple bots, so that its chances end up true of games among equals. */
+    float among_equals = learner == DECKS ? 0.5f : 0.05f;
     for (long game = 0; game < games; game++) {
         float left = 1 - (float)game / (float)games;
         rate = first_rate * left;
         random_moves = RANDOM_MOVES * left;
         if (game % GAMES_PER_UPDATE == 0) pack();
-        play_game(left > 0.05f); /* so that its chances end up true of games among equals */
+        play_game(left > among_equals);
         if (game % 10000 == 0) fprintf(stderr, "%ld of %ld games\n", game, games);
     }
     return save(words[4]) ? 0 : (perror(words[4]), 1);

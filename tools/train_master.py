@@ -18,7 +18,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 MASTER, SIMULATOR = ROOT / "sandbox/raurau_sandbox/master", ROOT / "sdk/raurau/sim/core"
 # Each net's games and first learning rate. Each later net starts as a copy of the one before.
-STAGES = {"duel.net": (450_000, 0.012), "crowd.net": (120_000, 0.008), "decks.net": (60_000, 0.008)}
+STAGES = {"duel.net": (450_000, 0.012), "crowd.net": (120_000, 0.008), "decks.net": (90_000, 0.008)}
 
 
 def compile_with_master(main: Path, program: Path) -> None:
