@@ -20,19 +20,18 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
-from contextlib import ExitStack
 from pathlib import Path
 from zlib import crc32
 
 from bot_strength import EXAMPLES, QUICK_EXAMPLES, elo
 
-from raurau import Result, Rules
+from raurau import GameRecord, Result, Rules, play
 from raurau.runtime.loader import EntryPoint
 from raurau.seeds import make_key
 from raurau_sandbox import Bundle, Clock, Entrant, MatchSpec, open_sandbox, read_bot
 from raurau_sandbox.referee.benching import Bench
 from raurau_sandbox.referee.block import BlockTask, play_blocks
-from raurau_sandbox.referee.spec import DEALS_PER_BLOCK, plan_blocks
+from raurau_sandbox.referee.spec import DEALS_PER_BLOCK, Ending, PlayedGame, plan_blocks
 
 ROOT = Path(__file__).parents[2]
 sys.path.append(str(ROOT / "tools"))
@@ -51,25 +50,52 @@ def released_master() -> Bundle:
     return Bundle(files, EntryPoint("bot.py", "MasterBot", "."))
 
 
+def bundle_of(name: str) -> Bundle:
+    return released_master() if name == "released" else read_bot(name)
+
+
+def play_in_process(bot: str, rival: str, rules: Rules, games: int, seed: str) -> list:
+    # One bot's files are forgotten before the other's are read, as they may share names.
+    with bundle_of(bot).imported() as (bot_class, _):
+        bots = [bot_class()]
+    with bundle_of(rival).imported() as (rival_class, _):
+        bots += [rival_class() for _ in range(rules.players - 1)]
+        if bot == rival:  # its games on one deal would all be the same
+            records = [
+                play(bots, 1, seed=f"{seed} {n}", rules=rules).games[0] for n in range(games)
+            ]
+        else:
+            records = play(bots, games, seed=seed, rules=rules).games
+    return [PlayedGame(record, (), ending_of(record)) for record in records]
+
+
+def ending_of(record: GameRecord) -> Ending:
+    game = record.start()
+    for step in record.steps():
+        game = step.game
+    return Ending(game.view(0).ended, game.view(0).turns)
+
+
+def play_on_the_clock(bot: str, rival: str, rules: Rules, args: argparse.Namespace) -> list:
+    entrants = [Entrant(name, bundle_of(name)) for name in [bot, *[rival] * (rules.players - 1)]]
+    rotations = 1 if bot == rival else rules.players
+    deals = max(2, args.games // rotations)
+    spec = MatchSpec(rules, entrants, deals, make_key(args.seed), Clock(**args.clock))
+    bench = Bench(rules.players)
+    tasks = [
+        BlockTask(spec, each, bench) for each in plan_blocks(spec) if each.rotation < rotations
+    ]
+    with open_sandbox(args.sandbox) as sandbox:
+        return [game for games in play_blocks(sandbox, tasks) for game in games]
+
+
 def play_games(bot: str, rival: str, rules: Rules, args: argparse.Namespace) -> list:
     """Each game, with the seat that `bot` had in it."""
-    with ExitStack() as stack:
-        entrants = []
-        for name in bot, rival:
-            stack.close()  # the two bots' files may share names
-            bundle = released_master() if name == "released" else read_bot(name)
-            in_process = None if args.sandbox else stack.enter_context(bundle.imported())[0]
-            entrants.append(Entrant(name, bundle, in_process))
-        entrants += entrants[1:] * (rules.players - 2)
-        deals = max(2, args.games // rules.players)
-        spec = MatchSpec(rules, entrants, deals, make_key(args.seed), Clock(**args.clock))
-        bench, blocks = Bench(rules.players), plan_blocks(spec)
-        if bot == rival:  # its games on the same deal would all be the same
-            spec = MatchSpec(rules, entrants, args.games, spec.key, spec.clock)
-            blocks = [block for block in plan_blocks(spec) if block.rotation == 0]
-        sandbox = stack.enter_context(open_sandbox(args.sandbox or "none"))
-        played = play_blocks(sandbox, [BlockTask(spec, block, bench) for block in blocks])
-    return [(game, game.record.seating.index(0)) for games in played for game in games]
+    if args.sandbox:
+        games = play_on_the_clock(bot, rival, rules, args)
+    else:
+        games = play_in_process(bot, rival, rules, args.games, args.seed)
+    return [(game, game.record.seating.index(0)) for game in games]
 
 
 def strength(games: list) -> str:
