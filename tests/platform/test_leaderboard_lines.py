@@ -143,7 +143,9 @@ def test_lists_and_the_leaderboard_find_bots_alike(either_arena):
     cases = dict.fromkeys(("2048", "ada/2048", "ADA", "204", bot_of(arena, version)), ("2048", own))
     cases |= dict.fromkeys(("master", "house:master", " Mast "), ("house:master", house))
     for text, (name, match) in cases.items():
-        assert list(board(arena, f"search={text}")) == [f"{name} v1"]
+        assert list(board(arena, f"search={text}")) == [
+            f"{name} v{2 if name == 'house:master' else 1}"
+        ]
         assert [m["id"] for m in client.get(f"/api/v1/matches?bot={text}").json["matches"]] == [
             match
         ]
