@@ -124,19 +124,29 @@ def test_hidden_cards_never_change_an_examples_cost():
     assert scores[0] == scores[1] and scores[0][0] != scores[0][1]
 
 
-class WishesForClubs(ExpertBot):
+class WishesBadly(CarefulBot):
     def choose(self, view):
-        move = super().choose(view)
-        return Play(move.card, "C") if isinstance(move, Play) and move.wish else move
+        move, suits = super().choose(view), [card.suit for card in view.hand]
+        is_jack = isinstance(move, Play) and move.wish
+        return Play(move.card, min("CDHS", key=suits.count)) if is_jack else move
 
 
 @pytest.mark.parametrize("decks", [1, 2])
 def test_a_planted_flaw_is_found_from_replays(decks):
-    records = play([WishesForClubs(), CarefulBot()], 16, rules=Rules(2, decks), seed=1).games
+    records = play([WishesBadly(), CarefulBot()], 16, rules=Rules(2, decks), seed=1).games
     review = review_in_time(played_by(records))
     assert "wrong_wish" in [finding.kind for finding in review.findings[:2]]
     costs = [finding.loss_per_game for finding in review.findings]
     assert costs == sorted(costs, reverse=True) and "wish_for_your_longest_suit" in review.code
+
+
+def test_the_noise_of_few_playouts_is_no_finding():
+    def findings(noise):
+        evidence = Evidence(games=1)
+        evidence.tallies["wrong_card"].estimated = Sums(1, 1, 0, 0.4, 0.16, noise)
+        return [(each.loss_per_game, each.margin) for each in evidence.review(Rules()).findings]
+
+    assert findings(noise=0.01**2) == [(40, 2)] and findings(noise=0.3**2) == []
 
 
 def measured(source, kind):

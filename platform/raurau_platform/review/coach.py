@@ -4,6 +4,7 @@ Evidence adds up, so its parts can come from several processes, or be stored bet
 Importing this module loads wasmtime: call `require_reviewable` first.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -23,7 +24,7 @@ from raurau_platform.stats.elo import Z_95
 _EXAMPLES = 3
 _FEW_GAMES = 20
 _FEWEST_TO_DROP = 30  # cases of a habit, before it can be called harmless
-_SMALLEST_FINDING = 0.001
+_SMALLEST_FINDING, _ROUGH = 0.001, 0.1
 
 PlayMended = Callable[[list[Mistake]], Changes]
 
@@ -154,9 +155,10 @@ def _estimate(games: Sequence[StudiedGame], found: list[Mistake], questions: Que
         by_game = defaultdict[StudiedGame, float](float)
         for mistake, cost in costs:
             by_game[mistake.studied] += cost
+        noise = sum(estimator.noise(mistake) for mistake, _ in costs)
         evidence.tallies[kind] = Tally(
             len(costs),
-            Sums.of((game, by_game[game]) for game in games),
+            Sums.of(((game, by_game[game]) for game in games), noise),
             examples=estimator.examples(costs, _EXAMPLES if questions.is_early else 1),
         )
     return evidence
@@ -166,7 +168,13 @@ def _is_a_finding(tally: Tally) -> bool:
     """Whether the habit probably costs something."""
     if tally.measured.games and tally.measured.as_gain().is_shown:
         return True
-    return tally.estimated.mean > max(tally.estimated.error(), _SMALLEST_FINDING)
+    sums = tally.estimated
+    if sums.games >= _FEW_GAMES:
+        return sums.mean > max(sums.error(), _SMALLEST_FINDING)
+    # A few games can only tell what was a mistake in them. Long ones get so few playouts that an
+    # estimate can be huge by luck alone.
+    noise = math.sqrt(sums.noise) / (sums.games or 1)
+    return sums.mean > (3 * noise if noise > _ROUGH else _SMALLEST_FINDING)
 
 
 def _finding(kind: str, tally: Tally, rules: Rules) -> Finding:

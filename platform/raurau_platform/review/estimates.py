@@ -23,6 +23,8 @@ from raurau_platform.review.mistakes import Decision, Mistake, StudiedGame
 _FEWEST_DECISIONS, _MOST_DECISIONS = 150, 1500  # to fit a style to
 _USUAL_MOVES = 60  # in a game. A longer one gets fewer playouts
 _PLAYOUTS, _PLAYOUTS_TO_COMPARE, _PLAYOUTS_TO_SHOW = 24, 100, 400
+_PLAYOUTS_IN_FEW_GAMES = 200
+_PLAYOUT_VARIANCE = 0.3  # of the difference between two moves' scores on one sample
 _SMALLEST_EXAMPLE = 0.01
 
 
@@ -41,15 +43,24 @@ class Estimator:
         Hands dealt at random would miss what a player's earlier moves say about their cards, and
         serve only where there are too few games for luck to even out.
         """
-        # A long game has more mistakes too, so each needs even fewer playouts.
-        share = _share_of_playouts(mistake)
         if self._has_few_games:
-            return self._cost_by_view(mistake, share * 2 * _PLAYOUTS_TO_COMPARE)
-        # Overlooked moves are costly to find, so it pays to know each one better.
-        playouts = share * _PLAYOUTS * (2 if mistake.habit is OVERLOOKS else 1)
+            return self._cost_by_view(mistake, self._playouts_for_cost(mistake))
         choices, game = [mistake.decision.choice, mistake.better], mistake.decision.game
-        played, better = scores_by_hands(game, choices, *self._terms(mistake, playouts))
+        terms = self._terms(mistake, self._playouts_for_cost(mistake))
+        played, better = scores_by_hands(game, choices, *terms)
         return better - played
+
+    def noise(self, mistake: Mistake) -> float:
+        """Roughly the variance that its playouts give to a `cost`."""
+        return _PLAYOUT_VARIANCE / self._terms(mistake, self._playouts_for_cost(mistake))[1]
+
+    def _playouts_for_cost(self, mistake: Mistake) -> float:
+        # Overlooked moves are costly to find, so it pays to know each one better.
+        usual = _PLAYOUTS * (2 if mistake.habit is OVERLOOKS else 1)
+        # A long game has more mistakes too, so each needs even fewer playouts.
+        return _share_of_playouts(mistake) * (
+            _PLAYOUTS_IN_FEW_GAMES if self._has_few_games else usual
+        )
 
     def examples(
         self, costs: Sequence[tuple[Mistake, float]], count: int

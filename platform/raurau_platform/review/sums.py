@@ -21,15 +21,17 @@ class Sums:
     """What the bot scored without the change."""
     gain: float = 0
     squares: float = 0
+    noise: float = 0
+    """The variance that the gain's playouts have. A few deals cannot show it by their scatter."""
 
     @staticmethod
-    def of(gains: Iterable[tuple[StudiedGame, float]]) -> "Sums":
+    def of(gains: Iterable[tuple[StudiedGame, float]], noise: float = 0) -> "Sums":
         by_deal, games, score = defaultdict[tuple[int, int], float](float), 0, 0.0
         for studied, gain in gains:
             by_deal[studied.place.replay, studied.record.deal] += gain
             games, score = games + 1, score + score_of(studied.record.places, studied.seat)
         totals = by_deal.values()
-        return Sums(games, len(totals), score, sum(totals), sum(gain**2 for gain in totals))
+        return Sums(games, len(totals), score, sum(totals), sum(gain**2 for gain in totals), noise)
 
     def __add__(self, other: "Sums") -> "Sums":
         return Sums(*(own + more for own, more in zip(astuple(self), astuple(other), strict=True)))
@@ -40,7 +42,7 @@ class Sums:
 
     def error(self, unseen: float = 0) -> float:
         """The mean's standard error. `unseen` is a deal's gain that could be there, but was not."""
-        scatter = max(self.squares - self.gain**2 / (self.deals or 1), 0)
+        scatter = max(self.squares - self.gain**2 / (self.deals or 1), self.noise)
         return math.sqrt(scatter + unseen**2) / (self.games or 1)
 
     def as_gain(self) -> Gain:

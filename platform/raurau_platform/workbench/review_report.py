@@ -12,6 +12,9 @@ from raurau_platform.workbench.terminal import say
 
 def say_review(name: str, review: Review, links: Mapping[PlacedMove, str]) -> None:
     games = counted(review.games, "game")
+    if not review.games:
+        say(f"{name} made no move that could be reviewed.\n", bold=True)
+        return
     if not review.findings:
         say(f"In {games} of {name}, the review found no habit that costs anything.\n", bold=True)
         return
