@@ -149,12 +149,13 @@ def test_the_noise_of_few_playouts_is_no_finding():
     assert findings(noise=0.01**2) == [(40, 2)] and findings(noise=0.3**2) == []
 
 
-def measured(source, kind):
+def entrant(source):
     bot = f"import os\nfrom raurau import *\nfrom raurau.house import CarefulBot\n{source}"
-    entrants = [
-        Entrant("bot", read_upload("bot.py", bot.encode())),
-        trusting(Entrant("greedy", read_bot("house:greedy"))),
-    ]
+    return Entrant("bot", read_upload("bot.py", bot.encode()))
+
+
+def measured(source, kind, rival=None):
+    entrants = [entrant(source), rival or trusting(Entrant("greedy", read_bot("house:greedy")))]
     spec = MatchSpec(Rules(), entrants, 12, b"seed")
     with open_sandbox("none") as sandbox:
         played = played_by(play_match(sandbox, spec).replay.games)
@@ -191,8 +192,29 @@ class Stubborn(CarefulBot):
     def on_event(self, event):
         assert not (isinstance(event, Played) and event.seat == self.seat and self.chosen == Draw())
 """
-    tally = measured(source, "draws_needlessly").tallies["draws_needlessly"]
-    assert tally.breaks_the_bot and tally.count and not tally.measured.games
+    review = measured(source, "draws_needlessly").review(Rules())
+    assert [(each.breaks_the_bot, each.gain) for each in review.findings] == [(True, None)]
+    assert review.code == ""
+
+
+def test_an_opponents_forfeits_are_not_the_bots_and_do_not_count():
+    dawdler = """
+class Dawdler(CarefulBot):
+    def choose(self, view):
+        return Draw() if view.turns < 2 and Draw() in view.legal_moves else super().choose(view)
+"""
+    rival = """
+class Fussy(CarefulBot):
+    games = 0
+    def on_game_start(self, view):
+        self.games += 1
+        assert view.seat == 1 or self.games != 12  # one game of the match
+    def choose(self, view):
+        assert view.seat == 0 or not isinstance(view.history[0], Played)  # many mended games
+        return super().choose(view)
+"""
+    tally = measured(dawdler, "draws_needlessly", entrant(rival)).tallies["draws_needlessly"]
+    assert not tally.breaks_the_bot and tally.measured.games == 23
 
 
 def test_a_gains_interval_holds_the_truth():

@@ -141,7 +141,9 @@ def study(
             if changed is None:
                 tally.breaks_the_bot = True
                 continue
-            sums = Sums.of((game, changed.get(game, 0)) for game in games)
+            sums = Sums.of(
+                (game, changed.get(game, 0)) for game in games if not game.record.forfeits
+            )
             setattr(tally, "confirmed" if questions.confirms else "measured", sums)
     return evidence
 

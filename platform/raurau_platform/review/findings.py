@@ -50,7 +50,9 @@ class Finding:
 
     @property
     def is_advised(self) -> bool:
-        """False if it was measured, and no gain was shown."""
+        """False if the mend was tried, and no gain was shown."""
+        if self.breaks_the_bot:
+            return False
         return not self.gain or any(each and each.is_shown for each in (self.gain, self.confirmed))
 
 

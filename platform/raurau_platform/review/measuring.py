@@ -38,9 +38,8 @@ def play_mended(
                 if not in_block or faults[kind] >= _MOST_FAULTS:
                     continue
                 after = referee.play_overruled(before.deal, _Mender(mistake))
-                if after.forfeits:
-                    faults[kind] += 1
-                else:
+                faults[kind] += any(each.seat == studied.seat for each in after.forfeits)
+                if not after.forfeits:
                     old, new = (score_of(game.places, studied.seat) for game in (before, after))
                     changes[kind][studied] = new - old
                 on_game()
