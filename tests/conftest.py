@@ -1,6 +1,7 @@
 import gc
 import math
 import os
+from random import Random
 from unittest.mock import patch
 
 import pytest
@@ -37,6 +38,12 @@ def own_environment():
 def patient(monkeypatch):
     """Print no lines of progress, since their number would depend on the load."""
     monkeypatch.setattr("raurau_platform.workbench.terminal.LOGGED_EVERY", math.inf)
+
+
+@pytest.fixture(autouse=True)
+def same_fresh_seeds(monkeypatch):
+    """A command without --seed still gets a new one each time, but the same in every test run."""
+    monkeypatch.setattr("raurau_platform.cli.playing.randbits", Random(1).getrandbits)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -2,6 +2,7 @@
 
 import zipfile
 from base64 import b64decode, b64encode
+from random import Random
 
 import pytest
 from playwright.sync_api import expect
@@ -24,7 +25,8 @@ CODE = "monaco.editor.getEditors()[0].getValue()"
 
 
 @pytest.fixture
-def site(town):
+def site(town, monkeypatch):
+    monkeypatch.setattr("raurau_platform.runs.queueing.randbelow", Random(1).randrange)
     with site_of(town) as url:
         yield url
 
@@ -331,6 +333,11 @@ def test_runs_are_queued_stopped_compared_and_reviewed_on_every_screen(page, tow
     page.emulate_media(color_scheme="dark")
     assert_accessible(page)
 
+    page.evaluate(
+        f"monaco.editor.getEditors()[0].setValue({CODE}.replace('return 9', 'return -1'))"
+    )
+    run()
+    expect(page.locator(".change")).to_contain_text("The change helped.")
     page.get_by_role("tab", name="Review").click()
     page.locator(".findings button").first.click()
     expect(page.locator("#replay .verdict")).to_contain_text("Better:")

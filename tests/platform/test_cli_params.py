@@ -249,6 +249,6 @@ def test_tune_confirms_a_gain_and_resumes_to_the_same_result_on_any_cores(desk, 
 @pytest.mark.slow
 def test_tune_says_when_there_is_no_gain(monkeypatch):
     monkeypatch.setattr(tuning, "DEALS_PER_BLOCK", 3)
-    assert (
-        "No gain is confirmed" in raurau("tune", "shark", "--only", "depth", "--games", 200).stdout
-    )
+    # Every value above 0 plays alike, so the search can only drift.
+    said = raurau("tune", "shark:jack=2", "--only", "jack", "--games", 200, "--seed", 1).stdout
+    assert "No gain is confirmed" in said

@@ -149,6 +149,13 @@ def test_the_noise_of_few_playouts_is_no_finding():
     assert findings(noise=0.01**2) == [(40, 2)] and findings(noise=0.3**2) == []
 
 
+def test_a_habit_that_only_measuring_finds_counts_by_its_gain():
+    evidence = Evidence(games=100)
+    tally = evidence.tallies["draws_needlessly"]
+    tally.estimated, tally.measured = Sums(100, 50, 0, -20, 60), Sums(100, 50, 0, 30, 30)
+    assert evidence.review(Rules()).loss_per_game == 30
+
+
 def entrant(source):
     bot = f"import os\nfrom raurau import *\nfrom raurau.house import CarefulBot\n{source}"
     return Entrant("bot", read_upload("bot.py", bot.encode()))

@@ -1,8 +1,8 @@
 """What the commands that run bots share: options for the sandbox, the rules and the clock."""
 
-import os
 from collections.abc import Callable
 from dataclasses import asdict
+from secrets import randbits
 from typing import Any
 
 import click
@@ -120,7 +120,7 @@ def read_terms(players: int, values: dict[str, Any]) -> PlayOptions:
         clock = Clock(**{name: values[f"time_{name}"] for name in _CLOCK_HELP})
     except ValueError as error:
         raise click.UsageError(f"{error}.") from None
-    return PlayOptions(rules, clock, str(int.from_bytes(os.urandom(4))) if seed is None else seed)
+    return PlayOptions(rules, clock, str(randbits(32)) if seed is None else seed)
 
 
 def options_to_repeat(terms: PlayOptions, kind: str) -> list[object]:

@@ -111,7 +111,7 @@ class Evidence:
             if _is_a_finding(tally)
         ]
         findings.sort(key=_rank)
-        loss = sum(finding.loss_per_game for finding in findings)
+        loss = sum(map(_loss_of, findings))
         per_decision = loss * self.games / (self.decisions or 1)
         figures = round(loss, 1), round(per_decision, 3)
         code = advice_as_code(each.kind for each in findings if each.is_advised)
@@ -198,6 +198,12 @@ def _finding(kind: str, tally: Tally, rules: Rules) -> Finding:
         breaks_the_bot=tally.breaks_the_bot,
         examples=tally.examples,
     )
+
+
+def _loss_of(finding: Finding) -> float:
+    """The estimate, unless that has missed a habit which measuring found."""
+    is_missed = finding.loss_per_game <= 0
+    return finding.gain.points if finding.gain and is_missed else finding.loss_per_game
 
 
 def _rank(finding: Finding) -> tuple[bool, float, float]:

@@ -36,7 +36,8 @@ def _say_finding(rank: int, finding: Finding, links: Mapping[PlacedMove, str]) -
     if finding.confirmed:
         say(f"    On fresh deals: {_gain(finding.confirmed)}")
     seen = f"Seen {counted(finding.count, 'time')} in {counted(finding.games, 'game')}"
-    say(f"    {seen}, at an estimated {estimate}." if finding.gain else f"    {seen}.")
+    adds_estimate = finding.gain and finding.loss_per_game > 0
+    say(f"    {seen}, at an estimated {estimate}." if adds_estimate else f"    {seen}.")
     if finding.breaks_the_bot:
         say("    It could not be measured: the bot broke down once its moves were changed.")
     say(textwrap.fill(finding.advice, 96, initial_indent="    ", subsequent_indent="    "))
