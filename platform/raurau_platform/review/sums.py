@@ -8,7 +8,7 @@ from dataclasses import astuple, dataclass
 from raurau.bot import score_of
 from raurau_platform.review.findings import Gain
 from raurau_platform.review.mistakes import StudiedGame
-from raurau_platform.stats.elo import Z_95, elo_lead
+from raurau_platform.stats.elo import Z_95, clamp_share, elo_lead
 
 
 @dataclass(frozen=True)
@@ -55,5 +55,4 @@ class Sums:
         return Gain(elo, low, high, round(100 * self.mean, 2), self.games, is_shown=low > 0)
 
     def _elo(self, score: float) -> float:
-        margin = 0.5 / (self.games + 1)  # so that a clean sweep has a finite Elo
-        return elo_lead(min(max(score, margin), 1 - margin))
+        return elo_lead(clamp_share(score, self.games))

@@ -15,3 +15,9 @@ def expected_score(lead: float) -> float:
 def elo_lead(share: float) -> float:
     """The lead in Elo that gives this expected score."""
     return ELO_PER_LOG_ODDS * math.log(share / (1 - share))
+
+
+def clamp_share(share: float, games: int) -> float:
+    """Keep a share off 0 and 1, so that its Elo is finite: a sweep gives away half a game."""
+    margin = 0.5 / (games + 1)
+    return min(max(share, margin), 1 - margin)

@@ -9,7 +9,7 @@ from statistics import fmean
 from raurau import GameRecord
 from raurau.bot import score_of
 from raurau_platform.stats.deals import breakdown_variance, count_deals, score_variance
-from raurau_platform.stats.elo import Z_95, elo_lead
+from raurau_platform.stats.elo import Z_95, clamp_share, elo_lead
 
 # What a bot got, from 0 to 1, in each game of a deal.
 Points = tuple[float, ...]
@@ -64,7 +64,7 @@ class Score:
 
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% interval, for as many independent games as would give this variance."""
-        mean = self._clamp(self.mean)
+        mean = clamp_share(self.mean, self.games)
         weight = Z_95**2 * self.variance / (mean * (1 - mean))
         middle = self.mean + weight / 2
         reach = math.sqrt(weight * self.mean * (1 - self.mean) + weight**2 / 4)
@@ -73,13 +73,10 @@ class Score:
 
     def elo(self) -> tuple[float, float, float]:
         """The lead in Elo, then the two ends of its interval. All are finite."""
-        elo, low, high = (elo_lead(self._clamp(share)) for share in (self.mean, *self.interval()))
+        elo, low, high = (
+            elo_lead(clamp_share(share, self.games)) for share in (self.mean, *self.interval())
+        )
         return elo, low, high
-
-    def _clamp(self, share: float) -> float:
-        """Keep a share off 0 and 1, so that its Elo is finite: a sweep gives away half a game."""
-        margin = 0.5 / (self.games + 1)
-        return min(max(share, margin), 1 - margin)
 
 
 def points_by_deal(games: Sequence[GameRecord], player: int) -> list[Points]:
