@@ -9,9 +9,9 @@ import pytest
 
 pytest.importorskip("wasmtime")
 
-from raurau import Game, Move, Play, Rules, play
+from raurau import Draw, Game, Move, Play, Rules, play
 from raurau.house import CarefulBot, ExpertBot, GreedyBot, RandomBot
-from raurau_platform.review.coach import Evidence, Questions, study
+from raurau_platform.review.coach import Evidence, Questions, Tally, study
 from raurau_platform.review.findings import Place
 from raurau_platform.review.habits import HABITS, Choice, advice_as_code, with_ranks
 from raurau_platform.review.imitation import (
@@ -147,6 +147,24 @@ def test_the_noise_of_few_playouts_is_no_finding():
         return [(each.loss_per_game, each.margin) for each in evidence.review(Rules()).findings]
 
     assert findings(noise=0.01**2) == [(40, 2)] and findings(noise=0.3**2) == []
+
+
+@pytest.mark.slow
+def test_a_habit_at_nearly_every_move_is_found_from_replays():
+    class AlwaysDraws(CarefulBot):
+        def choose(self, view):
+            return Draw() if Draw() in view.legal_moves else super().choose(view)
+
+    records = play([AlwaysDraws(), RandomBot()], 20, seed=1).games
+    first = review_in_time(played_by(records)).findings[0]
+    assert first.kind == "draws_needlessly" and first.loss_per_game > first.margin
+
+
+def test_a_habit_with_a_measured_gain_is_never_dropped_as_harmless():
+    tally = Tally(count=100, estimated=Sums(100, 50, 0, -20, 20))
+    assert tally.is_harmless
+    tally.measured = Sums(100, 50, 0, 30, 30)
+    assert not tally.is_harmless
 
 
 def test_a_habit_that_only_measuring_finds_counts_by_its_gain():

@@ -60,6 +60,8 @@ class Tally:
     @property
     def is_harmless(self) -> bool:
         """Whether this bot does so well by the habit that no more time is spent on it."""
+        if self.measured.mean > self.measured.error():  # a measurement outweighs an estimate
+            return False
         return self.count >= _FEWEST_TO_DROP and self.estimated.mean < -2 * self.estimated.error()
 
 
@@ -151,9 +153,11 @@ def study(
 def _estimate(games: Sequence[StudiedGame], found: list[Mistake], questions: Questions) -> Evidence:
     choices = (len(d.game.legal_moves()) > 1 for game in games for d in game.own_decisions)
     evidence = Evidence(len(games), sum(choices))
-    estimator = Estimator(games, has_few_games=questions.is_early and len(games) < _FEW_GAMES)
+    general = Estimator(games, has_few_games=questions.is_early and len(games) < _FEW_GAMES)
     for kind in questions.kinds:
-        costs = [(each, estimator.cost(each)) for each in found if each.habit.kind == kind]
+        mistakes = [each for each in found if each.habit.kind == kind]
+        estimator = general.for_habit(mistakes)
+        costs = [(each, estimator.cost(each)) for each in mistakes]
         by_game = defaultdict[StudiedGame, float](float)
         for mistake, cost in costs:
             by_game[mistake.studied] += cost

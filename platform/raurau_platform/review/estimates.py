@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from copy import copy
 from functools import cache
 from itertools import islice
 
@@ -25,6 +26,8 @@ _USUAL_MOVES = 60  # in a game. A longer one gets fewer playouts
 _PLAYOUTS, _PLAYOUTS_TO_COMPARE, _PLAYOUTS_TO_SHOW = 24, 100, 400
 _PLAYOUTS_IN_FEW_GAMES = 200
 _PLAYOUT_VARIANCE = 0.3  # of the difference between two moves' scores on one sample
+# A habit at this share of all moves. Its many small costs add up their noise, so each gets more.
+_PERVASIVE, _PERVASIVE_EFFORT = 0.4, 4
 _SMALLEST_EXAMPLE = 0.01
 
 
@@ -32,9 +35,26 @@ class Estimator:
     """Learns from some games how the bot plays, and how its opponents do, taken as one."""
 
     def __init__(self, games: Sequence[StudiedGame], has_few_games: bool) -> None:
-        self._own = _style_of(games, own=True)
-        self._others = _style_of(games, own=False)
-        self._has_few_games = has_few_games
+        self._decisions = [each for game in games for each in game.own_decisions]
+        self._own = _style_of(self._decisions)
+        self._others = _style_of([d for g in games for d in g.decisions if d.seat != g.seat])
+        self._has_few_games, self._effort = has_few_games, 1
+
+    def for_habit(self, mistakes: Sequence[Mistake]) -> "Estimator":
+        """The estimator for all the cases of one habit.
+
+        A bot that shows it at most moves would throw away at its next move what a better one has
+        gained. So it is then taken to go on without the habit.
+        """
+        if len(mistakes) <= _PERVASIVE * len(self._decisions):
+            return self
+        better = {id(each.decision): each.better for each in mistakes}
+        mended = copy(self)
+        mended._own = _style_of(
+            [each._replace(choice=better.get(id(each), each.choice)) for each in self._decisions]
+        )
+        mended._effort = _PERVASIVE_EFFORT
+        return mended
 
     def cost(self, mistake: Mistake) -> float:
         """A rough figure, to be summed over many mistakes.
@@ -58,8 +78,10 @@ class Estimator:
         # Overlooked moves are costly to find, so it pays to know each one better.
         usual = _PLAYOUTS * (2 if mistake.habit is OVERLOOKS else 1)
         # A long game has more mistakes too, so each needs even fewer playouts.
-        return _share_of_playouts(mistake) * (
-            _PLAYOUTS_IN_FEW_GAMES if self._has_few_games else usual
+        return (
+            self._effort
+            * _share_of_playouts(mistake)
+            * (_PLAYOUTS_IN_FEW_GAMES if self._has_few_games else usual)
         )
 
     def examples(
@@ -114,8 +136,7 @@ def _share_of_playouts(mistake: Mistake) -> float:
     return min(_USUAL_MOVES / len(mistake.studied.record.moves), 1)
 
 
-def _style_of(games: Sequence[StudiedGame], own: bool) -> Style:
-    decisions = [d for game in games for d in game.decisions if (d.seat == game.seat) == own]
+def _style_of(decisions: Sequence[Decision]) -> Style:
     rows = list(islice(_described(decisions), _MOST_DECISIONS))
     rows += _ordinary_play()[len(rows) :]
     return fit_style(rows, _call_rate(decisions))
