@@ -149,6 +149,25 @@ def test_the_noise_of_few_playouts_is_no_finding():
     assert findings(noise=0.01**2) == [(40, 2)] and findings(noise=0.3**2) == []
 
 
+@pytest.mark.parametrize(("wins", "ceiling"), [(0, 100), (200, 54.9), (360, 13.3)])
+def test_no_estimate_is_more_than_the_bot_could_gain(wins, ceiling):
+    evidence = Evidence(games=400)
+    for kind, cost in {"draws_needlessly": 1.5, "wrong_card": 2}.items():
+        evidence.tallies[kind].estimated = Sums(400, 200, wins, 400 * cost, 900 * cost**2)
+    review = evidence.review(Rules())
+    assert [each.kind for each in review.findings] == ["wrong_card", "draws_needlessly"]
+    assert {review.loss_per_game, *(each.loss_per_game for each in review.findings)} == {ceiling}
+
+
+def test_a_habit_with_no_example_is_a_finding_only_beyond_luck():
+    def findings(squares):
+        evidence = Evidence(games=100)
+        evidence.tallies["wrong_card"].estimated = Sums(100, 50, 50, 5, squares)
+        return [(each.loss_per_game, each.margin) for each in evidence.review(Rules()).findings]
+
+    assert findings(squares=4.5) == [(5, 3.9)] and findings(squares=9.5) == []
+
+
 @pytest.mark.slow
 def test_a_habit_at_nearly_every_move_is_found_from_replays():
     class AlwaysDraws(CarefulBot):

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from raurau import GameRecord, Rules
 from raurau_platform.review.estimates import Estimator
 from raurau_platform.review.examples import Example, points
-from raurau_platform.review.findings import Finding, Place, Review
+from raurau_platform.review.findings import Finding, Gain, Place, Review
 from raurau_platform.review.habits import HABITS, advice_as_code, with_ranks
 from raurau_platform.review.measuring import Changes
 from raurau_platform.review.mistakes import Mistake, StudiedGame, find_mistakes
@@ -24,7 +24,8 @@ from raurau_platform.stats.elo import Z_95
 _EXAMPLES = 3
 _FEW_GAMES = 20
 _FEWEST_TO_DROP = 30  # cases of a habit, before it can be called harmless
-_SMALLEST_FINDING, _ROUGH = 0.001, 0.1
+_SMALLEST_FINDING = 0.001  # of a game's winning chance
+_MUCH_NOISE = 0.1  # in an estimate, from its playouts alone
 
 PlayMended = Callable[[list[Mistake]], Changes]
 
@@ -56,6 +57,10 @@ class Tally:
         self.breaks_the_bot |= other.breaks_the_bot
         by_loss = sorted(self.examples + other.examples, key=lambda each: -each[1].loss)
         self.examples = by_loss[:_EXAMPLES]
+
+    @property
+    def gain(self) -> Gain | None:
+        return self.measured.as_gain() if self.measured.games and not self.breaks_the_bot else None
 
     @property
     def is_harmless(self) -> bool:
@@ -100,26 +105,34 @@ class Evidence:
 
     def to_confirm(self) -> Questions | None:
         """The first of many findings is likely to have been lucky, so it is measured again."""
-        first = self.review(Rules()).findings[:1]
-        if not (first and first[0].gain and first[0].gain.elo > 0):
-            return None
-        return Questions((first[0].kind,), confirms=True)
+        for kind, tally in self._costly_habits()[:1]:
+            if tally.gain and tally.gain.elo > 0:
+                return Questions((kind,), confirms=True)
+        return None
 
     def review(self, rules: Rules) -> Review:
         is_measured = any(each.measured.games for each in self.tallies.values())
-        findings = [
-            _finding(kind, tally, rules)
-            for kind, tally in self.tallies.items()
-            if _is_a_finding(tally)
-        ]
-        findings.sort(key=_rank)
-        loss = sum(map(_loss_of, findings))
-        per_decision = loss * self.games / (self.decisions or 1)
-        figures = round(loss, 1), round(per_decision, 3)
-        code = advice_as_code(each.kind for each in findings if each.is_advised)
         fullest = max((each.estimated for each in self.tallies.values()), key=lambda s: s.games)
-        score = round(fullest.score / (fullest.games or 1), 3)
-        return Review(self.games, self.decisions, score, *figures, is_measured, findings, code)
+        # Each mistake is costed as if it were the only one, so many can add up to more than
+        # there was left to win.
+        ceiling = points(fullest.most_to_gain)
+        findings = [_finding(kind, tally, rules, ceiling) for kind, tally in self._costly_habits()]
+        loss = min(sum(map(_loss_of, findings)), ceiling)
+        return Review(
+            games=self.games,
+            decisions=self.decisions,
+            score=round(fullest.score / (fullest.games or 1), 3),
+            loss_per_game=round(loss, 1),
+            loss_per_decision=round(loss * self.games / (self.decisions or 1), 3),
+            is_measured=is_measured,
+            findings=findings,
+            code=advice_as_code(each.kind for each in findings if each.is_advised),
+        )
+
+    def _costly_habits(self) -> list[tuple[str, Tally]]:
+        """Those that are findings, in the order of the review."""
+        found = [(kind, tally) for kind, tally in self.tallies.items() if _is_a_finding(tally)]
+        return sorted(found, key=lambda each: _rank(each[1]))
 
 
 def study(
@@ -175,30 +188,30 @@ def _is_a_finding(tally: Tally) -> bool:
     if tally.measured.games and tally.measured.as_gain().is_shown:
         return True
     sums = tally.estimated
+    if not tally.examples and sums.mean <= Z_95 * sums.error():  # nothing to show, and may be luck
+        return False
     if sums.games >= _FEW_GAMES:
         return sums.mean > max(sums.error(), _SMALLEST_FINDING)
     # A few games can only tell what was a mistake in them. Long ones get so few playouts that an
     # estimate can be huge by luck alone.
     noise = math.sqrt(sums.noise) / (sums.games or 1)
-    return sums.mean > (3 * noise if noise > _ROUGH else _SMALLEST_FINDING)
+    return sums.mean > (3 * noise if noise > _MUCH_NOISE else _SMALLEST_FINDING)
 
 
-def _finding(kind: str, tally: Tally, rules: Rules) -> Finding:
-    measured, confirmed = (
-        sums.as_gain() if sums.games and not tally.breaks_the_bot else None
-        for sums in (tally.measured, tally.confirmed)
-    )
+def _finding(kind: str, tally: Tally, rules: Rules, ceiling: float) -> Finding:
+    """No estimate is above `ceiling`, in points."""
+    is_confirmed = tally.confirmed.games and not tally.breaks_the_bot
     return Finding(
         kind=kind,
         words=with_ranks(HABITS[kind].words, rules),
         advice=with_ranks(HABITS[kind].advice, rules),
         code=advice_as_code([kind]),
-        loss_per_game=points(tally.estimated.mean),
-        margin=points(Z_95 * tally.estimated.error()),
+        loss_per_game=min(points(tally.estimated.mean), ceiling),
+        margin=min(points(Z_95 * tally.estimated.error()), ceiling),
         count=tally.count,
         games=tally.estimated.games,
-        gain=measured,
-        confirmed=confirmed,
+        gain=tally.gain,
+        confirmed=tally.confirmed.as_gain() if is_confirmed else None,
         breaks_the_bot=tally.breaks_the_bot,
         examples=tally.examples,
     )
@@ -210,5 +223,5 @@ def _loss_of(finding: Finding) -> float:
     return finding.gain.points if finding.gain and is_missed else finding.loss_per_game
 
 
-def _rank(finding: Finding) -> tuple[bool, float, float]:
-    return not finding.gain, -finding.gain.elo if finding.gain else 0, -finding.loss_per_game
+def _rank(tally: Tally) -> tuple[bool, float, float]:
+    return not tally.gain, -tally.gain.elo if tally.gain else 0, -tally.estimated.mean

@@ -160,7 +160,7 @@ def _call_rate(decisions: Sequence[Decision]) -> float:
     if all(decision.choice.call for decision in decisions):
         return 1
     calls = Counter(each.choice.call for each in decisions if _makes_a_call_due(each))
-    return calls[True] / calls.total()
+    return calls[True] / calls.total() if calls else 1
 
 
 def _makes_a_call_due(decision: Decision) -> bool:

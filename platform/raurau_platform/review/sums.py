@@ -9,6 +9,7 @@ from raurau.bot import score_of
 from raurau_platform.review.findings import Gain
 from raurau_platform.review.mistakes import StudiedGame
 from raurau_platform.stats.elo import Z_95, clamp_share, elo_lead
+from raurau_platform.stats.scores import Score
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,14 @@ class Sums:
     @property
     def mean(self) -> float:
         return self.gain / (self.games or 1)
+
+    @property
+    def most_to_gain(self) -> float:
+        """What the bot failed to win in a game, at the top of that figure's 95% interval."""
+        if not self.games:
+            return 1
+        mean = clamp_share(self.score / self.games, self.games)
+        return 1 - Score(self.games, mean, mean * (1 - mean) / self.games).interval()[0]
 
     def error(self, unseen: float = 0) -> float:
         """The mean's standard error. `unseen` is a deal's gain that could be there, but was not."""

@@ -41,6 +41,8 @@ def _say_finding(rank: int, finding: Finding, links: Mapping[PlacedMove, str]) -
     if finding.breaks_the_bot:
         say("    It could not be measured: the bot broke down once its moves were changed.")
     say(textwrap.fill(finding.advice, 96, initial_indent="    ", subsequent_indent="    "))
+    if not finding.examples:
+        say("    No single move stands out as an example: the cost is spread over many.")
     for place, example in finding.examples:
         where = f"game {place.game}, move {example.move}"
         say(f"    {-example.loss:5}  {where}: {example.played}; better: {example.better}")
