@@ -3,8 +3,9 @@
     python benchmarks/load/lecture_hall.py [--compose] [--students 300] [--viewers 30 3000]
 
 The students sign up, upload in the last 30 seconds, and keep the tournament's page open through
-the checks and the start. Ten download last term's archive. Then each further crowd of `--viewers`
-watches, and last the same page is timed with the tournament and the ladders paused.
+the checks and the start. Ten download last term's archive. All that time, `--editors` other authors
+type and run in the editor, as in editor_room.py. Then each further crowd of `--viewers` watches,
+and last the same page is timed with the tournament and the ladders paused.
 """
 
 import argparse
@@ -21,6 +22,7 @@ from urllib.parse import urlencode
 
 import numpy as np
 from crowd import ROOT, STATUSES, Browser, judge, on_sqlite, under_compose
+from editor_room import GAMES, SECONDS_BETWEEN_RUNS, Author, keep_typing
 
 BOT = (ROOT / "examples" / "first_bot.py").read_bytes()
 CONNECTIONS_OF_A_BROWSER = 5
@@ -37,6 +39,8 @@ class Hall:
         token, self.past = arena.stage("past", PAST_ENTRIES)
         self.teacher = Browser(arena.address, Authorization=f"Bearer {token}")
         self.students = [Browser(arena.address) for _ in range(options.students)]
+        _, *tokens = arena.stage("room", options.editors + 1, 0)
+        self.editors, self.runs = [Author(arena, token) for token in tokens], []
 
     async def api(self, path, **body):
         data = json.dumps(body).encode() if body else None
@@ -57,11 +61,23 @@ class Hall:
         reply = await student.ask("/sign-up", urlencode(form).encode(), Content_Type=kind)
         return reply.status == 303
 
+    async def edit(self, number, author):
+        await author.open_editor(f"author{number}")
+        typing = asyncio.create_task(keep_typing(author))
+        try:
+            await asyncio.sleep(rng.uniform(0, SECONDS_BETWEEN_RUNS))
+            while True:
+                self.runs.append(await author.run(BOT.decode()))
+                await asyncio.sleep(SECONDS_BETWEEN_RUNS - self.runs[-1][0])
+        finally:
+            typing.cancel()
+
     async def upload(self, student, page, deadline):
         """Twice as many come in the last seconds as on average. The last is 0.2 s early."""
         early = 0.2 + (RUSH_SECONDS - 0.2) * (1 - rng.random() ** 0.5)
         await asyncio.sleep(deadline - early - time.time())
-        reply = await student.submit(page, f"{self.page}/upload", file=("bot.py", BOT))
+        own = BOT + f"# {rng.random()}\n".encode()
+        reply = await student.submit(page, f"{self.page}/upload", file=("bot.py", own))
         told = await student.ask(self.page)
         return b"arrived in time for" in told.body, reply.seconds
 
@@ -84,10 +100,7 @@ class Hall:
         times, cpu = [], self.arena.site_cpu_seconds()
         tasks = [asyncio.create_task(self.keep_open(browser, times)) for browser in browsers]
         await until
-        for task in tasks:
-            if task.done():
-                task.result()
-            task.cancel()
+        stop(tasks)
         cpu = self.arena.site_cpu_seconds() - cpu
         while any(task.get_coro().__name__ == "ask" for task in asyncio.all_tasks()):
             await asyncio.sleep(0.1)
@@ -144,10 +157,14 @@ class Hall:
 
     async def run(self):
         memory, count = asyncio.create_task(self.watch_memory()), len(self.students)
+        editing = [asyncio.create_task(self.edit(*each)) for each in enumerate(self.editors, 1)]
         deadline, in_time = await self.up_to_the_deadline()
         checking = await self.watch("during the checks", count, self.checks(deadline))
         running = await self.watch("with ten downloads", count, self.downloads())
+        stop(editing)
         class_mb = self.peak_mb
+        median, high = np.percentile([seconds for seconds, _ in self.runs] or [0], [50, 95])
+        print(f"{len(self.runs)} runs: median {median:.1f} s, 95th percentile {high:.1f} s.")
         for viewers in self.options.viewers:
             await self.watch("while it runs", viewers, asyncio.sleep(self.options.seconds))
         entries = (await self.api(self.page))["entries"]
@@ -159,9 +176,18 @@ class Hall:
         print(f"Against the idle arena, the class's 95th percentile is {ratios}.")
         return {
             "nobody is refused or late": in_time == playing == count and max(STATUSES) < 400,
+            "every run is played": all(run["games"] == GAMES for _, run in self.runs),
             "the site stays under 500 MB": class_mb < 500,
             "a page is within 5× of idle": max(checking, running) <= 5 * idle,
         }
+
+
+def stop(tasks):
+    """Cancel endless tasks, and raise the error of any that has ended."""
+    for task in tasks:
+        if task.done():
+            task.result()
+        task.cancel()
 
 
 def report(what, times, cpu):
@@ -175,6 +201,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--compose", action="store_true")
     parser.add_argument("--students", type=int, default=300)
+    parser.add_argument("--editors", type=int, default=30)
     parser.add_argument("--viewers", type=int, nargs="*", default=[])
     parser.add_argument("--seconds", type=int, default=30, help="for which each crowd watches")
     parser.add_argument("--format", default="swiss")

@@ -22,7 +22,8 @@ RUNS = {
         "load average",
     ),
     "load/lecture_hall.py": (
-        "PAST_ENTRIES=2 SIGN_UP_SECONDS=1 RUSH_SECONDS=2 IDLE_PAGES=3 --students 2 --seconds 1",
+        "PAST_ENTRIES=2 SIGN_UP_SECONDS=1 RUSH_SECONDS=2 IDLE_PAGES=3 SECONDS_BETWEEN_RUNS=2"
+        " --students 2 --editors 1 --seconds 1",
         "load average",
     ),
     "load/many_slots.py": ("--slots 2 --bots 4 --seconds 2 --match-seconds 0.1", "load average"),
