@@ -11,7 +11,7 @@ from raurau_sandbox import HOUSE_BOTS, Bundle
 
 def load_bundle(session: Session, version: Version) -> Bundle:
     if version.bot.is_house:
-        return HOUSE_BOTS[version.bot.name].bundle_of(version.number)
+        return HOUSE_BOTS[version.bot.name].bundle()
     return Bundle.unpack(_stored(session, version))
 
 

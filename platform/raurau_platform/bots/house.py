@@ -36,6 +36,11 @@ def house_version(session: Session, name: str) -> Version:
     return session.scalars(query.order_by(Version.number.desc()).limit(1)).one()
 
 
+def is_outdated(version: Version) -> bool:
+    """Whether this is a house bot's earlier version. Its code is not shipped, so it cannot play."""
+    return version.bot.is_house and version.number < HOUSE_BOTS[version.bot.name].version
+
+
 def cost_of(bot_name: str, owner_id: int | None) -> int:
     """How many times as long as others a bot's games are known to take. Uploads count as 1."""
     return HOUSE_BOTS[bot_name].cost if owner_id is None else 1

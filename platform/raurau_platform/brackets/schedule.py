@@ -33,7 +33,7 @@ class Contest:
     version: int = VERSION
     """The version of the archive format and the luck rule that it began with."""
     last_opponents: Mapping[int, int] = field(default_factory=dict)
-    """For an entry whose code was erased, the last entry that it meets. It misses later ones."""
+    """For an entry whose code is gone, the last entry that it meets. It misses later ones."""
 
     @staticmethod
     def of(

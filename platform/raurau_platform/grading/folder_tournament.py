@@ -3,8 +3,9 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,13 @@ from raurau.seeds import derive, keyed_shuffle, make_key
 from raurau_platform.brackets.archive import replay_path
 from raurau_platform.brackets.formats import MAX_ENTRIES, Fixture, Format, new_seed
 from raurau_platform.brackets.results import VERSION, DealCounts, counts_of_replay
-from raurau_platform.brackets.schedule import Contest, schedule_of
+from raurau_platform.brackets.schedule import Contest, Schedule, schedule_of
+from raurau_platform.brackets.substitution import matches_resting_on, may_play_again
 from raurau_platform.brackets.view import Name, TournamentView
 from raurau_platform.core.attempts import attempt_key
 from raurau_platform.core.errors import Refused
 from raurau_platform.workbench.pool import block_pool
-from raurau_platform.workbench.terminal import ProgressBar, one_line
+from raurau_platform.workbench.terminal import ProgressBar, notice, one_line
 from raurau_sandbox import (
     HOUSE_BOTS,
     Bundle,
@@ -39,10 +41,7 @@ ATTEMPT = 1
 _STATE_FILE = "run.json"
 _UNREADABLE = "unreadable"
 _DRAWN = "lot-"
-
-
-def _shipped_house_versions() -> dict[str, int]:
-    return {name: bot.version for name, bot in HOUSE_BOTS.items()}
+_SUPERSEDED = "superseded-replays"
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,9 @@ class Run:
     """If empty, a resumed run keeps its stored seed, and a new run draws one."""
     bots: Mapping[str, Bundle | BundleError]
     version: int = VERSION
-    house_versions: Mapping[str, int] = field(default_factory=_shipped_house_versions)
+
+    def schedule(self, entries: int, by_deal: Mapping[Fixture, DealCounts]) -> Schedule:
+        return schedule_of(Contest.of(self.format, entries, by_deal, self.version))
 
     def replay(self, fixture: Fixture) -> Replay:
         return Replay.load(self.folder / replay_path(fixture))
@@ -74,22 +75,15 @@ def begin(run: Run) -> Run:
         run = replace(run, seed=run.seed or stored["seed"], version=stored["version"])
         if any((run.folder / "replays").glob("*.json")):
             _require_unchanged(run, stored)
-            return _with_house_versions(run, stored.get("house_versions", {}))
+            return run
     elif run.folder.exists() and not all(map(_is_from_a_failed_start, run.folder.iterdir())):
         raise Refused(f"{run.folder} holds other files. Name an empty folder with --out.")
     run = replace(run, seed=run.seed or _DRAWN + new_seed())
     (run.folder / "replays").mkdir(parents=True, exist_ok=True)
     state = _state(run)
     if not path.exists() or _read_state(path) | {"checks": {}} != state:
-        write_whole(path, json.dumps(state, indent=1).encode())
+        _write_state(run, state)
     return run
-
-
-def _with_house_versions(run: Run, stored: Mapping[str, int]) -> Run:
-    """The run with the house bots that it began with. Those of a folder that names none are 1."""
-    versions = {name: stored.get(name, 1) for name in HOUSE_BOTS}
-    house = {n: HOUSE_BOTS[n].bundle_of(versions[n]) for n in run.bots if n in HOUSE_BOTS}
-    return replace(run, bots={**run.bots, **house}, house_versions=versions)
 
 
 def check_bots(run: Run, sandbox: Sandbox) -> dict[str, Verdict]:
@@ -103,7 +97,7 @@ def check_bots(run: Run, sandbox: Sandbox) -> dict[str, Verdict]:
         for name, bot in run.bots.items():
             if name not in state["checks"]:
                 state["checks"][name] = asdict(_check(bot, sandbox, run))
-                write_whole(run.folder / _STATE_FILE, json.dumps(state, indent=1).encode())
+                _write_state(run, state)
             verdict = verdicts[name] = Verdict(**state["checks"][name])
             if not verdict.ok:
                 progress.interrupt(one_line(f"{name} is left out. {verdict.message}"))
@@ -117,20 +111,65 @@ def play(run: Run, passed: list[str], sandbox: Sandbox, cores: int) -> Tournamen
         raise Refused(f"A tournament needs two bots that pass their check, and has {len(passed)}.")
     order = keyed_shuffle(derive(make_key(run.seed), "seeding"), 0, _before_the_lot(run, passed))
     names = dict(enumerate(order, start=1))
+    _upgrade_house_bots(run, names)
     by_deal: dict[Fixture, DealCounts] = {}
-
-    def contest() -> Contest:
-        return Contest.of(run.format, len(names), by_deal, run.version)
-
     with (
         ProgressBar("Playing", run.format.match_count(len(names))) as progress,
         block_pool(sandbox, cores, lambda: None) as pool,
     ):
-        while due := schedule_of(contest()).due:
-            for fixture, replay in _replays(run, names, due, pool):
-                by_deal[fixture] = counts_of_replay(replay, 0)
+        while due := (schedule := run.schedule(len(names), by_deal)).due:
+            stored = _stored_results(run, due)
+            missing = [fixture for fixture in due if fixture not in stored]
+            for fixture, counts in chain(stored.items(), _play_fixtures(run, names, missing, pool)):
+                by_deal[fixture] = counts
                 progress.advance(not fixture.extra)
-    return TournamentView(contest(), {number: Name(name) for number, name in names.items()})
+    return TournamentView(schedule.contest, {number: Name(name) for number, name in names.items()})
+
+
+def _stored_results(run: Run, fixtures: list[Fixture]) -> dict[Fixture, DealCounts]:
+    """The results of those that have a replay. A damaged one counts as not played."""
+    found = {}
+    for fixture in fixtures:
+        with suppress(FileNotFoundError, ValueError):
+            found[fixture] = counts_of_replay(run.replay(fixture), 0)
+    return found
+
+
+def _play_fixtures(
+    run: Run, names: dict[int, str], fixtures: list[Fixture], pool: BlockRunner
+) -> Iterator[tuple[Fixture, DealCounts]]:
+    specs = [_spec(run, names, fixture) for fixture in fixtures]
+    for fixture, result in zip(fixtures, play_matches(specs, pool), strict=True):
+        result.replay.save(run.folder / replay_path(fixture))
+        yield fixture, counts_of_replay(result.replay, 0)
+
+
+def _stored_schedule(run: Run, entries: int) -> Schedule:
+    """How far the tournament has come. Each round's results decide the next one's pairs."""
+    by_deal: dict[Fixture, DealCounts] = {}
+    while found := _stored_results(run, (schedule := run.schedule(entries, by_deal)).due):
+        by_deal |= found
+    return schedule
+
+
+def _upgrade_house_bots(run: Run, names: dict[int, str]) -> None:
+    """Set aside the results of a house bot's earlier version, if it has matches left to play."""
+    state = _read_state(run.folder / _STATE_FILE)
+    versions = state.setdefault("house_versions", {})
+    for number, name in names.items():
+        if name not in HOUSE_BOTS or versions.get(name, 1) == HOUSE_BOTS[name].version:
+            continue
+        schedule = _stored_schedule(run, len(names))
+        if not (schedule.due and may_play_again(schedule, number)):
+            continue
+        (aside := run.folder / _SUPERSEDED).mkdir(exist_ok=True)
+        # The last round first, so that an interruption leaves no later round behind.
+        for fixture in sorted(matches_resting_on(schedule, number), reverse=True):
+            if (path := run.folder / replay_path(fixture)).exists():
+                path.replace(aside / path.name)
+        versions[name] = HOUSE_BOTS[name].version
+        _write_state(run, state)
+        notice(f"{name} has a new version, which plays all of its matches again.", "yellow")
 
 
 def _before_the_lot(run: Run, names: list[str]) -> list[str]:
@@ -149,21 +188,6 @@ def _before_the_lot(run: Run, names: list[str]) -> list[str]:
 def _is_from_a_failed_start(path: Path) -> bool:
     is_empty_folder = path.is_dir() and not any(path.iterdir())
     return path.match(DRAFTS) or (path.name == "replays" and is_empty_folder)
-
-
-def _replays(
-    run: Run, names: dict[int, str], due: list[Fixture], pool: BlockRunner
-) -> Iterator[tuple[Fixture, Replay]]:
-    """The replays of these fixtures: first the stored ones, then the others as they are played."""
-    specs = {}
-    for fixture in due:
-        with suppress(FileNotFoundError, ValueError):
-            yield fixture, run.replay(fixture)
-            continue
-        specs[fixture] = _spec(run, names, fixture)
-    for fixture, result in zip(specs, play_matches(specs.values(), pool), strict=True):
-        result.replay.save(run.folder / replay_path(fixture))
-        yield fixture, result.replay
 
 
 def _spec(run: Run, names: dict[int, str], fixture: Fixture) -> MatchSpec:
@@ -185,8 +209,13 @@ def _state(run: Run) -> dict[str, Any]:
 
     terms = {name: asdict(getattr(run, name)) for name in ("format", "rules", "clock")}
     bots = {name: fingerprint(bot) for name, bot in run.bots.items()}
-    versions = {"version": run.version, "house_versions": dict(run.house_versions)}
+    house = {name: bot.version for name, bot in HOUSE_BOTS.items()}
+    versions = {"version": run.version, "house_versions": house}
     return {**versions, "seed": run.seed, **terms, "bots": bots, "checks": {}}
+
+
+def _write_state(run: Run, state: dict[str, Any]) -> None:
+    write_whole(run.folder / _STATE_FILE, json.dumps(state, indent=1).encode())
 
 
 def _read_state(path: Path) -> dict[str, Any]:
@@ -208,7 +237,7 @@ def _require_unchanged(run: Run, stored: dict[str, Any]) -> None:
     # An unreadable hand-in never played, so adding or removing one changes nothing.
     differing = state["bots"].items() ^ stored["bots"].items()
     names = {name for name, digest in differing if digest != _UNREADABLE}
-    # A house bot's files change with a release, and its stored version says how it plays.
+    # A house bot's files change with a release. Only its version matters, which `play` looks at.
     changed += sorted(names - (HOUSE_BOTS.keys() & state["bots"].keys() & stored["bots"].keys()))
     if changed:
         raise Refused(

@@ -6,6 +6,7 @@ from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.orm import Session
 
 from raurau.seeds import make_key
+from raurau_platform.bots.house import is_outdated
 from raurau_platform.bots.models import Version
 from raurau_platform.matches.models import Match, MatchTerms, Participant
 from raurau_platform.queue.models import Job
@@ -97,7 +98,8 @@ def drop_if_called_off(session: Session, match: Match) -> bool:
     Tournament matches stay, since a tournament has its own rules for who plays.
     """
     versions = [seat.version for seat in match.participants]
-    if match.kind == "tournament" or not any(v.stopped_by or v.bot.is_suspended for v in versions):
+    is_stopped = any(v.stopped_by or v.bot.is_suspended or is_outdated(v) for v in versions)
+    if match.kind == "tournament" or not is_stopped:
         return False
     session.execute(delete(Match).where(Match.id == match.id))
     return True

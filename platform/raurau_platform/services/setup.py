@@ -17,6 +17,7 @@ from raurau_platform.services import models  # noqa: F401  (foreign keys need ev
 from raurau_platform.services.lifecycle import make_active
 from raurau_platform.storage.database import Database, lock
 from raurau_platform.storage.schema import open_database
+from raurau_platform.tournaments.house_upgrades import upgrade_house_entries
 from raurau_sandbox import Clock
 
 log = logging.getLogger(__name__)
@@ -31,6 +32,7 @@ def open_arena(settings: Settings) -> Database:
             _create_arena(session)
         for version in add_house_versions(session):
             make_active(session, version, "")
+            upgrade_house_entries(session, version)
         _refit_after_upgrade(session, settings)
     return database
 

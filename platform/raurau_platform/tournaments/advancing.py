@@ -7,7 +7,7 @@ from itertools import islice
 from sqlalchemy import ColumnElement, delete, func, or_, select
 from sqlalchemy.orm import Session
 
-from raurau_platform.bots.house import house_version
+from raurau_platform.bots.house import house_version, is_outdated
 from raurau_platform.bots.models import Version
 from raurau_platform.brackets.formats import Fixture, new_seed, seed_hash
 from raurau_platform.core.times import format_utc
@@ -253,11 +253,15 @@ def _admit(session: Session, entry: Entry) -> None:
     entry.number, entry.late = len(seeded) + 1, True
     if tournament.has_ended:
         entry.provisional, entry.secret_seed = True, new_seed()
-        erased = [each for each in seeded.values() if each.erased and each.out_in_round is None]
-        for each in erased:
+        gone = [each for each in seeded.values() if each.out_in_round is None and _lacks_code(each)]
+        for each in gone:
             each.last_opponent = each.last_opponent or len(seeded)
         note = f"Its seed's hash is {seed_hash(entry.secret_seed)}."
-        _log(entry, "admit", note + " It meets no entry whose code is erased." * bool(erased))
+        _log(entry, "admit", note + " It meets no entry whose code is gone." * bool(gone))
+
+
+def _lacks_code(entry: Entry) -> bool:
+    return entry.erased or is_outdated(_version(entry))
 
 
 def _freeze(entry: Entry, status: Status) -> None:

@@ -65,6 +65,7 @@ ACTION_PHRASES |= {
     "delete": "noted that a student deleted their account",
     "admit": "drew fresh cards for the latecomer",
     "rank": "added to the standings the latecomer",
+    "upgrade": "was upgraded, and replaced",
     "downtime": "moved a deadline, because the site was down",
 }
 _STUDENT_ACTIONS = ("extend", "tie", "untie", "correct", "relink", "remove", "restore")

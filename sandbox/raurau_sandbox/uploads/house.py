@@ -1,6 +1,6 @@
 """The one list of house bots: the SDK's four, and the master, which no upload may import."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -8,7 +8,6 @@ from raurau import Bot, house
 from raurau.runtime.loader import EntryPoint
 from raurau_sandbox.master import MASTER, master_files, new_master, why_master_cannot_run
 from raurau_sandbox.uploads.bundle import Bundle
-from raurau_sandbox.uploads.params import with_values
 
 
 class HouseBot(NamedTuple):
@@ -20,15 +19,8 @@ class HouseBot(NamedTuple):
     """Empty if it can run on this machine."""
     version: int = 1
     """Raise it when the bot's strength changes. Arenas then rate it anew."""
-    earlier_values: Mapping[str, float] = {}
-    """The parameters with which it stands in for an earlier version, whose code is not shipped."""
     cost: int = 1
     """How many times as long as a quick bot's its games take, roughly. Ladders allow for it."""
-
-    def bundle_of(self, version: int) -> Bundle:
-        """What plays for a version. A tournament that began with an earlier one ends with it."""
-        bundle = self.bundle()
-        return bundle if version == self.version else with_values(bundle, self.earlier_values)
 
 
 def _sdk_bundle(bot_class: type[Bot]) -> Bundle:
@@ -42,14 +34,7 @@ def _master_bundle() -> Bundle:
 
 HOUSE_BOTS = {
     **{f"house:{n}": HouseBot(partial(_sdk_bundle, bot), bot) for n, bot in house.BOTS.items()},
-    MASTER: HouseBot(
-        _master_bundle,
-        new_master,
-        why_master_cannot_run,
-        version=2,
-        earlier_values={"effort": 0},  # version 1 did not search
-        cost=4,
-    ),
+    MASTER: HouseBot(_master_bundle, new_master, why_master_cannot_run, version=2, cost=4),
 }
 """By name, weakest first."""
 
