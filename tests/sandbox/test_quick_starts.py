@@ -21,6 +21,35 @@ def test_a_fork_inherits_nothing_from_an_earlier_bot_or_from_its_server(jail):
     assert log_of(play_match(jail, spec_of(MEDDLER, MEDDLER)).reports[1]) == "False 5\n" * 2
 
 
+def check_of(sandbox, lines):
+    source = f"import os, raurau\nfrom raurau.house import GreedyBot\n{lines}\n"
+    return check_bundle(sandbox, bundle_of({"bot.py": source, "kept.py": "TABLES = []"}))
+
+
+def test_a_check_starts_one_sandbox_and_loads_the_bot_anew_for_its_second_table(each_sandbox):
+    verdict = check_of(
+        each_sandbox,
+        "import kept\nkept.TABLES.append(1)\nprint(len(kept.TABLES), hasattr(raurau, 'mark'))\n"
+        "raurau.mark = 1\nclass Mine(GreedyBot): pass",
+    )
+    assert (verdict.ok, verdict.log) == (True, "1 False\n1 True\n")
+
+
+def test_a_bot_that_cannot_load_twice_in_one_process_still_passes(each_sandbox):
+    lines = "assert not hasattr(raurau, 'mark')\nraurau.mark = 1\nclass Mine(GreedyBot): pass"
+    verdict = check_of(each_sandbox, lines)
+    assert (verdict.ok, verdict.log) == (True, "")
+
+
+def test_what_a_bot_kept_from_its_duels_does_not_get_it_through_the_larger_table(jail):
+    verdict = check_of(
+        jail,
+        "import kept\nclass Mine(GreedyBot):\n    def on_game_start(self, view):\n"
+        "        kept.TABLES = kept.TABLES or {2: ['a net']}[view.rules.players]",
+    )
+    assert not verdict.ok and "KeyError: 4" in verdict.message
+
+
 def test_a_killed_fork_server_is_an_outage_and_is_replaced():
     with open_or_skip("jail") as jail:
 

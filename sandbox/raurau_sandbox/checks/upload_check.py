@@ -49,19 +49,36 @@ def check_bundle(
 def _play(
     sandbox: Sandbox, bundle: Bundle, clock: Clock, tables: Sequence[tuple[Rules, tuple[int, ...]]]
 ) -> Verdict:
-    log, bot = "", describe_bot(bundle)
-    for rules, seating in tables:
-        players = len(seating)
-        spec = MatchSpec(rules, [Entrant("", bundle)] * players, _DEALS, _SEED, clock)
-        block = Block(range(_DEALS), 0, seating)
-        with Referee(sandbox, spec, block, house=range(1, players)) as referee:
-            for game in map(referee.play, block.deals):
-                remarks = game.reports[0].remarks
-                log = log[-TEXT_PER_GAME:] + "".join(remark.log for remark in remarks)
-                if fault := next((remark for remark in remarks if remark.fault), None):
-                    when = f"at move {fault.move_number} of a game at {players} seats"
-                    when = when if game.reports[0].decisions else "before its first move"
-                    log = log.removesuffix(f"{fault.fault}\n")  # the message has that line
-                    return Verdict(False, f"Failed {when}, as {bot}. {fault.fault}", log)
+    bot = describe_bot(bundle)
+    first, second = (
+        (
+            MatchSpec(rules, [Entrant("", bundle)] * rules.players, _DEALS, _SEED, clock),
+            Block(range(_DEALS), 0, seating),
+        )
+        for rules, seating in tables
+    )
+    # Both tables share a sandbox, since starting a container is most of what a check costs.
+    with Referee(sandbox, *first, house=[1]) as referee:
+        verdict = _play_table(referee, *first, bot, log="")
+        if verdict.ok:
+            log, verdict = verdict.log, _play_table(referee, *second, bot, verdict.log)
+            if not verdict.ok:
+                # It may have tripped over what it left in its process, which the fault has ended.
+                verdict = _play_table(referee, *second, bot, log)
+    if not verdict.ok:
+        return verdict
     games, seats = _DEALS * len(tables), " and ".join(sorted({str(r.players) for r, _ in tables}))
-    return Verdict(True, f"{bot} played {games} games at {seats} seats with no fault.", log)
+    return replace(verdict, message=f"{bot} played {games} games at {seats} seats with no fault.")
+
+
+def _play_table(referee: Referee, spec: MatchSpec, block: Block, bot: str, log: str) -> Verdict:
+    referee.move_to(spec, block)
+    for game in map(referee.play, block.deals):
+        remarks = game.reports[0].remarks
+        log = log[-TEXT_PER_GAME:] + "".join(remark.log for remark in remarks)
+        if fault := next((remark for remark in remarks if remark.fault), None):
+            when = f"at move {fault.move_number} of a game at {spec.rules.players} seats"
+            when = when if game.reports[0].decisions else "before its first move"
+            log = log.removesuffix(f"{fault.fault}\n")  # the message has that line
+            return Verdict(False, f"Failed {when}, as {bot}. {fault.fault}", log)
+    return Verdict(True, "", log)

@@ -89,6 +89,14 @@ class Referee(ExitStack):
         for seat in self._seats.values():
             seat.launch()
 
+    def move_to(self, spec: MatchSpec, block: Block) -> None:
+        """Seat the same bots at another table. They are loaded anew, in the sandboxes they have."""
+        by_entrant = {self._block.seating[number]: seat for number, seat in self._seats.items()}
+        self._seats = {block.seating.index(entrant): seat for entrant, seat in by_entrant.items()}
+        self._spec, self._block, self._bench = spec, block, Bench(len(block.seating))
+        for seat in self._seats.values():
+            seat.unload()
+
     def play(self, deal: int) -> PlayedGame:
         position = deal, self._block.rotation
         table = _Table(self._spec, self._block, deal, self._seats)
@@ -163,8 +171,8 @@ class _Table:
         return [number for number in self._seats if number not in self._recorder.forfeits]
 
     def _load_bots(self) -> None:
-        fresh = [number for number in self._active_seats() if not self._seats[number].is_ready]
-        start_sandboxes([self._seats[number] for number in fresh])
+        fresh = [number for number in self._active_seats() if not self._seats[number].is_loaded]
+        start_sandboxes([self._seats[n] for n in fresh if not self._seats[n].is_started])
         self._ask_all(fresh, lambda seat, n: seat.ask_to_load(self._game.rules, self._seeds[n]))
 
     def _play_out(self) -> None:

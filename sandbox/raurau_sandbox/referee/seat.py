@@ -35,10 +35,11 @@ class Seat:
         self._process: Process | None = None
         self._stopping: list[Process] = []
         self._connection: Connection | None = None
+        self.is_loaded = False
         self.journal = Journal()
 
     @property
-    def is_ready(self) -> bool:
+    def is_started(self) -> bool:
         return self._connection is not None
 
     def launch(self) -> None:
@@ -78,6 +79,13 @@ class Seat:
         else:
             request |= {"rules": rules.to_dict(), "sim": self._bundle.uses_sim}
         self._ask(wire.members(request))
+        self.is_loaded = True
+
+    def unload(self) -> None:
+        """Have the bot loaded anew for its next game. Only a Python bot can keep its process."""
+        self.is_loaded = False
+        if self._bundle.is_module:
+            self.stop()
 
     def ask_for_params(self) -> None:
         self._ask(wire.members({"do": "params"}))
@@ -171,6 +179,7 @@ class Seat:
             self._process.stop()
             self._stopping.append(self._process)
         self._process = self._connection = None
+        self.is_loaded = False
 
     def wait_stopped(self) -> None:
         while self._stopping:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import json
-import os
 import re
 import sys
 import tempfile
@@ -17,7 +16,7 @@ from importlib import import_module
 from pathlib import Path
 
 from raurau import Bot
-from raurau.runtime.loader import EntryPoint, load_class
+from raurau.runtime.loader import EntryPoint, forget_modules, load_class
 
 MB = 1024 * 1024
 # The entry point of a WASI program, where a Python bot has its class.
@@ -103,18 +102,5 @@ class Bundle:
             try:
                 yield root
             finally:
-                _forget_modules(set(sys.modules) - modules_before, root)
+                forget_modules(set(sys.modules) - modules_before, root)
                 sys.path[:] = path_before
-
-
-def _forget_modules(names: set[str], root: Path) -> None:
-    """Unload the modules that came from `root`, so that the next bot can use their names."""
-    specs = {name: getattr(sys.modules[name], "__spec__", None) for name in names}
-    places = {
-        name: [spec.origin or "", *(spec.submodule_search_locations or [])]
-        for name, spec in specs.items()
-        if spec
-    }
-    for name, paths in places.items():
-        if any(f"{path}{os.sep}".startswith(f"{root}{os.sep}") for path in paths):
-            del sys.modules[name]

@@ -6,7 +6,7 @@ import random
 import re
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -50,6 +50,19 @@ def load_class(root: Path, entry: EntryPoint) -> type[Bot]:
         raise TypeError(f"{entry.name} in {entry.file} is not a class that extends raurau.Bot")
     set_params(found, read_values(path))
     return found
+
+
+def forget_modules(names: Iterable[str], root: Path) -> None:
+    """Unload those of these modules that came from `root`, so that an import runs them again."""
+    specs = {name: getattr(sys.modules[name], "__spec__", None) for name in names}
+    places = {
+        name: [spec.origin or "", *(spec.submodule_search_locations or [])]
+        for name, spec in specs.items()
+        if spec
+    }
+    for name, paths in places.items():
+        if any(f"{path}{os.sep}".startswith(f"{root}{os.sep}") for path in paths):
+            del sys.modules[name]
 
 
 def _is_package(folder: Path) -> bool:

@@ -104,7 +104,7 @@ def choices_of(
 
 def _ask(seat: Seat, rules: Rules, script: _Script) -> Iterator[int]:
     """Yield a bot's choices in one game, which follows the script whatever the bot chooses."""
-    if not seat.is_ready:
+    if not seat.is_loaded:
         start_sandboxes([seat])
         seat.ask_to_load(rules, script.seed)
         seat.answer(0)
