@@ -19,6 +19,7 @@ from raurau_platform.grading import folder_tournament
 from raurau_platform.grading.hand_ins.platforms import PLATFORMS
 from raurau_platform.grading.hand_ins.reading import HandIn, HandIns, open_hand_ins
 from raurau_platform.grading.results_folder import (
+    FAILURES_FILE,
     PUBLIC,
     read_grades,
     write_results,
@@ -131,7 +132,8 @@ def tournament(
         return
     _say_standings(view, hand_ins)
     if failures:
-        say(f"Left out: {', '.join(failures)}.", "yellow")
+        say(f"Left out: {', '.join(failures)}. {out / FAILURES_FILE} says why.", "yellow")
+        say("To let a corrected bot play, replace its hand-in and start again with another --out.")
     say(f"The report is {report.resolve().as_uri()}")
     say(f"It names your students. To share the results without names, use {pages['public']}.")
     if "similarity" in pages:

@@ -35,6 +35,7 @@ from raurau_platform.workbench.terminal import ProgressBar
 from raurau_sandbox import Bundle, Sandbox, Verdict
 
 GRADES_FILE = "standings.json"
+FAILURES_FILE = "failures.html"
 PUBLIC = "public"
 # How many games the report reviews and shows, over all its matches. More would take too long to
 # write, and the replays hold every game.
@@ -116,7 +117,7 @@ def write_results(
     _write_public(run, view, public_names)
     with atomic_write(run.folder / "archive.zip") as draft:
         shutil.copyfile(run.folder / PUBLIC / "archive.zip", draft)
-    _write_page(run, "failures.html", "failures_offline.html", failures=failures)
+    _write_page(run, FAILURES_FILE, "failures_offline.html", failures=failures)
     private = {"failures": failures, "hand_ins": hand_ins, "public_names": public_names}
     return _write_page(run, "index.html", "report.html", view=view, **private)
 

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from raurau import house
-from raurau.runtime.cures import IF_NEWER, PYTHON
+from raurau.runtime.cures import PYTHON
 from raurau_sandbox.uploads.bundle import Bundle
 from raurau_sandbox.uploads.errors import BundleError, NoPythonBot, SeveralBots, show
 from raurau_sandbox.uploads.source import Outline, decode, read_outlines
@@ -93,7 +93,7 @@ def _syntax_advice(found: Outline, text: str) -> str:
     if found.syntax_error and line.startswith(("```", ">>>", "<<<<<<<", "=======")):
         return "That line is not Python. It may have come along with pasted or merged code."
     # The version is named because under Docker the bots may run on another one.
-    return f"Mend it, and try again. It was read with Python {PYTHON}. {IF_NEWER}"
+    return f"It was read with Python {PYTHON}. Newer syntax does not work here."
 
 
 def _named_by_author(outlines: dict[str, Outline], bots: Bots, names: set[str]) -> list[BotClass]:

@@ -8,8 +8,7 @@ import traceback
 from pathlib import Path, PureWindowsPath
 
 PYTHON = "{}.{}".format(*sys.version_info)
-IF_NEWER = "If yours is newer, do without its additions."
-_NEWER_PYTHON = f"Bots run on Python {PYTHON} here. {IF_NEWER}"
+_NEWER_PYTHON = f"Bots run on Python {PYTHON} here. If yours is newer, do without its additions."
 _WRITING = (
     "A bot cannot write files. Use print() or self.note(), which reach its log, "
     "and keep what it learns in memory."
