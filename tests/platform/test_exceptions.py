@@ -71,7 +71,10 @@ def test_a_listed_students_upload_counts_by_any_button_whatever_becomes_of_it(ar
 
 def test_one_student_gets_more_time_and_nobody_else(arena):
     cup = Lesson(arena, format="swiss")
+    assert cup.client.get(f"{cup.page}/manage").text.count("not entered yet") == 2
+    assert "not entered yet" in arena.client(cup.li).get(cup.page).text
     cup.time_is_up()
+    assert cup.client.get(f"{cup.page}/manage").text.count("never entered") == 2
     late = {user.name: arena.active_version(user) for user in (cup.ada, cup.tom, cup.li)}
     cup.on("Ada Okafor", "extend", 400, deadline=(now() - timedelta(days=1)).isoformat())
     cup.on("Ada Okafor", "extend", deadline=TOMORROW)

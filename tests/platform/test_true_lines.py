@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -212,9 +213,13 @@ def test_a_latecomer_gets_secret_deals_while_the_rest_stays_finished(arena, made
     with zipfile.ZipFile(course.save_archive(tmp_path / "during.zip")) as archive:
         assert len(json.loads(archive.read("tournament.json"))["entries"]) == 3
     assert "verifies" in raurau("verify", tmp_path / "during.zip").stdout
+    newest = max(match["id"] for match in course.client.get("/api/v1/matches").json["matches"])
+    link = re.search(r'href="(/tournaments/[^"]+)"', course.client.get(f"/matches/{newest}").text)
+    assert course.client.get(link[1]).status_code == 200
 
     course.play()
     assert {line["games"] for line in course.lines().values()} == {6}
+    assert "?round=4" in course.client.get(f"/matches/{newest}").text
     for tail in ("", "/manage", "/projector", "/matches", "/table"):
         assert course.client.get(course.page + tail).status_code == 200
     path = course.save_archive(tmp_path / "after.zip")

@@ -167,10 +167,6 @@ def invitation_of(session: Session, tournament: Tournament, user: User) -> Invit
     return found
 
 
-def deadline_of(invitation: Invitation) -> datetime:
-    return max(invitation.tournament.deadline, invitation.until or invitation.tournament.deadline)
-
-
 def find_invitation(session: Session, secret: str, user: User | None = None) -> Invitation:
     """The invitation of a link, if it can be accepted or this user has accepted it already."""
     invitation = session.scalar(select(Invitation).filter_by(secret=secret, removed=False))
@@ -180,7 +176,7 @@ def find_invitation(session: Session, secret: str, user: User | None = None) -> 
         return invitation
     if invitation.user_id:
         raise Conflict("This invitation has been used. If that was you, sign in.")
-    if invitation.tournament.status == "cancelled" or deadline_of(invitation) <= now():
+    if not invitation.is_open:
         raise Conflict("This tournament's entries are closed. The organiser can let you in late.")
     return invitation
 

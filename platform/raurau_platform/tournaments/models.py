@@ -7,7 +7,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import BigInteger, ForeignKey, Index, UniqueConstraint, false, func, select
+from sqlalchemy import BigInteger, ForeignKey, Index, UniqueConstraint, exists, false, func, select
 from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
 
 from raurau_platform.accounts.models import User
@@ -245,6 +245,13 @@ class FixtureMatch(Base):
     match_id: Mapped[int] = mapped_column(ForeignKey("matches.id", ondelete="CASCADE"), unique=True)
     # Where the entry `first` is among the match's participants.
     position: Mapped[int]
+    # Whether it is a latecomer's who is not ranked yet. Its round is then not shown.
+    is_provisional: Mapped[bool] = column_property(
+        exists()
+        .where(Entry.tournament_id == tournament_id, Entry.number == second, Entry.provisional)
+        .correlate_except(Entry),
+        deferred=True,
+    )
 
     tournament: Mapped[Tournament] = relationship()
     match: Mapped[Match] = relationship()
@@ -317,6 +324,16 @@ class Invitation(Base):
     def entrant_id(self) -> int | None:
         """The account whose entry counts for this student."""
         return self.author_id or self.user_id
+
+    @property
+    def deadline(self) -> datetime:
+        """The tournament's deadline, or this student's own if that is later."""
+        return max(self.tournament.deadline, self.until or self.tournament.deadline)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether this student still has time to use their link and to upload."""
+        return self.tournament.status != "cancelled" and now() < self.deadline
 
 
 class Similarity(Base):

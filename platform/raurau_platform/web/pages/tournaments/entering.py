@@ -14,7 +14,7 @@ from raurau_platform.bots.models import Version
 from raurau_platform.core.errors import Refused
 from raurau_platform.storage.database import fetch
 from raurau_platform.tournaments.hand_ins import Destination, enter, leave
-from raurau_platform.tournaments.invitations import accept, deadline_of, find_invitation
+from raurau_platform.tournaments.invitations import accept, find_invitation
 from raurau_platform.tournaments.models import HandIn, Tournament
 from raurau_platform.web.context import db, member, settings, transaction, visitor
 from raurau_platform.web.handling.arrival import arrived_at
@@ -60,7 +60,7 @@ def invitation(secret: str) -> ResponseReturnValue:
                 "You are on the class list. Every upload of yours in time counts.",
                 path_of(tournament),
             )
-    return form.page("tournaments/invitation.html", invitation=found, deadline=deadline_of(found))
+    return form.page("tournaments/invitation.html", invitation=found)
 
 
 @blueprint.post("/<int:tournament_id>/entry")
