@@ -7,7 +7,6 @@ not see, or on how the game went on.
 
 from __future__ import annotations
 
-from collections.abc import Container
 from dataclasses import dataclass
 from random import Random
 from statistics import fmean
@@ -49,7 +48,6 @@ class Judgement:
     number: int
     seat: int
     move: Move
-    had_choice: bool
     before: float
     after: float
     luck: float
@@ -57,18 +55,15 @@ class Judgement:
     mistake: Mistake | None
 
 
-def judge_game(record: GameRecord, seats: Container[int] = range(8)) -> list[Judgement]:
-    """Judge every move of these seats. Raises `ValueError` for a damaged record."""
+def judge_game(record: GameRecord) -> list[Judgement]:
+    """Judge every move. Raises `ValueError` for a damaged record."""
     require_reviewable()
     from raurau_sandbox.master.bot.judge import Judge
 
     # A judge follows one history, and each seat has its own.
-    judges = {seat: Judge() for seat in range(record.rules.players) if seat in seats}
-    return [
-        _MoveJudge(judges[step.seat], game, step).judgement()
-        for game, step in own_moves(record)
-        if step.seat in judges
-    ]
+    judges = [Judge() for _ in range(record.rules.players)]
+    moves = own_moves(record)
+    return [_MoveJudge(judges[step.seat], game, step).judgement() for game, step in moves]
 
 
 class _MoveJudge:
@@ -93,9 +88,7 @@ class _MoveJudge:
             if after - caught >= (mistake.loss if mistake else MIN_LOSS):
                 mistake = Mistake(after - caught, (), (), self._game)
         best = max(scores.values())
-        return Judgement(
-            step.number, step.seat, step.move, len(scores) > 1, best, after, luck, mistake
-        )
+        return Judgement(step.number, step.seat, step.move, best, after, luck, mistake)
 
     def _wrong_move(self, scores: dict[Move, float]) -> Mistake | None:
         move = self._step.move
