@@ -71,15 +71,15 @@ def test_a_change_of_password_voids_links_and_revokes_tokens_unless_asked(town, 
     assert town.client().get(link).status_code == 404
 
 
-def test_a_reset_revokes_tokens_and_those_made_before_its_link_is_used(town):
+def test_a_reset_voids_the_old_password_and_tokens_before_its_link_is_used(town):
     owner, earlier = town.client(town.owner), link_for(town, town.owner)
     issued = town.client(town.admin).post(
         f"/admin/users/{town.owner.id}/link", follow_redirects=True
     )
     assert not token_works(owner) and owner.get(earlier).status_code == 404
-    meanwhile = town.client(town.owner)
-    town.client().post(re.search(r"/welcome/[\w-]+", issued.text)[0], data={"password": NEW})
-    assert not token_works(meanwhile) and not signed_in(meanwhile)
+    assert owner.post("/sign-in", data={"name": "owner", "password": PASSWORD}).status_code == 403
+    owner.post(re.search(r"/welcome/[\w-]+", issued.text)[0], data={"password": NEW})
+    assert signed_in(owner) and not token_works(owner)
 
 
 def test_an_admin_sees_and_revokes_a_token(town):

@@ -6,7 +6,6 @@ from secrets import token_urlsafe
 from sqlalchemy.orm import Session
 
 from raurau_platform.accounts.models import Link, User
-from raurau_platform.accounts.sessions import end_all_sessions
 from raurau_platform.accounts.tokens import digest, revoke_all_tokens
 from raurau_platform.accounts.users import add_user, count_admins, drop_links, set_password
 from raurau_platform.core.errors import NotFound
@@ -29,8 +28,11 @@ def make_link(session: Session, user: User | None, secret: str = "") -> str:
 
 
 def make_reset_link(session: Session, user: User, secret: str = "") -> str:
-    """Make the link for a password reset, and end the user's sessions and tokens at once."""
-    end_all_sessions(user)
+    """Make the link for a password reset, and void the old password, sessions and tokens at once.
+
+    Or whoever has stolen the password could sign in again, and void the link by changing it.
+    """
+    set_password(session, user, None)
     revoke_all_tokens(session, user)
     return make_link(session, user, secret)
 
@@ -53,8 +55,6 @@ def use_link(session: Session, secret: str, password_hash: str, name: str = "") 
     if user is None:
         drop_links(session, None)
         return add_user(session, name, password_hash, role="admin")
-    if user.password_hash:
-        revoke_all_tokens(session, user)  # the old password could make more until now
     set_password(session, user, password_hash)
     return user
 

@@ -55,7 +55,7 @@ def add_user_command(settings: Settings, name: str, role: str) -> None:
 def reset_password(settings: Settings, name: str) -> None:
     """Print a one-time link that resets a password.
 
-    The user is signed out at once, and their API tokens are revoked.
+    The user is signed out at once, and their old password and API tokens stop working.
     """
     settings.require_arena()
     with open_arena(settings).write() as session:

@@ -129,7 +129,7 @@ def lift_user_suspension(user_id: int) -> Any:
 def password_link(user_id: int) -> Any:
     """Get a link that sets a user's password
 
-    This revokes their API tokens, and any earlier link.
+    This signs them out, and voids their old password, their API tokens and any earlier link.
     """
     with admin_action() as admin:
         found = existing_user(db(), user_id)
