@@ -87,10 +87,20 @@ def test_a_remark_stands_beside_the_move_at_which_it_was_made(duel):
     last = len(record.moves)
     own = [Remark(0, note="import"), Remark(first_move, note="move"), Remark(last, note="end")]
     assert remarks_by_frame(duel, record, {record.seating[1]: own}) == {
-        1: ["import"],
+        0: ["import"],
         first_move + 1: ["move"],
         last: ["end"],
     }
+
+
+def test_a_bots_time_never_stands_beside_another_seats_move(duel):
+    record = duel.games[1]
+    for seat, player in enumerate(record.seating):
+        own = [Remark(0, 0.2), Remark(len(record.moves), 0.1), Remark(len(record.moves), log="bye")]
+        frames = game_frames(duel, record, {player: own})["frames"]
+        remarks = [(n, each) for n, frame in enumerate(frames) for each in frame.get("remarks", [])]
+        shown = [(number, each["seconds"], each["log"]) for number, each in remarks]
+        assert shown == [(0 if seat else 1, 0.2, ""), (len(record.moves), 0, "bye")]
 
 
 def test_a_traceback_stands_beside_its_forfeit(duel):

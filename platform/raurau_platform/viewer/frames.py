@@ -102,14 +102,20 @@ def _move_frame(step: Step, names: Sequence[str]) -> Frame:
 def _numbered_remarks(
     record: GameRecord, remarks: Mapping[int, Iterable[Remark]], frames: Sequence[Frame]
 ) -> Iterator[tuple[int, dict[str, object]]]:
-    """Each remark with its move's number. One from after the game goes with the last move."""
+    """Each remark with the number of the frame that shows it."""
     for made, note in record.notes.items():
         yield move_number(made), {"seat": frames[move_number(made)]["seat"], "note": note}
     for player, own in remarks.items():
         seat = record.seating.index(player)
         for remark in own:
-            told = {"seconds": remark.seconds, "note": remark.note, "log": remark.log}
-            yield min(remark.move_number, record.last_move_number), {"seat": seat, **told}
+            number, seconds = remark.move_number, remark.seconds
+            if number > record.last_move_number:  # after the game: that time is no move's
+                number, seconds = record.last_move_number, 0
+            elif not remark.move and not remark.fault and frames[number]["seat"] != seat:
+                number = 0  # the bot was starting, and another seat moves first
+            told = {"seconds": seconds, "note": remark.note, "log": remark.log}
+            if any(told.values()):
+                yield number, {"seat": seat, **told}
 
 
 def _update_known(known: list[list[str]], flights: Sequence[Flight]) -> list[list[str]]:
