@@ -53,6 +53,26 @@ def test_no_save_overwrites_text_that_its_tab_has_not_seen(either_arena):
     assert len(client.get("/write/context").json["drafts"]) == 2
 
 
+def test_a_copy_can_be_in_conflict_again_and_again(town, ada):
+    key = DRAFT_KEY
+    save_draft(ada, town.owner)
+    for base in range(1, 5):  # each time, another tab gets its edit in first
+        for tab in (str(base), "a"):
+            files = {"bot.py": f"# {tab} after {base}"}
+            edit = {"key": key, "writer": tab * 16, "base": base, "revision": base + 1}
+            saved = save_draft(ada, town.owner, files=files, **edit).json
+        key = saved["key"]
+    assert text_of_draft(ada, key) == "# a after 4"
+    assert len(ada.get("/write/context").json["drafts"]) == 5
+
+
+def test_a_version_with_no_file_small_enough_to_edit_says_so(town, ada):
+    files = {"bot.py": FILES["bot.py"] + "# a table of weights\n" * 12_000}
+    url = ada.post("/write/submit", json={"files": files, "name": "big"}).json["url"]
+    source = f"/write/files/version:{url.rpartition('/')[2]}"
+    assert "too large" in ada.get(source, headers={"Accept": "application/json"}).json["message"]
+
+
 def test_any_text_comes_back_as_it_was_typed(either_arena):
     user, text = either_arena.user("ada"), "# Rommé \0 \ud800 🂡\r\n"
     client = either_arena.client(user)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from hashlib import sha256
 
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
@@ -75,10 +76,15 @@ def save_draft(session: Session, owner: User, edit: Edit, data: bytes) -> Draft:
         return _update(draft, edit)
     if (draft.texts, draft.name) == (edit.texts, edit.name):
         return draft
-    # The copy's key follows from the tab, so that a repeat finds the same copy.
+    # The copy's key follows from the tab and the draft, so that a repeat finds the same copy.
+    key = sha256(f"{edit.writer} {edit.key}".encode()).hexdigest()[:16]
     name = edit.name[: NAME_LENGTH - len(_COPY)] + _COPY
-    copy = replace(edit, key=edit.writer + edit.key[:8], name=name, base=0)
-    return save_draft(session, owner, copy, draft.data)
+    return save_draft(session, owner, replace(edit, key=key, name=name, base=0), draft.data)
+
+
+def delete_draft(session: Session, owner: User, key: str) -> None:
+    lock_drafts(session, owner)
+    session.delete(own_draft(session, owner, key))
 
 
 def delete_drafts(session: Session, owner: User) -> None:

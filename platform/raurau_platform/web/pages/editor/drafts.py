@@ -25,7 +25,14 @@ from raurau_platform.drafts.files import (
     unzip,
     zip_of,
 )
-from raurau_platform.drafts.saving import Edit, draft_bytes, find_draft, own_draft, save_draft
+from raurau_platform.drafts.saving import (
+    Edit,
+    delete_draft,
+    draft_bytes,
+    find_draft,
+    own_draft,
+    save_draft,
+)
 from raurau_platform.services.starters import data_files, load_starter
 from raurau_platform.storage.columns import MAX_ID
 from raurau_platform.web.context import NotSignedIn, db, member, settings, transaction, visitor
@@ -48,7 +55,7 @@ class _Files(Schema):
 class _Save(_Files):
     owner = Integer(required=True)
     key = String(required=True, validate=_RANDOM_NAME)
-    writer = String(required=True, validate=[_RANDOM_NAME, Length(max=24)])
+    writer = String(required=True, validate=_RANDOM_NAME)
     base = Integer(required=True, validate=Range(0, MAX_ID))
     revision = Integer(required=True, validate=Range(1, MAX_ID // 2))
 
@@ -58,6 +65,8 @@ class _Save(_Files):
 def files(source: str) -> dict[str, Any]:
     """The files of a starter, an example, a version or a draft. Of data, sizes and checksums."""
     name, found = load_starter(db(), visitor(), source)
+    if not found.texts:
+        raise Refused(f"The code of {name} is too large for the editor. Use the command line.")
     kind, _, key = source.partition(":")
     return {
         "name": name,
@@ -91,7 +100,7 @@ def save() -> dict[str, Any]:
 def delete(key: str) -> dict[str, Any]:
     user = member()
     with transaction() as session:
-        session.delete(own_draft(session, user, key))
+        delete_draft(session, user, key)
     return {}
 
 
