@@ -1,11 +1,9 @@
 """The manual, the examples and the wheel: all that an author needs, from the arena itself."""
 
-from io import BytesIO
-from zipfile import ZIP_DEFLATED, ZipFile
-
 from flask import Blueprint, Response, abort, render_template, send_from_directory
 
 from raurau_platform.core.distribution import build_wheel, shipped_folder, wheel_name
+from raurau_platform.drafts.files import zip_of
 from raurau_platform.services.starters import examples, load_example
 from raurau_platform.web.context import absolute_url
 from raurau_platform.web.handling.downloads import download, heavy
@@ -57,11 +55,8 @@ def example(name: str) -> Response:
     folder, name = shipped_folder("examples"), name.rstrip("/")
     if name not in (path.name for path in folder.iterdir() if path.is_dir()):
         return send_from_directory(folder, name, mimetype="text/plain")
-    packed = BytesIO()
-    with ZipFile(packed, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
-        for path in sorted((folder / name).glob("*.*")):
-            archive.write(path, path.name)
-    return download(packed.getvalue(), f"{name}.zip", "application/zip")
+    files = {path.name: path.read_bytes() for path in (folder / name).glob("*.*")}
+    return download(zip_of(files), f"{name}.zip", "application/zip")
 
 
 @blueprint.get("/sdk/<name>")

@@ -10,7 +10,7 @@ async function review({ href, dataset }) {
   const request = (newest = Symbol());
   // The page may go on to a newer version, so a review says whose it is.
   const heading = element("h3", {}, element("bdi", {}, dataset.subject));
-  const status = element("p", { class: "muted", role: "status" }, "house:master is going through the games…");
+  const status = element("p", { class: "muted", role: "status" }, "Reviewing the games…");
   const say = (text) => (status.textContent = text);
   place().replaceChildren(heading, status);
   const response = await fetchWhenReady(href, say, () => request === newest);

@@ -1,5 +1,7 @@
 // Encrypts what an account leaves in the browser, with a key that only that account is given.
-// It is ChaCha20 (RFC 8439). The browser's own ciphers are missing on plain HTTP, as in many a classroom.
+// Unsent edits must outlast a closed tab and an expired sign-in, and yet be unreadable to the next person at the computer.
+// It is ChaCha20 (RFC 8439), written out because the browser's own ciphers are missing on plain HTTP, as in many a
+// classroom, and no maintained JavaScript cipher comes as a Python package. It hides the text, but does not detect tampering.
 
 const CONSTANTS = [0x61707865, 0x3320646e, 0x79622d32, 0x6b206574];
 // The columns of the 4 × 4 state, and then its diagonals.
