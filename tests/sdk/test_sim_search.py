@@ -5,7 +5,7 @@ import pickle
 import random
 from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
-from itertools import pairwise
+from itertools import pairwise, repeat
 
 import numpy as np
 import pytest
@@ -263,6 +263,10 @@ def changed(number, array):
         (weights_of(238, *[1] * 6), "1 to 5 layers"),
         ([np.zeros((238, 513)), np.zeros(513)], "1 to 512 units"),
         (np.zeros((238, 1)), "must be a list"),
+        ({"arr_0": np.zeros((238, 1)), "arr_1": np.zeros(1)}, "must be a list"),
+        (changed(0, np.broadcast_to(0, (238, 10**12))), "1 to 512 units"),
+        (changed(3, np.array([-(2**63)])), "diverged"),
+        (repeat(np.zeros(1)), "there are over 10 arrays"),
     ],
 )
 def test_a_net_refuses_with_the_cause(weights, says):

@@ -1,6 +1,8 @@
 """An author's value net, and the policies that the core can play by."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -134,35 +136,40 @@ def set_plan(
 
 
 def _read_layers(weights: Iterable[ArrayLike]) -> list[Layer]:
-    if isinstance(weights, str | bytes | np.ndarray) or not isinstance(weights, Iterable):
+    """Check the count and the shapes first, so that nothing too large is ever copied."""
+    if isinstance(weights, str | bytes | np.ndarray | Mapping) or not isinstance(weights, Iterable):
         raise TypeError(
             f"weights must be a list: a matrix, its bias, and so on. Not {quote(weights)}"
         )
-    arrays = [_read_array(each, number) for number, each in enumerate(weights)]
-    if len(arrays) % 2 or not 1 <= len(arrays) // 2 <= MOST_LAYERS:
+    most = 2 * MOST_LAYERS
+    given = list(islice(weights, most + 1))
+    if not given or len(given) % 2:
         raise ValueError(
             f"weights must be a matrix and a bias for each of 1 to {MOST_LAYERS} layers, "
-            f"but there are {len(arrays)} arrays"
+            f"but there are {f'over {most}' if len(given) > most else len(given)} arrays"
         )
-    layers = list(zip(arrays[::2], arrays[1::2], strict=True))
-    allowed = list(SIZES.values())
-    for number, (matrix, bias) in enumerate(layers, 1):
-        _check_shapes(f"layer {number}", matrix, bias, allowed)
-        allowed = [len(bias)]
-    if allowed != [1]:
-        raise ValueError(f"the last layer must have 1 unit, the score, not {allowed[0]}")
+    layers, inputs = [], list(SIZES.values())
+    for number, pair in enumerate(zip(given[::2], given[1::2], strict=True), 1):
+        names = f"layer {number}'s matrix", f"layer {number}'s bias"
+        matrix, bias = map(_as_array, names, pair)
+        _check_shapes(f"layer {number}", matrix, bias, inputs)
+        layers.append((_as_weights(names[0], matrix), _as_weights(names[1], bias)))
+        inputs = [len(bias)]
+    if inputs != [1]:
+        raise ValueError(f"the last layer must have 1 unit, the score, not {inputs[0]}")
     return layers
 
 
-def _read_array(values: ArrayLike, number: int) -> NDArray[np.float32]:
-    name = f"layer {number // 2 + 1}'s {'bias' if number % 2 else 'matrix'}"
-    try:
-        array = np.asarray(values).astype(np.float64, casting="same_kind")
-    except (TypeError, ValueError):
-        raise ValueError(f"{name} must be one array of numbers, not {quote(values)}") from None
-    if not (sound := np.abs(array) <= LARGEST_WEIGHT).all():
-        place = np.argwhere(np.atleast_1d(~sound))[0].tolist()
-        value = array[~sound][0]
+def _as_array(name: str, values: ArrayLike) -> NDArray[Any]:
+    with suppress(TypeError, ValueError):
+        if (array := np.asarray(values)).dtype.kind in "biuf":
+            return array
+    raise ValueError(f"{name} must be one array of numbers, not {quote(values)}")
+
+
+def _as_weights(name: str, array: NDArray[Any]) -> NDArray[np.float32]:
+    if not (in_range := (array >= -LARGEST_WEIGHT) & (array <= LARGEST_WEIGHT)).all():
+        place, value = np.argwhere(~in_range)[0].tolist(), array[~in_range][0]
         raise ValueError(
             f"{name} has {'NaN' if np.isnan(value) else value} at {place}, but weights must be "
             f"from -{LARGEST_WEIGHT} to {LARGEST_WEIGHT}: the training has probably diverged"
