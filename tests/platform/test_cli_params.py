@@ -1,18 +1,20 @@
 """Parameters wherever a BOT is named, and the commands that are built on them."""
 
 import json
+from dataclasses import replace
 from random import Random
 from types import SimpleNamespace
 
 import pytest
 
 from raurau import Param
+from raurau_platform.core.errors import Refused
 from raurau_platform.stats import spsa
 from raurau_platform.stats.elo import expected_score
 from raurau_platform.workbench import tuning
 from raurau_platform.workbench.tuning import Budget, Space
 from raurau_platform.workbench.tuning_state import TuningState
-from raurau_sandbox import Bundle, BundleError, read_bot, read_upload
+from raurau_sandbox import HOUSE_BOTS, Bundle, BundleError, read_bot, read_upload
 from support.commands import raurau, raurau_process, refusal, write_bot
 from support.systems import needs_wasmtime
 
@@ -244,6 +246,20 @@ def test_tune_confirms_a_gain_and_resumes_to_the_same_result_on_any_cores(desk, 
     assert "after 1 of 3 rounds" in resumed.stderr
     assert json.loads(resumed.stdout) == whole
     assert not list(desk.glob(".raurau-tune*"))
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [{"path": [[0.5]]}, {"path": [[0.5, 7]]}, {"confirmed": [[]]}, {"forfeits": "1"}, {"seed": []}],
+)
+def test_damaged_progress_of_tune_is_refused(damage):
+    run = HOUSE_BOTS["house:greedy"].bundle(), (), "1", 2
+    state = replace(TuningState.of(*run), path=[[0.5, 1]], confirmed=[(1, 0.5)])
+    state.save()
+    assert TuningState.of(*run) == state
+    replace(state, **damage).save()
+    with pytest.raises(Refused, match="damaged"):
+        TuningState.of(*run)
 
 
 @pytest.mark.slow

@@ -55,7 +55,7 @@ def tune(
         start = {name: param.value for name, param in params.items()}
         _require_it_plays(sandbox, with_params(bot, start), terms, kind)
         options = terms.rules, terms.clock, values["seed"], budget, list(params)
-        state = TuningState.of(entrant.bundle, options, terms.seed)
+        state = TuningState.of(entrant.bundle, options, terms.seed, len(params))
         if state.path:
             done = f"{len(state.path)} of {counted(budget.rounds, 'round')}"
             notice(f"Going on after {done}. To start again, delete {state.file}.")

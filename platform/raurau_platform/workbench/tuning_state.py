@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 
 from raurau.files import write_whole
@@ -22,7 +23,7 @@ class TuningState:
     forfeits: int = 0
 
     @staticmethod
-    def of(bundle: Bundle, options: object, seed: str) -> "TuningState":
+    def of(bundle: Bundle, options: object, seed: str, dimensions: int) -> "TuningState":
         """Load the state of this very run, or start a new one with `seed`.
 
         The file is hidden, so that it does not become part of a bot in the same folder.
@@ -35,11 +36,21 @@ class TuningState:
         try:
             state = TuningState(file, **json.loads(file.read_bytes()))
             state.confirmed = list(map(tuple, state.confirmed))
+            state._check(dimensions)
         except FileNotFoundError:
             return TuningState(file, seed)
         except (ValueError, TypeError):
             raise Refused(f"{file} is damaged. Delete it to start again.") from None
         return state
+
+    def _check(self, dimensions: int) -> None:
+        """Raise `ValueError` or `TypeError` unless a run could have saved this."""
+        shaped = {*map(len, self.path)} <= {dimensions} and {*map(len, self.confirmed)} <= {2}
+        in_range = all(
+            0 <= number <= 1 for row in chain(self.path, self.confirmed) for number in row
+        )
+        if not (shaped and in_range and isinstance(self.seed, str) and self.forfeits >= 0):
+            raise ValueError
 
     def save(self) -> None:
         data = asdict(self)
