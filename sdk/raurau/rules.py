@@ -29,7 +29,7 @@ class Rules:
         whole_number("players", self.players, 2, 8)
         whole_number("decks", self.decks, 1, 4)
         whole_number("hand_size", self.hand_size, 7, 10)
-        needed = self.players * self.hand_size + 2
+        needed = _cards_needed(self.players, self.hand_size)
         if needed > 52 * self.decks:
             raise ValueError(
                 f"{self.players} hands of {self.hand_size}, the discard pile and a stock need "
@@ -59,3 +59,12 @@ class Rules:
     def from_dict(data: object) -> Rules:
         """Read the `rules` object of a position or a replay."""
         return Rules(**json_object("rules", data, {field.name for field in fields(Rules)}))
+
+
+def fewest_decks(players: int, hand_size: int = Rules.hand_size) -> int:
+    """How many decks a table gets if nobody says. Two are enough for the largest."""
+    return 1 if _cards_needed(players, hand_size) <= 52 else 2
+
+
+def _cards_needed(players: int, hand_size: int) -> int:
+    return players * hand_size + 2

@@ -22,7 +22,7 @@ from raurau.rl.common import (
     observation_space,
     rewards_of,
 )
-from raurau.rules import Rules
+from raurau.rules import Rules, fewest_decks
 from raurau.runtime.generators import GlobalGenerators
 from raurau.runtime.opponents import BotDriver, Opponent, drivers_for
 from raurau.sim.arguments import check_rules
@@ -47,7 +47,7 @@ def gym_env(
     for bot in bots:
         if not isinstance(bot, str | PathLike | Bot):
             raise ValueError(f"an opponent is a bot, a name or a path, not {quote(bot)}")
-    rules = check_rules(rules or Rules(players=len(bots) + 1, decks=1 if len(bots) < 7 else 2))
+    rules = check_rules(rules or Rules(len(bots) + 1, fewest_decks(len(bots) + 1)))
     if len(bots) != rules.players - 1:
         raise ValueError(f"the rules need {rules.players - 1} opponents, not {len(bots)}")
     return SeatEnv(bots, rules, render_mode)

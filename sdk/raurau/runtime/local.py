@@ -9,7 +9,7 @@ from pathlib import Path
 from raurau.bot import Bot
 from raurau.record import GameRecord, Recorder
 from raurau.replay import Player, Replay
-from raurau.rules import Rules
+from raurau.rules import Rules, fewest_decks
 from raurau.runtime.generators import GlobalGenerators
 from raurau.runtime.opponents import BotDriver, Opponent, drivers_for
 from raurau.seeds import Seed, bot_seed, make_key, player_key, seatings
@@ -32,7 +32,7 @@ def play(
     """
     if isinstance(bots, str) or not all(isinstance(bot, Bot | str | os.PathLike) for bot in bots):
         raise TypeError('play needs bot objects or names, as in play([MyBot(), "house:greedy"])')
-    rules = rules or Rules(players=len(bots), decks=1 if len(bots) < 8 else 2)
+    rules = rules or Rules(len(bots), fewest_decks(len(bots)))
     if len(bots) != rules.players:
         raise ValueError(f"the rules are for {rules.players} players, not {len(bots)}")
     if games < 1:
