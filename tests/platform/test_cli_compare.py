@@ -1,11 +1,13 @@
 import json
 import math
 import random
+import signal
 
 import pytest
 
 from raurau_platform.stats.scores import Score
 from raurau_platform.stats.sprt import Conclusion, judge
+from raurau_platform.workbench import comparing
 from support.commands import raurau, raurau_process, words_of, write_bot
 
 pytestmark = pytest.mark.usefixtures("desk")
@@ -35,6 +37,21 @@ def test_it_gives_up_undecided():
     options = ("--seed", 1, "--max-games", 101, "--elo", 1, "--json")
     data = json.loads(raurau("compare", "house:greedy", "house:greedy", *options).stdout)
     assert (data["verdict"], data["games"]) == ("undecided", 100)
+
+
+def test_ctrl_c_reports_the_rounds_that_were_judged(monkeypatch):
+    def press_ctrl_c(*_):
+        signal.raise_signal(signal.SIGINT)
+        return Conclusion.UNDECIDED
+
+    monkeypatch.setattr(comparing, "judge", press_ctrl_c)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    try:
+        result = raurau("compare", "house:greedy", "house:greedy", "--json", code=1)
+    finally:
+        signal.signal(signal.SIGINT, before)
+    data = json.loads(result.stdout)
+    assert (data["verdict"], data["games"], data["interrupted"]) == ("undecided", 100, True)
 
 
 def test_a_broken_bot_loses_with_finite_figures_and_is_explained(desk):

@@ -50,6 +50,8 @@ def compare(
 
     They play each deal from both seats, and stop as soon as the answer is known. An equal bot is
     called better at most 5% of the time, and one that is 20 Elo better at least 90% of the time.
+
+    Ctrl-C stops early, and reports the score so far.
     """
     terms = read_terms(2, values)
     spec = terms.spec([new, old], max_games - max_games % 2)
@@ -63,11 +65,13 @@ def compare(
         counts = ", ".join(f"{name} {n:,}" for name, n in zip(names, found.forfeits, strict=True))
         notice(f"\nForfeits count as losses: {counts}.\n", "yellow")
     if as_json:
-        more = {"forfeits": found.forfeits, "seed": terms.seed}
+        more = {"forfeits": found.forfeits, "seed": terms.seed, "interrupted": found.interrupted}
         say_json({"verdict": found.conclusion, **score_data(score), **more})
-        return
-    headline, more_words = describe_verdict(found, names[0], names[1], gain)
-    say(headline, bold=True)
-    say(f"It scored {score.mean:.1%} in {score.games:,} games, with seed {terms.seed}.")
-    say(f"That is {elo:+.0f} Elo (approximate 95% interval: {low:+.0f} to {high:+.0f}).")
-    say(more_words)
+    else:
+        headline, more_words = describe_verdict(found, names[0], names[1], gain)
+        say(headline, bold=True)
+        say(f"It scored {score.mean:.1%} in {score.games:,} games, with seed {terms.seed}.")
+        say(f"That is {elo:+.0f} Elo (approximate 95% interval: {low:+.0f} to {high:+.0f}).")
+        say(more_words)
+    if found.interrupted:
+        raise SystemExit(1)

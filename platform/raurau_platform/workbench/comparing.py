@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from raurau_platform.stats.scores import MatchPoints, Score
 from raurau_platform.stats.sprt import GAMES_PER_ROUND, Conclusion, judge
 from raurau_platform.workbench.bots import check_params
-from raurau_platform.workbench.pool import block_pool
+from raurau_platform.workbench.pool import CtrlC, block_pool
 from raurau_platform.workbench.terminal import ProgressBar
 from raurau_sandbox import MatchResult, MatchSpec, Sandbox, play_matches
 
@@ -18,18 +18,25 @@ class Comparison:
     forfeits: list[int]
     first_faults: MatchResult | None
     """The first round with a fault."""
+    interrupted: bool
 
 
 def run_comparison(sandbox: Sandbox, spec: MatchSpec, gain: float, cores: int) -> Comparison:
-    """Play rounds until the test decides. They are judged in order, on any number of cores."""
+    """Play rounds until the test decides. They are judged in order, on any number of cores.
+
+    Ctrl-C ends it undecided, with the rounds that have been judged.
+    """
     check_params(sandbox, spec.entrants, spec.clock)
     rounds: list[MatchPoints] = []
     forfeits, first_faults = [0, 0], None
     with (
         ProgressBar("Games") as progress,
-        block_pool(sandbox, cores, progress.advance) as pool,
+        CtrlC() as ctrl_c,
+        block_pool(sandbox, cores, progress.advance, ctrl_c) as pool,
     ):
         for result in play_matches(_rounds(spec), pool):
+            if ctrl_c.pressed:
+                break
             for player, causes in enumerate(result.forfeits()):
                 forfeits[player] += causes.total()
             if any(forfeits) and not first_faults:
@@ -39,7 +46,9 @@ def run_comparison(sandbox: Sandbox, spec: MatchSpec, gain: float, cores: int) -
             if (conclusion := judge(score, gain)) != Conclusion.UNDECIDED:
                 break
             progress.label = "So far {:+.0f} Elo ({:+.0f} to {:+.0f}). Games".format(*score.elo())
-    return Comparison(conclusion, score, forfeits, first_faults)
+    if not rounds:
+        raise KeyboardInterrupt
+    return Comparison(conclusion, score, forfeits, first_faults, ctrl_c.pressed)
 
 
 def _rounds(spec: MatchSpec) -> Iterator[MatchSpec]:
@@ -58,7 +67,7 @@ def describe_verdict(comparison: Comparison, new: str, old: str, gain: float) ->
         case Conclusion.NOT_BETTER:
             more = f"A gain of {gain:g} Elo is unlikely. To look for a smaller one, lower --elo."
             return f"{new} is not better than {old}.", "It looks worse." if high < 0 else more
-    return (
-        f"It is undecided whether {new} is better than {old}.",
-        "The games ran out first. To go on for longer, raise --max-games.",
-    )
+    why = "The games ran out first. To go on for longer, raise --max-games."
+    if comparison.interrupted:
+        why = "It was stopped before the answer was known."
+    return f"It is undecided whether {new} is better than {old}.", why
