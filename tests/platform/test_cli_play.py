@@ -145,6 +145,22 @@ def test_auto_names_its_sandbox_and_falls_back_only_for_own_bots(monkeypatch, tm
         sandboxes.choose_sandbox("auto", own_bots=False)
 
 
+@pytest.mark.parametrize("name", ["bot", "class", "."])
+def test_a_refused_bot_is_named_among_several(desk, name):
+    (desk / name).mkdir(exist_ok=True)
+    (desk / name / "empty.py").write_text("pass")
+    assert refusal("play", HOUSE[0], name).startswith(f"Error: {name}: No bot class")
+    assert refusal("check", name).startswith("Error: No bot class")
+
+
+def test_check_takes_a_tournaments_rules_and_clock(desk):
+    picky = write_bot(desk / "picky.py", "assert view.rules.hand_size == 7 and view.time_left < 2")
+    assert "6 games at 2 seats" in raurau("check", picky, "--decks", 2).stdout
+    assert "AssertionError" in refusal("check", picky, "--hand-size", 8)
+    assert "AssertionError" in refusal("check", picky, "--time-per-game", 3)
+    assert "both be on the rank 7" in refusal("check", picky, "--wish", 7, code=2)
+
+
 def test_check_gives_the_verdict_and_the_cause(desk):
     assert "Passed" in raurau("check", write_bot(desk / "fine.py")).stdout
     result = raurau("check", write_bot(desk / "bad.py", "import pandas"), code=1)
@@ -244,7 +260,7 @@ class Tires(GreedyBot):
             open(r"{desk}/stuck-" + str(view.seat), "w").close()
             while True: pass
 """)
-    more = ["--replay", "r.json"] if command == "play" else ["house:random"]
+    more = ["--replay", "r.json"] if command == "play" else ["house:random", "--replay", "saved"]
     options = ["--cores", str(cores), "--sandbox", "none", "--time-per-game", "600", "--json"]
     process = subprocess.Popen(
         [*RAURAU, command, "tires.py", "house:greedy", *more, "--games", "400", *options],
@@ -256,6 +272,7 @@ class Tires(GreedyBot):
     os.killpg(process.pid, signal.SIGINT)
     data = json.loads(process.communicate()[0])
     assert (process.returncode, data["interrupted"], data["games"]) == (1, True, 3 * cores)
-    if command == "play":
-        games = Replay.load("r.json").games
-        assert len(games) == 3 * cores and not any(game.forfeits for game in games)
+    [file] = desk.rglob("*.json")
+    assert file == desk / ("r.json" if command == "play" else "saved/1-house-greedy.json")
+    games = Replay.load(file).games
+    assert len(games) == 3 * cores and not any(game.forfeits for game in games)

@@ -1,3 +1,5 @@
+import re
+from pathlib import Path
 from typing import Any
 
 import click
@@ -8,10 +10,12 @@ from raurau_platform.cli.playing import (
     options_to_repeat,
     read_terms,
 )
+from raurau_platform.core.errors import Refused
 from raurau_platform.core.plurals import counted
 from raurau_platform.stats.scores import MatchPoints, Score
 from raurau_platform.workbench.matches import play_locally
 from raurau_platform.workbench.pool import CtrlC
+from raurau_platform.workbench.replays import check_replay_path, save_replay
 from raurau_platform.workbench.reporting import (
     FORFEITS_NOTE,
     explain_faults,
@@ -21,7 +25,7 @@ from raurau_platform.workbench.reporting import (
 )
 from raurau_platform.workbench.sandboxes import choose_sandbox
 from raurau_platform.workbench.terminal import notice, say, say_json, say_table
-from raurau_sandbox import MatchResult
+from raurau_sandbox import MatchResult, MatchSpec
 
 
 @click.command(cls=BotCommand)
@@ -35,21 +39,35 @@ from raurau_sandbox import MatchResult
     metavar="N",
     help="How many games against each opponent.",
 )
+@click.option(
+    "--replay",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Save the games in this folder, as one file for each opponent.",
+)
 @match_options
 def gauntlet(
     bot: str,
     opponents: tuple[str, ...],
     games: int,
+    folder: Path | None,
     as_json: bool,
     kind: str,
     cores: int,
     **values: Any,
 ) -> None:
-    """Play BOT against each OPPONENT in turn, on the same deals, and give its lead in Elo."""
+    """Play BOT against each OPPONENT in turn, on the same deals, and give its lead in Elo.
+
+    Ctrl-C stops early, and reports the games played so far.
+    """
     terms = read_terms(2, values)
     specs = terms.duels(bot, opponents, games)
+    files = _replay_files(folder, specs) if folder else {}
     with choose_sandbox(kind) as sandbox:
         results = play_locally(sandbox, specs, games, cores, ctrl_c := CtrlC())
+    replays = {result.replay.players[1].name: result.replay for result in results}
+    save_errors = [save_replay(replays[name], files[name]) for name in files if name in replays]
     if ctrl_c.pressed:
         notice_interruption(results, games * len(specs))
     sources = {spec.entrants[1].name: each for spec, each in zip(specs, opponents, strict=True)}
@@ -71,8 +89,24 @@ def gauntlet(
         say_table(head, map(_row, [*rows, {"name": "overall"} | overall]), left={0, 3})
         if any(overall["forfeits"]):
             say(f"\n{FORFEITS_NOTE}")
+    if any(save_errors):
+        raise Refused(" ".join(filter(None, save_errors)))
+    if folder and not as_json:
+        say(f"\nThe games are saved in {folder}.")
     if ctrl_c.pressed:
         raise SystemExit(1)
+
+
+def _replay_files(folder: Path, specs: list[MatchSpec]) -> dict[str, Path]:
+    """Make the folder, and name a file for each opponent, such as 1-house-expert.json."""
+    folder.mkdir(parents=True, exist_ok=True)
+    files = {}
+    for number, spec in enumerate(specs, start=1):
+        name = spec.entrants[1].name
+        stem = "-".join([str(number), *re.findall(r"\w+", name)])[:60]
+        files[name] = folder / f"{stem}.json"
+        check_replay_path(files[name])
+    return files
 
 
 def _figures(results: list[MatchResult]) -> dict[str, Any]:

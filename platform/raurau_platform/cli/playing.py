@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from raurau import RANKS, Rules
-from raurau.rules import EFFECTS
+from raurau.rules import EFFECTS, fewest_decks
 from raurau_platform.cli.authoring import AuthorCommand, json_option
 from raurau_platform.core.cores import all_cores
 from raurau_platform.workbench.matches import PlayOptions
@@ -69,12 +69,18 @@ def match_options(command: Command) -> Command:
 
     The command gets `as_json`, `kind` and `cores`. The other values are for `read_terms`.
     """
+    seed_option = click.option(
+        "--seed", help="Any text or number. The same seed gives the same games."
+    )
+    return _with_options(
+        command, [json_option, sandbox_option, _cores_option, seed_option, rules_and_clock_options]
+    )
+
+
+def rules_and_clock_options(command: Command) -> Command:
+    """Add the options whose values are for `read_rules_and_clock`."""
     rules, clock = Rules(), Clock()
     options = [
-        json_option,
-        sandbox_option,
-        _cores_option,
-        click.option("--seed", help="Any text or number. The same seed gives the same games."),
         click.option(
             "--decks",
             type=int,
@@ -96,6 +102,10 @@ def match_options(command: Command) -> Command:
             for name, text in _CLOCK_HELP.items()
         ),
     ]
+    return _with_options(command, options)
+
+
+def _with_options(command: Command, options: list[Callable[[Command], Command]]) -> Command:
     for option in reversed(options):
         option(command)
     return command
@@ -111,16 +121,20 @@ def _option(flag: str, default: object, help: str, **more: Any) -> Callable[[Com
 
 def read_terms(players: int, values: dict[str, Any]) -> PlayOptions:
     """Turn the options' values into rules, a clock and a seed, which is drawn if none is given."""
+    seed = str(randbits(32)) if values["seed"] is None else values["seed"]
+    return PlayOptions(*read_rules_and_clock(players, values), seed)
+
+
+def read_rules_and_clock(players: int, values: dict[str, Any]) -> tuple[Rules, Clock]:
     effects = {effect: None if values[effect] == _OFF else values[effect] for effect in EFFECTS}
-    decks, hand_size, seed = values["decks"], values["hand_size"], values["seed"]
+    decks, hand_size = values["decks"], values["hand_size"]
     if decks is None:
-        decks = 1 if players * hand_size + 2 <= 52 else 2
+        decks = fewest_decks(players, hand_size)
     try:
         rules = Rules(players, decks, hand_size, **effects)
-        clock = Clock(**{name: values[f"time_{name}"] for name in _CLOCK_HELP})
+        return rules, Clock(**{name: values[f"time_{name}"] for name in _CLOCK_HELP})
     except ValueError as error:
         raise click.UsageError(f"{error}.") from None
-    return PlayOptions(rules, clock, str(randbits(32)) if seed is None else seed)
 
 
 def options_to_repeat(terms: PlayOptions, kind: str) -> list[object]:

@@ -9,7 +9,7 @@ from raurau_platform.workbench.terminal import command_line, one_line
 from raurau_sandbox import BundleError, Clock, Entrant, Sandbox, UploadLimits, read_bot
 from raurau_sandbox.checks.params import find_params
 from raurau_sandbox.uploads.bot_class import MAIN_FILES
-from raurau_sandbox.uploads.errors import StaleModule
+from raurau_sandbox.uploads.errors import NoSuchBot, StaleModule
 from raurau_sandbox.uploads.modules import MAIN_MODULE
 from raurau_sandbox.uploads.params import has_values, parse_values, split_params, write_values
 
@@ -35,12 +35,13 @@ def read_entrants(sources: Sequence[str], limits: UploadLimits | None = None) ->
         is_local_file = path.startswith("house:") and os.path.lexists(path)
         try:
             bundle = read_bot(f"./{source}" if is_local_file else source, limits or UploadLimits())
-        except StaleModule as error:
-            cure = f" Here: {command_line('build', path)}" if Path(path).is_dir() else ""
-            raise BundleError(f"{source}: {error}{cure}") from None
+        except NoSuchBot:
+            raise
         except BundleError as error:
-            is_named = Path(path).name.removeprefix("house:") in str(error)
-            raise BundleError(str(error) if is_named else f"{source}: {error}") from None
+            which = f"{source}: " if len(sources) > 1 else ""
+            can_build = isinstance(error, StaleModule) and Path(path).is_dir()
+            cure = f" Here: {command_line('build', path)}" if can_build else ""
+            raise BundleError(f"{which}{error}{cure}") from None
         name = bot_name(source) + (f":{one_line(values)}" if values else "")
         while name in entrants:
             name = f"{name} ({number})"

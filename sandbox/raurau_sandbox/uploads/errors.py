@@ -5,6 +5,10 @@ class BundleError(ValueError):
     """An upload that is refused. The message gives the cause and the cure."""
 
 
+class NoSuchBot(BundleError):
+    """A path cannot be opened, or a house bot does not exist. The message names it."""
+
+
 class NoPythonBot(BundleError):
     """There is no bot class, so the bot may be a module."""
 

@@ -6,7 +6,7 @@ from pathlib import Path, PureWindowsPath
 from raurau_sandbox.uploads.archive import megabytes, read_folder, read_zip
 from raurau_sandbox.uploads.bundle import Bundle, UploadLimits
 from raurau_sandbox.uploads.discovery import make_bundle
-from raurau_sandbox.uploads.errors import BundleError, show
+from raurau_sandbox.uploads.errors import BundleError, NoSuchBot, show
 from raurau_sandbox.uploads.house import HOUSE_BOTS
 from raurau_sandbox.uploads.languages import how_to_compile, sources_among
 from raurau_sandbox.uploads.modules import MAIN_MODULE, module_bundle
@@ -93,7 +93,7 @@ def _read_source(spec: str, limits: UploadLimits) -> Bundle:
         with path.open("rb") as file:
             return read_upload(path.name, file.read(limits.sent + 1), limits)
     except OSError as error:
-        raise BundleError(
+        raise NoSuchBot(
             f"{show(error.filename or spec)} cannot be read: {error.strerror}. "
             "A bot is a .py or .wasm file, a folder, a .zip or a house bot such as house:greedy."
         ) from None
@@ -110,5 +110,5 @@ def _check_size(size: int, limits: UploadLimits) -> None:
 def _house_bundle(name: str) -> Bundle:
     if name not in HOUSE_BOTS:
         unknown, known = show(name.removeprefix("house:")), ", ".join(HOUSE_BOTS)
-        raise BundleError(f"There is no house bot {unknown}. There are {known}.")
+        raise NoSuchBot(f"There is no house bot {unknown}. There are {known}.")
     return HOUSE_BOTS[name].bundle()
