@@ -34,9 +34,8 @@ def atomic_write(path: Target, private: bool = False) -> Iterator[Path]:
         draft.touch(0o600 if private or Path(path).exists() else 0o666, exist_ok=False)
         yield draft
         if is_stream:
-            output = standard_stream_of(
-                path
-            )  # opening it anew would empty a log that it appends to
+            # Our own output is not opened again, which would empty a log that it appends to.
+            output = standard_stream_of(path)
             with draft.open("rb") as source, open(output or path, "wb", closefd=not output) as sink:
                 shutil.copyfileobj(source, sink)
         else:

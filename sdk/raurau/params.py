@@ -100,7 +100,7 @@ def check_values(params: Mapping[str, Param[float]], values: Mapping[str, object
 def set_params(bot_class: type, values: Mapping[str, object]) -> None:
     params = params_of(bot_class)
     check_values(params, values)
-    for name in values.keys() & getattr(bot_class, "__dataclass_fields__", ()):
-        raise ParamError(f"The dataclass would put {name} back. Take its annotation away")
+    if fields := values.keys() & getattr(bot_class, "__dataclass_fields__", ()):
+        raise ParamError(f"The dataclass would put {min(fields)} back. Take its annotation away")
     for name, value in values.items():
         params[name].set(value)

@@ -4,7 +4,6 @@ A source is `starter`, `example:NAME`, `version:ID` or `draft:KEY`.
 """
 
 import re
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,9 +14,9 @@ from raurau.errors import quote
 from raurau_platform.accounts.models import User
 from raurau_platform.bots.code import load_bundle
 from raurau_platform.bots.models import Bot, Version
+from raurau_platform.bots.naming import bot_named
 from raurau_platform.core.distribution import shipped_folder
 from raurau_platform.core.errors import NotFound, Refused
-from raurau_platform.core.names import name_key
 from raurau_platform.drafts.files import BotFiles
 from raurau_platform.drafts.saving import files_of, own_draft
 from raurau_platform.workbench.scaffold import starter_files
@@ -78,13 +77,11 @@ def find_opponent(session: Session, user: User, text: str) -> Version:
     """A house bot by its name, one's own bot by its name, or one's own `version:ID`."""
     if text.startswith("version:"):
         return _own_version(session, user, text.removeprefix("version:"))
-    owner_id = None if text in HOUSE_BOTS else user.id
-    bot = session.scalar(select(Bot).filter_by(owner_id=owner_id, name_key=name_key(text)))
+    bot = bot_named(session, None if text in HOUSE_BOTS else user.id, text)
     if bot and bot.is_house:
         return bot.versions[0]
-    if bot:
-        with suppress(NotFound):
-            return _own_version(session, user, str((bot.active_version or bot.versions[0]).id))
+    if bot and (version := bot.active_version or bot.versions[0]).size:
+        return version
     raise Refused(
         f"A run cannot play against {quote(text)}. Name a house bot, such as house:greedy, "
         "one of your own bots, or one of their versions as version:ID."

@@ -47,6 +47,11 @@ def is_scheduler_running(session: Session) -> bool:
     return alive_until is not None and alive_until > now()
 
 
+def has_worker(session: Session, lane: str) -> bool:
+    """Whether a slot of this lane is alive and has a sandbox, and so can play uploaded bots."""
+    return any(slot.sandbox for slot in live_slots(session, lane))
+
+
 def why_uploads_wait(session: Session) -> str | None:
     """The cause and the cure, if no worker can check an upload just now."""
     slots = live_slots(session, "check")
@@ -57,7 +62,7 @@ def why_uploads_wait(session: Session) -> str | None:
 
 def why_runs_wait(session: Session) -> str | None:
     """The cause, if no worker can play a run just now."""
-    if any(slot.sandbox for slot in live_slots(session, "run")):
+    if has_worker(session, "run"):
         return None
     return "No worker can play runs just now. This one waits until one can."
 
@@ -66,6 +71,6 @@ def why_matches_wait(session: Session) -> str | None:
     """The cause, if no upload can get a match on a ladder just now."""
     if not is_scheduler_running(session):
         return "No scheduler is running. Matches and ratings wait until one is."
-    if not any(slot.sandbox for slot in live_slots(session, "match")):
+    if not has_worker(session, "match"):
         return "No worker can play its matches just now. They wait until one can."
     return None

@@ -4,8 +4,7 @@ from sqlalchemy.orm import Session
 
 from raurau_platform.accounts.models import User
 from raurau_platform.ladders.leaderboard import duel_rating
-from raurau_platform.queue.slots import live_slots
-from raurau_platform.services.status import is_scheduler_running, why_uploads_wait
+from raurau_platform.services.status import has_worker, is_scheduler_running, why_uploads_wait
 from raurau_platform.tournaments import advancing, organising
 from raurau_platform.tournaments.models import Tournament
 from raurau_platform.tournaments.organising import OrganiserAction
@@ -23,7 +22,7 @@ def why_stalled(session: Session, tournament: Tournament) -> str | None:
     if tournament.paused:
         return "The organiser has paused it."
     if tournament.status == "running":
-        if not any(slot.sandbox for slot in live_slots(session, "match")):
+        if not has_worker(session, "match"):
             return "No worker can play its matches just now. It goes on as soon as one can."
         reason = advancing.latecomer_notice(session, tournament)
     else:

@@ -43,9 +43,8 @@ def _write_line(text: str, err: bool = False) -> None:
     try:
         click.echo(text, err=err)
     except OSError as error:
-        if (
-            sys.platform == "win32" and error.errno == errno.EINVAL
-        ):  # Windows' error for a closed pipe
+        # On Windows, this is the error for a closed pipe.
+        if sys.platform == "win32" and error.errno == errno.EINVAL:
             raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from None
         raise
 
