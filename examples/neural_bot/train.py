@@ -56,7 +56,10 @@ def learn(lessons: list[Lesson]) -> tuple[np.ndarray, np.ndarray]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("--games", type=int, default=1000)
-    parser.add_argument("--out", default=Path(__file__).with_name("weights.npz"))
+    parser.add_argument("--out", type=Path, default=Path(__file__).with_name("weights.npz"))
     args = parser.parse_args()
     hidden, output = learn(watch(args.games))
-    np.savez(args.out, hidden=hidden, output=output)
+    # Written under another name first, so that a kill or a full disk spares the old weights.
+    unfinished = args.out.with_name(".unfinished.npz")
+    np.savez(unfinished, hidden=hidden, output=output)
+    unfinished.replace(args.out)
