@@ -66,11 +66,12 @@ def write_a_ranked_bot(browser, site, name):
     browser.open(site)
     browser.click(".pitch .primary")
     browser.see("#run:enabled")
-    go_to_line(browser, 7)
-    browser.type("\nself.note(view.colour)")
-    browser.press_run_key()
-
+    browser.click("#run")
     browser.see("#notice", "Sign up")
+    go_to_line(browser, 7)  # an edit that is newer than the link must come along too
+    browser.type("\nself.note(view.colour)")
+    browser.see("#save-state", "Kept in this browser")
+
     browser.click("#notice a")
     for field, text in (("#name", name), ("#password", f"{PASSWORD}\n")):
         browser.click(field)

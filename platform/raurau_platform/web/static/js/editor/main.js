@@ -24,9 +24,11 @@ function say(tone, ...children) {
   Object.assign(byId("notice"), { className: `notice ${tone}`, hidden: !children.length }).replaceChildren(...children);
 }
 
-/** A link to sign in or up, which leads back to this draft. */
+const leadingBackHere = (path) => `${path}?${new URLSearchParams({ next: location.pathname + location.search })}`;
+
+/** A link to sign in or up, which leads back to this draft. `setAddress` keeps it current. */
 function wayIn(path, text) {
-  return element("a", { href: `${path}?${new URLSearchParams({ next: location.pathname + location.search })}` }, text);
+  return element("a", { href: leadingBackHere(path), "data-way-in": path }, text);
 }
 
 /** A listener that shows why its action failed. */
@@ -67,6 +69,7 @@ function showState() {
 function setAddress(query) {
   const tournament = new URLSearchParams(location.search).get("tournament");
   history.replaceState(null, "", `?${new URLSearchParams({ ...query, ...(tournament && { tournament }) })}`);
+  for (const link of document.querySelectorAll("[data-way-in]")) link.href = leadingBackHere(link.dataset.wayIn);
 }
 
 function open(next) {
