@@ -27,6 +27,13 @@ def test_the_code_runs(tmp_path, monkeypatch, capsys):
     assert "% against greedy" in capsys.readouterr().out
 
 
+@needs_wasmtime
+def test_the_searching_bot_is_whole():
+    (block,) = [block for block in blocks("sdk.md", "python") if "class Searcher" in block]
+    exec(block, names := {})
+    assert raurau.play([names["Searcher"](), GreedyBot()], games=1, seed=1).games[0].moves
+
+
 def test_every_public_name_is_described():
     text = (DOCS / "sdk.md").read_text("utf-8")
     names = [*raurau.__all__, *View.__annotations__]
