@@ -78,6 +78,12 @@ FAULTS = {
         *("crash", "shark/bot.py", 5, "spelling"),
     ),
     "no module": (choosing("import pandas"), "crash", "bot.py", 5, "menu Files"),
+    "a misspelt field": (choosing("return view.colour"), "crash", "bot.py", 5, "spelling"),
+    "a field of None": (choosing("return view.wish.lower()"), "crash", "bot.py", 5, "is None"),
+    "another move's field": (
+        choosing("return view.legal_moves[-1].suit"),
+        *("crash", "bot.py", 5, "isinstance"),
+    ),
     "an argument": (choosing("return self.choose()"), "crash", "bot.py", 5, "arguments"),
     "no moves": (choosing("return max([])"), "crash", "bot.py", 5, "empty"),
     "the sandbox's advice": (choosing("input()"), "crash", "bot.py", 5, "no keyboard"),

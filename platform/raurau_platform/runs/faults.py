@@ -31,8 +31,11 @@ _CURES_BY_MESSAGE = {
     "ValueError: .*empty": "The list is empty here. Check that first, or give max() a `default`.",
     "NameError": "Check the spelling, and that the name is imported or set before this line.",
     "UnboundLocalError": "Give the variable a value before the `if` or the loop that sets it.",
-    "AttributeError": "Type a dot after the name to see what it has. Each kind of move has its own "
-    "fields, so ask `isinstance(move, Play)` first. view.top can be None.",
+    "'NoneType' object has no attribute": "The value before the dot is None here, as `view.top` "
+    "can be. Check for that first.",
+    "'(Play|Draw|Take|Pass|End|Meld|LayOff)' object has no attribute": "Each kind of move has its "
+    "own fields. Check the kind first, as in `isinstance(move, Play)`.",
+    "AttributeError": "Check the spelling. Press Ctrl+Space after the dot to see what is there.",
     "IndexError": "The list is shorter here than the code expects, and may be empty. Check its "
     "length first.",
     "KeyError": "Check with `in` first, or use .get() with a default.",
