@@ -43,6 +43,8 @@ def test_the_form_takes_times_in_the_organisers_zone_and_proposes_what_fits(aren
         "/tournaments/new", data=FORM | {"plan": 1, "name": "", "finish_by": "2200-07-03T23:00"}
     )
     assert "780 matches of 40 deals" in planned.text and 'value="0.25"' in planned.text
+    with_house = {"plan": 1, "expected": 5, "house_bots": "y", "house_master": "y"}
+    assert "45 matches of" in client.post("/tournaments/new", data=FORM | with_house).text
     for change, cause in [
         ({"deadline": "2001-01-01T00:00"}, "must be in the future"),
         ({"deadline": "0001-01-01T00:00"}, "outside the calendar"),

@@ -28,6 +28,7 @@ from raurau_platform.web.handling.arrival import wait_for_start
 from raurau_platform.web.pages.tournaments.common import own_tournament, page_context
 from raurau_platform.web.pages.tournaments.forms import ClassListForm, TimesForm, TournamentForm
 from raurau_platform.web.rendering.forms import Form, done
+from raurau_sandbox import house_entrants
 
 blueprint = Blueprint("tournaments_organising", __name__, url_prefix="/tournaments")
 
@@ -68,7 +69,9 @@ def new() -> ResponseReturnValue:
 
 def _plan(form: TournamentForm) -> Plan:
     """Estimate the duration. Given a time to finish by, fill in the deals that fit."""
-    terms = form.to_format(), form.clock.form.to_clock(), form.expected.data or 2, match_slots(db())
+    house = house_entrants(form.house_bots.data, form.house_master.data)
+    entries = (form.expected.data or 2) + len(house)
+    terms = form.to_format(), form.clock.form.to_clock(), entries, match_slots(db())
     if form.finish_by.data is None:
         return Plan(*terms)
     time = form.moment(form.finish_by) - form.moment(form.starts_at)
