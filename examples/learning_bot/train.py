@@ -30,7 +30,7 @@ RANDOM_MOVES = 0.03
 TRACE = 0.7  # lambda: how much a target relies on what happened later, and not on the next value
 ROWS, REPEATS = 512, 2  # the net learns from so many afterstates at once, and from each so often
 LAST_TURN = 199  # of a duel
-TESTS = 10
+MOST_TESTS = 10
 
 
 def self_play(net, batch, rng, random_moves):
@@ -88,11 +88,12 @@ def train(seconds, seed, against, test_games):
         return play([NetAlone(network.weights), against], games, seed="test").scores()[0]
 
     test(1)  # now, so that a bad opponent costs no training
+    tests = max(1, min(round(seconds / 60), MOST_TESTS))  # more would leave no time to train
     began, curve, shown = time.process_time(), [], None
-    while len(curve) < TESTS:
+    while len(curve) < tests:
         progress = min((time.process_time() - began) / seconds, 1)
         lesson(network, batch, rng, pace=1 - progress)
-        if progress >= (len(curve) + 1) / TESTS:
+        if progress >= (len(curve) + 1) / tests:
             curve.append(test(test_games))
         score = f"{curve[-1]:.1%} against {against}" if curve else ""
         if (bar := f"[{'#' * int(30 * progress):30}] {progress:4.0%}  {score}") != shown:
@@ -106,7 +107,7 @@ def write_folder(folder, weights, curve, minutes, against):
         shutil.copy(Path(__file__).with_name("bot.py"), folder)
     np.savez(folder / "weights.npz", *weights)
     rows = [
-        f"{minutes * test / TESTS:7.2f}  {score:5.1%}  {'#' * round(60 * score)}"
+        f"{minutes * test / len(curve):7.2f}  {score:5.1%}  {'#' * round(60 * score)}"
         for test, score in enumerate(curve, 1)
     ]
     chart = "\n".join([f"minutes  score against {against}, before any search", *rows])

@@ -1,5 +1,6 @@
 """Each example loads as an upload does, and plays legally."""
 
+import re
 import shlex
 import subprocess
 import sys
@@ -153,6 +154,7 @@ def test_the_learner_writes_a_folder_that_is_a_bot(tmp_path):
     command = [sys.executable, "-B", EXAMPLES / "learning_bot/train.py", *options]
     said = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     assert "100%" in said and (tmp_path / "new bot/learning-curve.txt").read_text() in said
+    assert len(re.findall(r"^ +0\.00 ", said, re.M)) == 1, "a short run has time for one test"
     assert shlex.split(said.partition("Try: ")[2])[2] == str(tmp_path / "new bot")
     with read_bot(str(tmp_path / "new bot")).imported() as (bot_class, _):
         assert play([bot_class(), RandomBot()], games=1, seed=1).games[0].moves
