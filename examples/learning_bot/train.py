@@ -105,7 +105,9 @@ def train(seconds, seed, against, test_games):
 def write_folder(folder, weights, curve, minutes, against):
     if folder.resolve() != Path(__file__).parent.resolve():
         shutil.copy(Path(__file__).with_name("bot.py"), folder)
-    np.savez(folder / "weights.npz", *weights)
+    unfinished = folder / ".unfinished.npz"  # so that a kill or a full disk spares the old weights
+    np.savez(unfinished, *weights)
+    unfinished.replace(folder / "weights.npz")
     rows = [
         f"{minutes * test / len(curve):7.2f}  {score:5.1%}  {'#' * round(60 * score)}"
         for test, score in enumerate(curve, 1)

@@ -15,7 +15,7 @@ from raurau.cards import write_cards
 from raurau.house import GreedyBot, RandomBot
 from raurau_sandbox import Clock, read_bot
 from support.games import after, position
-from support.systems import needs_wasmtime
+from support.systems import needs_wasmtime, not_on_windows
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 QUICK = ["first_bot.py", "rule_bot.py", "counting_bot.py", "neural_bot"]
@@ -140,6 +140,26 @@ def test_the_training_script_writes_weights_of_the_right_shape(tmp_path):
     )
     with np.load(out) as new, np.load(folder / "weights.npz") as shipped:
         assert {k: v.shape for k, v in new.items()} == {k: v.shape for k, v in shipped.items()}
+
+
+@not_on_windows("the test limits the size of files")
+@pytest.mark.slow
+@pytest.mark.parametrize("example", ["neural_bot", "learning_bot"])
+def test_a_trainer_that_cannot_save_keeps_the_old_weights(tmp_path, example):
+    import resource
+
+    (weights := tmp_path / "weights.npz").write_bytes(b"old")
+    options = {
+        "neural_bot": ["--games=1", "--out", weights],
+        "learning_bot": ["--minutes=0.001", "--test-games=1", "--out", tmp_path],
+    }
+    trainer = subprocess.run(
+        [sys.executable, "-B", EXAMPLES / example / "train.py", *options[example]],
+        capture_output=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000)),
+    )
+    assert b"File too large" in trainer.stderr and b"savez" in trainer.stderr
+    assert weights.read_bytes() == b"old"
 
 
 @pytest.mark.slow
