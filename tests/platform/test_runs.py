@@ -94,6 +94,11 @@ FAULTS = {
     ),
     "no return": (choosing("x = 1\ny = 2"), "illegal", "bot.py", 6, "legal_moves"),
     "endless loop": (choosing("x = 1\nwhile True: x += 1"), "timeout", "bot.py", 6, "loop"),
+    "too many imports": ({"bot.py": "import os\n" * 20_001}, "files", None, None, ""),
+    "no such line": (
+        choosing("raise Exception('\\n  File \"bot.py\", line 0')"),
+        *("crash", "bot.py", 5, "Print"),
+    ),
     "no bot": ({"bot.py": "x = 1\n"}, "files", None, None, ""),
 }
 

@@ -1,12 +1,14 @@
 """A draft's fault, with the line that caused it and the cure."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from raurau_platform.core.errors import Refused
 from raurau_platform.drafts.files import BotFiles, syntax_problems
 from raurau_sandbox import Bundle, BundleError, Remark
 
-_FRAME = re.compile(r'^  File "(.+)", line (\d+)', re.MULTILINE)
+_FRAME = re.compile(r'^  File "(.+)", line ([1-9][0-9]{0,7})\b', re.MULTILINE)
 # The sandbox adds its advice, if it has any, after the place of the error.
 _WITH_ADVICE = re.compile(r"(.*, line \d+\))\. (.+)", re.DOTALL)
 _CURES = {
@@ -83,9 +85,10 @@ class Fault:
 
 def unreadable(files: BotFiles, error: BundleError) -> Fault:
     """The fault of files that are no bot. Apart from a syntax error, the message has the cure."""
-    for problem in syntax_problems(files.texts):
-        message = f"SyntaxError: {problem.message}"
-        return Fault("syntax", message, _CURES["syntax"], problem.file, problem.line)
+    with suppress(Refused):  # too large to parse, which `error` says too
+        for problem in syntax_problems(files.texts):
+            message = f"SyntaxError: {problem.message}"
+            return Fault("syntax", message, _CURES["syntax"], problem.file, problem.line)
     return Fault("files", str(error), "")
 
 
@@ -113,7 +116,7 @@ def with_line(fault: Fault, remark: Remark, files: BotFiles) -> Fault:
     for path, line in reversed(_FRAME.findall(remark.log)):
         # A bundle drops the folders that only wrap the bot.
         names = sorted((name for name in files.texts if f"/{name}".endswith(f"/{path}")), key=len)
-        if names and len(line) < 9 and int(line) <= files.texts[names[0]].count("\n") + 1:
+        if names and int(line) <= files.texts[names[0]].count("\n") + 1:
             return replace(fault, file=names[0], line=int(line))
     return fault
 
