@@ -165,6 +165,8 @@ def test_unsent_edits_wait_for_their_author_and_nobody_else_can_read_them(page, 
 
 
 def test_what_was_typed_before_signing_in_leaves_with_the_account(page, town, site):
+    page.goto(site)
+    page.evaluate("localStorage['draft:post'] = 'left by another program at this address'")
     page.goto(f"{site}/write")
     add_comment(ready(page), "my plan", then="Kept in this browser")
     page.goto(f"{site}/sign-in?next=/me")
@@ -230,7 +232,9 @@ def test_files_come_from_the_computer_and_data_can_be_removed(page, town, site):
     expect(page.locator("#files")).not_to_contain_text("table.bin")
     assert_accessible(page)
     with page.expect_response("**/data"):
-        choose({"net.npz": b"\x00new"})
+        choose({"Net.npz": b"\x00new"})
+    choose({"extra.py": "X = 'Rommé'".encode("cp1252")})
+    expect(page.locator("#notice")).to_contain_text("Not added: extra.py")
     page.reload()
     ready(page).locator(".drafts summary").click()
     with page.expect_download() as download:

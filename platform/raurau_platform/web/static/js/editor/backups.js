@@ -17,10 +17,19 @@ export function markEditorOpened() {
   }
 }
 
+/** Null for what is no backup. On an address such as localhost:8000, other programs store things too. */
+function read(key) {
+  try {
+    return JSON.parse(localStorage.getItem(key));
+  } catch {
+    return null;
+  }
+}
+
 /** Newest first. `owner` is null, or whoever is signed in. */
 export function backupsOf(owner) {
   const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
-  const stored = keys.map((key) => JSON.parse(localStorage.getItem(key))).filter((each) => each?.owner === owner);
+  const stored = keys.map(read).filter((each) => each?.owner === owner);
   const backups = stored.sort((a, b) => b.time - a.time).map((each) => (each.sealed ? unseal(context.backup_key, each.sealed) : each));
   return backups.filter(Boolean);
 }
@@ -39,7 +48,7 @@ export function keepBackup(backup) {
 
 /** Remove a backup, unless its tab has made a newer one. */
 export function dropBackup({ writer, revision }) {
-  const stored = JSON.parse(localStorage.getItem(PREFIX + writer));
+  const stored = read(PREFIX + writer);
   if (stored?.revision <= revision) localStorage.removeItem(PREFIX + writer);
 }
 

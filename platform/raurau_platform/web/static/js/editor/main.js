@@ -1,5 +1,6 @@
 // The editor's page: which draft is open, and what the toolbar does. Its markup is editor/write.html.
 import { element } from "../dom.js";
+import { recall, remember } from "../tab-memory.js";
 import { context, get, refreshContext, send } from "./arena.js";
 import { markEditorOpened, sendBackups, signOuts } from "./backups.js";
 import { CodePane } from "./code.js";
@@ -130,7 +131,7 @@ async function deleteDraft() {
 
 function rename() {
   const name = prompt("A new name for this draft:", draft.name)?.trim();
-  if (name) draft.edit({ name: name.slice(0, 40) });
+  if (name) draft.edit({ name: [...name].slice(0, 40).join("") });
 }
 
 // Files from the author's computer
@@ -145,13 +146,29 @@ const addData = forMembers(async (files) => {
 });
 
 async function addFiles({ target }) {
-  const files = [...target.files];
+  // On Windows and macOS, Bot.py is bot.py. A download that held both would lose one of them.
+  const names = Object.keys({ ...draft.files, ...draft.data });
+  const nameInDraft = ({ name }) => names.find((each) => each.toLowerCase() === name.toLowerCase()) ?? name;
+  const files = [...target.files].map((file) => new File([file], nameInDraft(file)));
   target.value = ""; // so that the same file can be chosen again
   const isText = ({ name, size }) => name in draft.files || (name.endsWith(".py") && size <= LARGEST_TEXT && !(name in draft.data));
+  const unreadable = [];
   for (const file of files.filter(isText)) {
-    if (!(file.name in draft.files) || confirm(`Replace the code in ${file.name}?`)) code.put(file.name, await file.text());
+    const text = await textOf(file);
+    if (text === null) unreadable.push(file.name);
+    else if (!(file.name in draft.files) || confirm(`Replace the code in ${file.name}?`)) code.put(file.name, text);
   }
   if (!files.every(isText)) await addData(files.filter((file) => !isText(file)));
+  if (unreadable.length) say("bad", `Not added: ${unreadable.join(", ")}. Save your code as UTF-8, and add it again.`);
+}
+
+/** Null if it is not UTF-8. `file.text()` would silently replace the letters that it cannot read. */
+async function textOf(file) {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer());
+  } catch {
+    return null;
+  }
 }
 
 async function removeData({ remove: name }) {
@@ -182,13 +199,13 @@ const runAsChosen = forMembers(() => {
   const { opponent, games, terms, fresh } = runForm.elements;
   const seed = fresh.checked ? undefined : results.seed;
   fresh.checked = false;
-  sessionStorage[`choices of ${context.user}`] = JSON.stringify({ opponent: opponent.value, games: games.value, terms: terms.value });
+  remember(`choices of ${context.user}`, { opponent: opponent.value, games: games.value, terms: terms.value });
   return run({ opponent: opponent.value, games: Number(games.value), ...chosenTerms(), seed });
 });
 
 /** After a reload, the next run is like the last one, so that the two are compared. */
 function restoreChoices() {
-  const choices = JSON.parse(sessionStorage[`choices of ${context.user}`] ?? "{}");
+  const choices = recall(`choices of ${context.user}`) ?? {};
   if (new URLSearchParams(location.search).has("tournament")) delete choices.terms;
   for (const [name, value] of Object.entries(choices)) {
     const select = runForm.elements[name];
