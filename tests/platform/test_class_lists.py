@@ -10,13 +10,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from raurau_platform.brackets.view import Student
 from raurau_platform.core.errors import Refused
 from raurau_platform.core.names import clean_name
 from raurau_platform.grading.class_lists.layout import TwoReadings
 from raurau_platform.grading.class_lists.reading import read_class_list
 from raurau_platform.grading.class_lists.rows import read_table, text_of_file
 from raurau_platform.grading.class_lists.updating import Change, compare_lists
+from raurau_platform.grading.student import Student
 from raurau_platform.grading.tables.opening import NeedsChoice
 from support.fuzzing import seeded
 from support.gradebooks import ods, xlsx

@@ -12,11 +12,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from raurau_platform.brackets.view import Student
 from raurau_platform.core.errors import Refused
 from raurau_platform.grading.gradebook.book import Gradebook
 from raurau_platform.grading.gradebook.filling import Cause, Filling
 from raurau_platform.grading.gradebook.points import Scale, Scheme
+from raurau_platform.grading.student import Student
 from raurau_platform.grading.tables.opening import NeedsChoice
 from support.commands import raurau, refusal, write_bot
 from support.fuzzing import seeded

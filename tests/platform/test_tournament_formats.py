@@ -15,8 +15,8 @@ from raurau_platform.brackets.formats import KNOCKOUT, ROUND_ROBIN, SWISS, Fixtu
 from raurau_platform.brackets.planning import Plan, propose
 from raurau_platform.brackets.schedule import Contest, schedule_of
 from raurau_platform.brackets.standings import standings
-from raurau_platform.brackets.view import to_csv
 from raurau_platform.core.errors import Refused
+from raurau_platform.grading.tables.writing import to_csv
 from raurau_sandbox import Clock
 
 FIELDS = range(2, 66)

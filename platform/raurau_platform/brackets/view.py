@@ -1,8 +1,5 @@
 """Everything that is shown or exported of a tournament, wherever it was played."""
 
-import csv
-import io
-from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,8 +7,6 @@ from typing import Any, NamedTuple
 from raurau_platform.brackets.formats import KNOCKOUT, Fixture
 from raurau_platform.brackets.schedule import Contest, Pairing, Schedule, schedule_of
 from raurau_platform.brackets.standings import TIE_BREAKS, StandingsRow, standings
-
-_FORMULA_STARTS = tuple("=+-@＝＋－＠")  # noqa: RUF001
 
 
 @dataclass(frozen=True)
@@ -21,24 +16,6 @@ class Name:
     bot: str
     owner: str = ""
     version: int | None = None
-
-
-@dataclass(frozen=True)
-class Student:
-    """A line of a class list. `details` are its other cells, such as a number or an address.
-
-    The fields after that hold the same cells one by one, as far as it is known what they are.
-    """
-
-    name: str = ""
-    details: str = ""
-    platform_id: str = ""
-    """The learning platform's own number for them."""
-    student_number: str = ""
-    """The school's."""
-    login: str = ""
-    email: str = ""
-    group: str = ""
 
 
 class CrossTableCell(NamedTuple):
@@ -98,27 +75,3 @@ class TournamentView:
             | {"score": round(row.score, 4)}
             for row in (self.rows if self.names else [])
         ]
-
-
-def to_csv(records: Sequence[dict[str, Any]]) -> bytes:
-    """The records as CSV in UTF-8. Without the byte order mark, Excel would garble accents."""
-    text = io.StringIO()
-    columns = list(dict.fromkeys(key for record in records for key in record))
-    writer = csv.writer(text)
-    writer.writerow(columns)
-    writer.writerows(_cells(record, columns) for record in records)
-    return text.getvalue().encode("utf-8-sig", errors="replace")
-
-
-def _cells(record: dict[str, Any], columns: list[str]) -> Iterator[object]:
-    for value in map(record.get, columns):
-        if isinstance(value, str):
-            # Where the list separator is a semicolon, a spreadsheet starts a new cell after one.
-            yield ";".join(map(_as_text, value.split(";")))
-        else:
-            yield f"{value:g}" if isinstance(value, float) and value % 1 == 0 else value
-
-
-def _as_text(cell: str) -> str:
-    """Keep a spreadsheet from taking the cell for a formula."""
-    return f"'{cell}" if cell.lstrip(' \t\r\n"').startswith(_FORMULA_STARTS) else cell

@@ -6,8 +6,9 @@ from enum import StrEnum
 from typing import Any
 
 from raurau import Replay
-from raurau_platform.brackets.view import Student, TournamentView
+from raurau_platform.brackets.view import TournamentView
 from raurau_platform.core.plurals import counted
+from raurau_platform.grading.student import Student
 from raurau_sandbox.referee.benching import BENCHED
 
 # Every line has all of these, in this order.

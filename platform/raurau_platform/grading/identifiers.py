@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from raurau_platform.brackets.view import Student
 from raurau_platform.grading import vocabulary as words
+from raurau_platform.grading.student import Student
 
 # The fields of `Student` that tell one from another.
 NUMBERS = ("platform_id", "student_number")
@@ -105,7 +105,7 @@ def without_repeated(students: Sequence[Student]) -> list[Student]:
 
 
 def is_mark(cell: str) -> bool:
-    """Such as 7, 9.5 or 80 %."""
+    """Whether a cell looks like a grade, such as 7, 9.5 or 80 %."""
     return bool(re.fullmatch(r"-?(\d{1,3}|\d+[.,]\d{1,6}) ?(%|/ ?\d+)?", cell))
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 
-from raurau_platform.brackets.view import Student
 from raurau_platform.core.names import name_key
 from raurau_platform.grading.identifiers import IDENTIFIERS, NUMBERS, parts_of
+from raurau_platform.grading.student import Student
 from raurau_platform.grading.vocabulary import folded
 
 # Two students can have the same shorter number by chance, each in another system.
@@ -26,7 +26,7 @@ class Likeness(Enum):
 
 @dataclass(frozen=True)
 class Pairing:
-    """`links` has every likeness, for each student of the first list by those of the second."""
+    """`links` gives, for each student of the first list, all who are like them in the second."""
 
     links: dict[int, dict[int, Likeness]]
 
@@ -64,7 +64,7 @@ class _Person:
 
 
 def _key(identifier: str) -> str:
-    """Without case, and without the leading zeros that a spreadsheet drops."""
+    """An identifier as it is compared: without case, or the zeros that a spreadsheet drops."""
     key = name_key(identifier)
     return key.lstrip("0") if key.isdigit() else key
 
@@ -114,7 +114,7 @@ def _likeness(one: _Person, other: _Person) -> Likeness | None:
 
 
 def _is_same_name(one: _Person, other: _Person) -> bool:
-    """In any order, with or without a middle name, or run together as Canvas does."""
+    """Whether the names agree: in any order, without a middle name, or run together by Canvas."""
     fewer, more = sorted((set(one.words), set(other.words)), key=len)
     return bool(one.letters) and (one.letters == other.letters or (len(fewer) > 1 and fewer < more))
 
@@ -126,7 +126,7 @@ def _share_a_name(one: list[str], other: list[str]) -> bool:
 
 
 def pair_by_field(first: Students, second: Students, field: str) -> Pairing:
-    """By one column of the second list alone, for a teacher who vouches for it."""
+    """Pair by one column of the second list alone, for a teacher who vouches for it."""
     holders = defaultdict(list)
     for number, student in second.items():
         holders[_key(getattr(student, field))].append(number)
@@ -138,7 +138,7 @@ def pair_by_field(first: Students, second: Students, field: str) -> Pairing:
 
 
 def pair_by_name(first: Students, second: Students) -> Pairing:
-    """By the whole name, with its words in any order."""
+    """Pair by the whole name, with its words in any order."""
     holders = defaultdict(list)
     for number, student in second.items():
         holders[_name_key(student)].append(number)

@@ -16,7 +16,7 @@ from raurau import Replay
 from raurau.files import atomic_write, write_whole
 from raurau_platform.brackets.archive import Archive, ArchivedMatch
 from raurau_platform.brackets.formats import Fixture
-from raurau_platform.brackets.view import Name, TournamentView, to_csv
+from raurau_platform.brackets.view import Name, TournamentView
 from raurau_platform.core.errors import Refused
 from raurau_platform.grading.folder_tournament import ATTEMPT, Run
 from raurau_platform.grading.grades import (
@@ -30,6 +30,7 @@ from raurau_platform.grading.hand_ins.reading import HandIn
 from raurau_platform.grading.similarity.choices import choices_of
 from raurau_platform.grading.similarity.references import reference_bots
 from raurau_platform.grading.similarity.report import similarity_report
+from raurau_platform.grading.tables.writing import to_csv
 from raurau_platform.viewer.export import WEB, export_site, templates
 from raurau_platform.workbench.terminal import ProgressBar
 from raurau_sandbox import Bundle, Sandbox, Verdict

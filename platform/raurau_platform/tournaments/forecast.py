@@ -20,7 +20,7 @@ _FEWEST_MATCHES = 3
 
 
 def expected_end(session: Session, tournament: Tournament, schedule: Schedule) -> datetime | None:
-    """None unless it is being played, and has enough matches behind it to tell."""
+    """The expected end, or None unless it is running and has played enough matches to tell."""
     if tournament.state != "running" or not schedule.due:
         return None
     pace = _seconds_between_results(session, tournament)

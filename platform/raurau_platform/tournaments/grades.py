@@ -7,8 +7,9 @@ from typing import Any
 from sqlalchemy.orm import Session
 
 from raurau_platform.accounts.models import User
-from raurau_platform.brackets.view import Student
+from raurau_platform.core.errors import Conflict
 from raurau_platform.grading.grades import Candidate, Forfeits, GradeStatus, grade_sheet
+from raurau_platform.grading.student import Student
 from raurau_platform.tournaments.forfeits import forfeits_of
 from raurau_platform.tournaments.invitations import Invitee, class_list, invitations_of
 from raurau_platform.tournaments.models import Entry, Tournament
@@ -20,10 +21,8 @@ from raurau_platform.tournaments.status import Record
 def grades(session: Session, tournament: Tournament) -> list[dict[str, Any]]:
     """The grade sheet: a line for each listed student, and for any other entry or withdrawal."""
     records, forfeits = Records(session, tournament), forfeits_of(session, tournament)
-    listed, students = (
-        class_list(session, tournament, records),
-        students_by_entry(session, tournament),
-    )
+    listed = class_list(session, tournament, records)
+    students = students_by_entry(session, tournament)
     accounts = _accounts(listed)
     candidates = [
         _with_entry(records.of_entry(entry), entry, students[entry.id], forfeits)
@@ -40,6 +39,13 @@ def grades(session: Session, tournament: Tournament) -> list[dict[str, Any]]:
             owner = session.get(User, user_id)
             candidates.append(_without_entry([], status.grade, status.reason, owner))
     return grade_sheet(progress_of(session, tournament).view, candidates)
+
+
+def final_grades(session: Session, tournament: Tournament) -> list[dict[str, Any]]:
+    """The grade sheet, once it may go into a learning platform's gradebook."""
+    if tournament.status != "finished":
+        raise Conflict("Only a finished tournament gives points.")
+    return grades(session, tournament)
 
 
 def unlisted_entries(tournament: Tournament, listed: Iterable[Invitee]) -> list[Entry]:

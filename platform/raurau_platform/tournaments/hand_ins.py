@@ -170,7 +170,7 @@ def _lock_tournaments(
 
 
 def _takes_hand_ins(tournament: Tournament, user: User, arrived_at: datetime) -> bool:
-    """Late ones are recorded too, until the end. None replaces a bot in play or disqualified."""
+    """Whether this user's hand-ins are recorded. Late ones are, until the tournament ends."""
     if tournament.has_ended and not is_open_to(tournament, user.id, arrived_at):
         return False
     entry = entry_of(tournament, user.id)

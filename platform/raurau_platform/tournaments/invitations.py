@@ -11,7 +11,6 @@ from sqlalchemy.orm import Session
 
 from raurau_platform.accounts.models import User
 from raurau_platform.bots.ownership import lock_bots_of
-from raurau_platform.brackets.view import Student
 from raurau_platform.core.errors import Conflict, NotFound
 from raurau_platform.grading.class_lists.reading import (
     ParsedList,
@@ -20,6 +19,7 @@ from raurau_platform.grading.class_lists.reading import (
 from raurau_platform.grading.class_lists.rows import MAX_STUDENTS, too_many_students
 from raurau_platform.grading.class_lists.updating import Change, LineChange, compare_lists
 from raurau_platform.grading.grades import GradeStatus
+from raurau_platform.grading.student import Student
 from raurau_platform.storage.columns import now
 from raurau_platform.tournaments.entries import is_open_to, lock_tournament
 from raurau_platform.tournaments.hand_ins import collect_uploads, sync_entry
@@ -91,10 +91,8 @@ def class_list(
     session: Session, tournament: Tournament, records: Records | None = None, removed: bool = False
 ) -> list[Invitee]:
     """Each student with their status. Pass `records` if they have been read already."""
-    records, rows = (
-        records or Records(session, tournament),
-        invitations_of(session, tournament, removed),
-    )
+    records = records or Records(session, tournament)
+    rows = invitations_of(session, tournament, removed)
     return [Invitee(each, records.of(each.entrant_id)) for each in rows]
 
 

@@ -6,8 +6,8 @@ from sqlalchemy.orm import Session
 from raurau_platform.accounts.models import User
 from raurau_platform.bots.code import drop_code
 from raurau_platform.bots.models import Version
-from raurau_platform.brackets.view import Student
 from raurau_platform.core.errors import Conflict
+from raurau_platform.grading.student import Student
 from raurau_platform.storage.columns import now
 from raurau_platform.tournaments.entries import entry_of, lock_tournament, tournaments_of
 from raurau_platform.tournaments.models import (

@@ -55,7 +55,7 @@ def _previous_read(database: object, secret_seed: str) -> list[TournamentMatches
 
 
 def _read_since(session: Session, tournament_id: int, old: TournamentMatches) -> TournamentMatches:
-    """It selects plain columns, since an ORM object for each match would be too slow."""
+    """Bring an earlier read up to date. ORM objects would be too slow, so it selects columns."""
     fixture = FixtureMatch.round, FixtureMatch.first, FixtureMatch.second, FixtureMatch.extra
     query = select(*fixture, Match.id, Match.status, Match.attempt, FixtureMatch.position)
     forfeits = _forfeits_at(FixtureMatch.position), _forfeits_at(1 - FixtureMatch.position)

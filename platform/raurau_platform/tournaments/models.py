@@ -15,7 +15,7 @@ from raurau_platform.bots.models import Bot, Version
 from raurau_platform.brackets.formats import Fixture, Format, new_seed, seed_hash
 from raurau_platform.brackets.languages import ANY, LANGUAGES, PYTHON_ONLY
 from raurau_platform.brackets.results import VERSION
-from raurau_platform.brackets.view import Student
+from raurau_platform.grading.student import Student
 from raurau_platform.matches.models import Match, MatchTerms
 from raurau_platform.storage.columns import Base, now
 from raurau_sandbox import house_entrants
@@ -56,7 +56,7 @@ class RevisionShard(Base):
 class Tournament(MatchTerms, Base):
     """A contest of duels. `status` goes from waiting to running to finished, or to cancelled.
 
-    Both ends are for good. See `Entry.provisional` for a student who is let in after the end.
+    Neither end is ever undone. See `Entry.provisional` for a student who is let in after the end.
     """
 
     __tablename__ = "tournaments"

@@ -27,7 +27,7 @@ class TwoReadings(Refused):
 
 
 def find_heading(rows: list[Row]) -> Row | None:
-    """Of the first rows, the one with the most known headings."""
+    """The heading row: of the first rows, the one with the most known headings."""
     found = [row for n, row in enumerate(rows[:_HEADING_WITHIN]) if _heads(row, rows[n + 1 :])]
     return max(found, key=lambda row: sum(map(words.is_heading, row.filled)), default=None)
 
@@ -63,7 +63,7 @@ def _heads_details(column: int, row: Row, below: list[Row]) -> bool:
 
 
 def is_remark(row: Row) -> bool:
-    """A title, a caption between two groups or a footer."""
+    """Whether a row is a title, a caption between two groups, or a footer."""
     first, *others = row.filled
     if others:
         return first.endswith(":")
@@ -99,13 +99,13 @@ def may_be_no_student(rows: list[Row]) -> bool:
 
 
 def _heads_scores(cell: str, below: list[str]) -> bool:
-    """Such as "Quiz 1" above numbers."""
+    """Whether a cell heads a column of marks, as "Quiz 1" does above numbers."""
     is_numbered = re.fullmatch(r"[^\W\d]{3,} \d+", cell)
     return bool(is_numbered and any(below)) and not any(map(str.isalpha, "".join(below)))
 
 
 def columns_by_heading(heading: Row, rows: list[Row]) -> list[int]:
-    """The given name comes first. It is empty if no heading is that of a name."""
+    """The columns that make the name, given name first. Empty if no heading names one."""
 
     def headed(kind: words.Words) -> list[int]:
         found = [n for n, cell in enumerate(heading.cells) if cell in kind]
@@ -146,7 +146,7 @@ def _require_a_whole_name(column: int, heading: Row, rows: list[Row]) -> None:
 
 
 def columns_by_content(table: Table, rows: list[Row]) -> list[int]:
-    """With no heading to go by. Names are words, and a column of them is not all alike."""
+    """The name's columns in a table with no heading: those with words that vary by row."""
     columns = _word_columns(rows)
     if len(columns) < 2:
         return columns
@@ -167,7 +167,7 @@ def columns_by_content(table: Table, rows: list[Row]) -> list[int]:
 
 
 def _word_columns(rows: list[Row]) -> list[int]:
-    """Those that could be part of a name."""
+    """The columns whose words could be part of a name."""
     width = max(len(row.cells) for row in rows)
     cells = {n: [row[n] for row in rows if is_word(row[n])] for n in range(width)}
     found = [n for n, values in cells.items() if values]
@@ -184,14 +184,14 @@ def _without_logins(columns: list[int], cells: dict[int, list[str]]) -> list[int
 
 
 def _are_attributes(values: list[str], is_first: bool) -> bool:
-    """A lone letter is a sex only if it could not as well be an initial."""
+    """Whether a column holds roles, groups or sexes. A letter that may be an initial is none."""
     if all(len(value) == 1 and value.isupper() for value in values):
         return len(values) > 1 and not is_first and set(values) <= set("MFW")
     return all(value in words.ATTRIBUTE or words.is_role(value) for value in values)
 
 
 def _may_be_names(values: list[str]) -> bool:
-    """As when one late student, Tom Guest, is added."""
+    """Whether words that look like roles may be names, as in a list of just Tom Guest."""
     are_distinct = len(set(values)) == len(values)
     return are_distinct and all(v.istitle() and v in words.ALSO_A_NAME for v in values)
 
@@ -201,7 +201,7 @@ def _is_login(cell: str) -> bool:
 
 
 def _is_full_name(cell: str) -> bool:
-    """Particles such as "van der" do not count."""
+    """Whether a cell has several capitalised words. Particles such as "van der" do not count."""
     return sum(word[0].isupper() for word in cell.split()) > 1
 
 

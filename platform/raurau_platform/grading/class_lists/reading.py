@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from raurau_platform.brackets.view import Student
 from raurau_platform.core.errors import Refused
 from raurau_platform.core.names import clean_name, name_key
 from raurau_platform.grading import identifiers
@@ -17,6 +16,7 @@ from raurau_platform.grading.class_lists.rows import (
     read_table,
     too_many_students,
 )
+from raurau_platform.grading.student import Student
 from raurau_platform.grading.vocabulary import is_detail, is_word
 
 LONGEST_NAME = 120
@@ -168,14 +168,14 @@ class _Reader:
                 self.skip([row for row in self.rows if row[column] in words.STAFF], "on the staff")
 
     def _name_cells(self, row: Row) -> list[str]:
-        """A student who has no name goes by their address."""
+        """The cells that make a row's name. A student who has none goes by their address."""
         cells = [row[column] for column in self.columns if row[column]]
         if self.is_chosen or len(self.heading.filled) > 1:
             return cells or [cell for cell in row.cells if "@" in cell][:1]
         return list(filter(is_word, cells)) or row.filled[:1]
 
     def _is_plain(self) -> bool:
-        """A list of nothing but names, numbers and addresses keeps its names as written."""
+        """Whether the list has only names, numbers and addresses. Its names then stay as typed."""
         others = [[c for n, c in enumerate(r.cells) if n not in self.columns] for r in self.rows]
         return (
             not self.is_chosen
@@ -259,7 +259,7 @@ class _Reader:
 
 
 def _rejoined(row: Row, column: int, heading: Row) -> Row:
-    """A typed "Okafor, Ada" falls into two cells, and pushes the others along."""
+    """Put a typed "Okafor, Ada" back into one cell, if its comma has split it."""
     is_misplaced = heading[column + 1] in words.IDENTIFIER and row[column + 1].istitle()
     if not (is_word(row[column + 1]) and (row.width > heading.width or is_misplaced)):
         return row

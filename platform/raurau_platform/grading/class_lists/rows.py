@@ -29,7 +29,7 @@ class Row:
     line: int
     cells: tuple[str, ...]
     width: int = 0
-    """With the empty cells at its end."""
+    """The number of cells, including the empty ones at its end."""
 
     def __getitem__(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
@@ -107,7 +107,7 @@ def _check_line(number: int, line: str) -> None:
 
 
 def _separator(lines: list[str]) -> str:
-    """The one that splits the most lines. A comma with a space after it may be part of a name."""
+    """The separator that splits the most lines. A comma and a space may be part of a name."""
     lines = [line for line in lines if line.strip()][:_MOST_ROWS]
     first = lines[0] if lines else ""
     if "," in first and not re.search(r"[\t;|]", first) and all(map(is_heading, first.split(","))):

@@ -4,11 +4,11 @@ from collections import defaultdict
 from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 
-from raurau_platform.brackets.view import Student
 from raurau_platform.core.names import name_key
 from raurau_platform.grading.class_lists.reading import LONGEST_DETAILS, name_words
 from raurau_platform.grading.identifiers import IDENTIFIERS, mentions, parts_of
 from raurau_platform.grading.matching import Likeness, Students, pair_by_identifiers
+from raurau_platform.grading.student import Student
 
 
 class Change(StrEnum):
@@ -42,7 +42,7 @@ def compare_lists(newer: Students, listed: Students) -> dict[int, LineChange]:
         {key: each for key, each in listed.items() if key not in taken},
     )
     pairs |= pairing.pairs
-    namesakes = {_name_key(each): key for key, each in listed.items()}
+    namesakes = set(map(_name_key, listed.values()))
 
     def change_of(line: int, student: Student) -> LineChange:
         if line in pairs:

@@ -9,12 +9,12 @@ from itertools import islice
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
-from raurau_platform.brackets.view import Student
 from raurau_platform.core.errors import Refused
 from raurau_platform.core.names import name_key, shortened
 from raurau_platform.grading import vocabulary as words
 from raurau_platform.grading.gradebook.cells import Record, records_of, with_cells
 from raurau_platform.grading.identifiers import IDENTIFIERS, field_of, fields_by_heading
+from raurau_platform.grading.student import Student
 from raurau_platform.grading.tables.opening import Sheet, TextFile, open_table
 from raurau_platform.grading.tables.workbooks import is_xlsx, with_numbers
 
@@ -35,7 +35,7 @@ class FilledFile(NamedTuple):
 
 
 class Gradebook:
-    """Opening one may raise `NeedsChoice`. Rows and columns are counted from 0."""
+    """An export. Opening one may raise `NeedsChoice`. Rows and columns count from 0."""
 
     def __init__(self, data: bytes, encoding: str = "", sheet: str = "") -> None:
         self._data, table = data, open_table(data, encoding, sheet)
@@ -70,7 +70,7 @@ class Gradebook:
 
     @cached_property
     def _identifier_columns(self) -> list[int]:
-        """A column of marks may be headed "Email etiquette", but holds no address."""
+        """The columns of IDs. One of addresses must hold some, unlike "Email etiquette"."""
         fields = {column: field_of(heading) for column, heading in enumerate(self.headings)}
         return [
             column
@@ -92,7 +92,7 @@ class Gradebook:
         return found
 
     def is_a_student(self, row: int) -> bool:
-        """Canvas gives every student an ID, whatever it calls its own lines."""
+        """False for a platform's own line. In Canvas, those are the lines without an ID."""
         student = self.students[row]
         is_canvas_line = self._is_canvas and not student.details
         return student.name not in words.NOT_A_STUDENT and not is_canvas_line
@@ -154,7 +154,7 @@ class Gradebook:
 
     @cached_property
     def _decimal_mark(self) -> str:
-        """That of its other marks. Without any, semicolons between the cells point to a comma."""
+        """The point or comma that the file's grades use. With none, semicolons suggest a comma."""
         cells = (record[n] for record in self._body.values() for n in self.grade_columns)
         marks = [m[1][0] for cell in cells if (m := re.fullmatch(r"\d+([.,]\d\d?)( ?%)?", cell))]
         return max(".,", key=marks.count) if marks else "," if self._separator == ";" else "."

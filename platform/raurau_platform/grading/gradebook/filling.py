@@ -7,7 +7,6 @@ from functools import cached_property
 from hashlib import sha256
 from typing import Any
 
-from raurau_platform.brackets.view import Student
 from raurau_platform.core.errors import Refused
 from raurau_platform.grading.gradebook.book import FilledFile, Gradebook
 from raurau_platform.grading.gradebook.points import Line, Scale, Scheme, is_house, yardstick_name
@@ -19,6 +18,7 @@ from raurau_platform.grading.matching import (
     pair_by_identifiers,
     pair_by_name,
 )
+from raurau_platform.grading.student import Student
 
 ANY, NAME = "any", "name"
 MATCH_BY = {

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import yaml
 
-from raurau_platform.brackets.view import Student
 from raurau_platform.core.errors import Refused
 from raurau_platform.grading.hand_ins.copies import copy_number
 from raurau_platform.grading.hand_ins.files import contents, is_code, is_zip
+from raurau_platform.grading.student import Student
 from raurau_sandbox.uploads.discovery import TEST_FILE
 
 GRADESCOPE_INDEX = "submission_metadata.yml"
@@ -92,10 +92,8 @@ def _moodle(paths: list[Path]) -> Iterator[Piece]:
     """Ada Okafor_31_assignsubmission_file_/, or with the file's name in place of the slash."""
     for path, match in _matching(_MOODLE, paths):
         name, number, area, plugin, file = match.groups("")
-        student, is_work = (
-            Student(name, number, platform_id=number),
-            (area, plugin) == ("submission", "file"),
-        )
+        student = Student(name, number, platform_id=number)
+        is_work = (area, plugin) == ("submission", "file")
         yield Piece(path, f"{name} {number}", (student,), file, is_work=is_work)
 
 
@@ -134,9 +132,10 @@ def _brightspace(paths: list[Path]) -> Iterator[Piece]:
 def _sortable_time(time: str) -> str | None:
     """Rewrite a Brightspace time so that it sorts. None if it cannot be read."""
     found = re.fullmatch(r"(.+) (\d\d?)[_:.]?(\d\d) ?([AP]M)?", " ".join(time.upper().split()))
-    for pattern in _BRIGHTSPACE_TIMES if found else ():
+    if not found:
+        return None
+    for pattern in _BRIGHTSPACE_TIMES:
         with suppress(ValueError):
-            assert found
             day = datetime.strptime(" ".join(re.findall(r"\w+", found[1])), pattern)
             hour = int(found[2]) % 12 + 12 * (found[4] == "PM") if found[4] else int(found[2])
             return f"{day:%Y-%m-%d} {hour:02}:{found[3]}"

@@ -11,7 +11,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 from raurau_platform.brackets.formats import MAX_ENTRIES
-from raurau_platform.brackets.view import Student
 from raurau_platform.core.errors import Refused
 from raurau_platform.grading.hand_ins.assembling import NO_FILE, assemble, read_bot_or_error
 from raurau_platform.grading.hand_ins.attempts import TEAMS_VERSION, AmbiguousHandIn
@@ -26,6 +25,7 @@ from raurau_platform.grading.hand_ins.files import (
 from raurau_platform.grading.hand_ins.loose_files import OR_NAME_THE_PLATFORM, require_separate
 from raurau_platform.grading.hand_ins.platforms import PLAIN, TEAMS, Piece, find_pieces
 from raurau_platform.grading.hand_ins.storing import stored
+from raurau_platform.grading.student import Student
 from raurau_platform.workbench.terminal import ProgressBar, one_line
 from raurau_sandbox import HOUSE_BOTS, Bundle, BundleError
 from raurau_sandbox.uploads.bot_class import MAIN_FILES

@@ -1,1 +1,1 @@
-"""Opens a table as teachers save it: as text in some encoding, or as a workbook."""
+"""Opens tables as teachers save them, as text or as a workbook, and writes CSV."""

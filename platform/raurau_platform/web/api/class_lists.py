@@ -7,9 +7,9 @@ from apiflask.fields import Boolean, DateTime, Integer, List, Nested, String
 from apiflask.validators import Length, OneOf, Range
 from flask import Response, url_for
 
-from raurau_platform.brackets.view import to_csv
 from raurau_platform.grading.class_lists.reading import read_class_list
 from raurau_platform.grading.class_lists.updating import Change
+from raurau_platform.grading.tables.writing import to_csv
 from raurau_platform.tournaments.entries import lock_tournament
 from raurau_platform.tournaments.invitations import (
     class_list,

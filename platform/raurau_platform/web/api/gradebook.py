@@ -11,7 +11,7 @@ from flask import Response
 from raurau_platform.grading.gradebook.book import Gradebook
 from raurau_platform.grading.gradebook.filling import ANY, MATCH_BY, Cause, Filling
 from raurau_platform.grading.gradebook.points import MAX_YARDSTICKS, Scheme
-from raurau_platform.tournaments.gradebook import final_grades
+from raurau_platform.tournaments.grades import final_grades
 from raurau_platform.web.api.class_lists import StudentFields
 from raurau_platform.web.api.common import route
 from raurau_platform.web.api.organising import own_tournament

@@ -15,8 +15,8 @@ from sqlalchemy.orm import Session
 from raurau_platform.brackets.formats import TITLES
 from raurau_platform.brackets.languages import LANGUAGES
 from raurau_platform.brackets.schedule import Pairing
-from raurau_platform.brackets.view import to_csv
 from raurau_platform.grading.grades import unranked_before_playing
+from raurau_platform.grading.tables.writing import to_csv
 from raurau_platform.storage.database import fetch
 from raurau_platform.tournaments import exports
 from raurau_platform.tournaments.forecast import expected_end

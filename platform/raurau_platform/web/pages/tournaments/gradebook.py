@@ -11,7 +11,7 @@ from raurau_platform.grading.gradebook.book import Gradebook
 from raurau_platform.grading.gradebook.filling import ANY, MATCH_BY, Filling
 from raurau_platform.grading.gradebook.points import Line, Scheme
 from raurau_platform.grading.tables.opening import NeedsChoice
-from raurau_platform.tournaments.gradebook import final_grades
+from raurau_platform.tournaments.grades import final_grades
 from raurau_platform.web.context import db
 from raurau_platform.web.handling.downloads import download, heavy
 from raurau_platform.web.pages.tournaments.common import own_tournament, page_context
