@@ -288,6 +288,16 @@ def test_workbooks_of_each_kind_are_read():
     assert "4711" in text_of_file(two, sheet="Class")
 
 
+def test_a_line_break_inside_a_workbooks_cell_makes_no_second_student():
+    rows = [["Name"], ["Ada\u2028Okafor"], ["Tom\nBerg"], ["Li Wei"]]
+    found = read_class_list(text_of_file(xlsx(Class=rows))).students
+    assert {line: each.name for line, each in found.items()} == {
+        2: "Ada Okafor",
+        3: "Tom Berg",
+        4: "Li Wei",
+    }
+
+
 def with_a_far_corner():
     with zipfile.ZipFile(io.BytesIO(xlsx(Class=[["Name"], ["Al Li"]]))) as archive:
         files = {name: archive.read(name) for name in archive.namelist()}

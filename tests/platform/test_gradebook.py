@@ -3,7 +3,9 @@
 import csv
 import io
 import json
+import re
 import shutil
+import zipfile
 from dataclasses import asdict
 from pathlib import Path
 
@@ -21,6 +23,7 @@ from raurau_platform.grading.tables.opening import NeedsChoice
 from support.commands import raurau, refusal, write_bot
 from support.fuzzing import seeded
 from support.gradebooks import CANVAS, GRADEBOOKS, ods, xlsx
+from support.sandboxes import zipped
 
 ADA = Student("Ada Okafor", "", "101", "s1", "aokafor", "ada@example.org")
 TOM = Student("Tom Berg", "", "102", "s2", "tberg", "tom@example.org")
@@ -66,6 +69,8 @@ def test_only_the_chosen_cells_change(platform, encoding):
     [
         ("Login;Bot\naokafor;\n", "Login;Bot\naokafor;7,5\n"),
         ("Login;Q;Bot\naokafor;1.5;\n", "Login;Q;Bot\naokafor;1.5;7.5\n"),
+        ("Login;Q;Bot\naokafor;1.50000;\n", "Login;Q;Bot\naokafor;1.50000;7.5\n"),
+        ('Login,Q,Bot\naokafor,"1,000",\n', 'Login,Q,Bot\naokafor,"1,000",7.5\n'),
         ('Login,Q,Bot\naokafor,"1,5",\n', 'Login,Q,Bot\naokafor,"1,5","7,5"\n'),
         ("Bot,Login,Text\n,aokafor,<table></table>", "Bot,Login,Text\n7.5,aokafor,<table></table>"),
         ("sep=,\rAI\r\rLogin,Q,Bot\raokafor\r,,", "sep=,\rAI\r\rLogin,Q,Bot\raokafor,,7.5\r,,"),
@@ -73,6 +78,15 @@ def test_only_the_chosen_cells_change(platform, encoding):
 )
 def test_points_are_written_as_the_file_writes_numbers(before, after):
     assert filling(before).file("a.csv").data.decode() == after
+
+
+@pytest.mark.parametrize(
+    ("stated", "maximum"),
+    [("1000", 1000), ("7,5", 7.5), ("10.00000", 10), ("1,000", None), ("1.000,50", None)],
+)
+def test_a_maximum_that_may_be_in_thousands_is_not_guessed(stated, maximum):
+    book = Gradebook(f"Login\tBot [Total Pts: {stated} Score] |1\naokafor\t".encode())
+    assert book.maximum_of(1) == maximum
 
 
 def test_a_file_that_is_not_utf_8_needs_a_choice_and_keeps_its_encoding():
@@ -99,6 +113,46 @@ def test_a_workbook_comes_back_as_xlsx_or_as_csv():
     assert filled[:2] == ("Login,Bot\r\ntberg,2\r\n".encode("utf-8-sig"), "book-filled.csv")
 
 
+def edited_workbook(edit):
+    rows = [["Login", "Name", "Bot"], ["aokafor", "Ada Okafor"], ["tberg", "Tom Berg"]]
+    workbook = openpyxl.load_workbook(io.BytesIO(xlsx(A=rows)))
+    edit(workbook["A"])
+    workbook.save(data := io.BytesIO())
+    return data.getvalue()
+
+
+def test_points_do_not_take_on_a_cells_format_of_a_date_or_a_percentage():
+    def edit(sheet):
+        sheet["C2"].number_format, sheet["C3"].number_format = "d-mmm", "0%"
+
+    filled = filling(edited_workbook(edit)).file("book.xlsx")
+    cells = openpyxl.load_workbook(io.BytesIO(filled.data))["A"]["C"][1:]
+    assert [(c.value, c.number_format) for c in cells] == [(7.5, "General"), (2, "General")]
+
+
+def with_merged_points():
+    return edited_workbook(lambda sheet: sheet.merge_cells("C2:C3"))
+
+
+def with_a_formula_for_a_login():
+    with zipfile.ZipFile(io.BytesIO(xlsx(A=[["Login", "Bot"], ["tberg"], ["=A9"]]))) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    sheet, cell = "xl/worksheets/sheet1.xml", b'<c r="A3" t="str"><f>A9</f><v>aokafor</v></c>'
+    return zipped(files | {sheet: re.sub(rb'<c r="A3".*?</c>', cell, files[sheet])})
+
+
+@pytest.mark.parametrize("make", [with_merged_points, with_a_formula_for_a_login])
+def test_a_workbook_that_would_not_come_back_whole_is_offered_as_csv(make):
+    found = filling(make())
+    with pytest.raises(Refused, match=r"merged cells, or formulas.*CSV"):
+        found.file("book.xlsx")
+    rows = found.file("book.xlsx", as_csv=True).data.decode().splitlines()
+    assert {row.split(",")[0]: row.split(",")[-1] for row in rows[1:]} == {
+        "aokafor": "7.5",
+        "tberg": "2",
+    }
+
+
 @pytest.mark.parametrize(
     ("text", "column", "cause"),
     [
@@ -111,8 +165,9 @@ def test_a_workbook_comes_back_as_xlsx_or_as_csv():
         ("a,b\n1,2", "b", "not look like a gradebook"),
         ("", "b", "not look like a gradebook"),
         ("Login,Bot\nstranger,", "Bot", "No student is matched"),
+        ("Login,Bot\naokafor" + "," * 1_000_001, "Bot", "at most .* 1,000,000 cells"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_what_cannot_be_filled_is_refused_with_the_cause(text, column, cause):
     with pytest.raises(Refused, match=cause):
@@ -264,6 +319,15 @@ def test_the_command_fills_a_gradebook_from_a_released_results_folder(desk):
     assert [each["points"] for each in json.loads(run.stdout)["students"]] == [5]
     assert "Zoë Ng (z@x, line 3) is only in the gradebook" in run.stderr
     assert "has no grades" in refusal("gradebook", desk, *command[2:])
+
+
+def test_the_file_that_the_command_writes_is_what_its_name_says(desk):
+    (desk / "book.xlsx").write_bytes(xlsx(A=[["Name", "ID", "Bot"], ["Ada Okafor", 31]]))
+    command = "gradebook", RELEASED / "results", "book.xlsx", "--column", "Bot", "--points", 10
+    raurau(*command, "--out", "filled.csv")
+    assert (desk / "filled.csv").read_text("utf-8-sig") == "Name,ID,Bot\nAda Okafor,31,5\n"
+    assert "ends in .xlsx" in refusal(*command, "--out", "filled.ods")
+    assert "ends in .csv" in refusal(*command, "--csv", "--out", "book.xlsx")
 
 
 @pytest.mark.slow

@@ -87,7 +87,7 @@ def gradebook(results: Path, file: Path, out: Path | None, as_json: bool, **opti
     if not as_json and filling.matched:
         _say_points(filling)
     _say_what_is_left(filling)
-    filled = filling.file(file.name, options["as_csv"])
+    filled = filling.file(file.name, _wants_csv(book, out, options["as_csv"]))
     out = out or file.with_name(filled.name)
     write_whole(out, filled.data)
     if as_json:
@@ -108,6 +108,16 @@ def _open(file: Path, encoding: str, sheet: str) -> Gradebook:
         ]
         say_table(("With", "", "It reads"), rows, left=range(3), err=True)
         raise Refused(f"{doubt.cause} Choose one of the above.") from None
+
+
+def _wants_csv(book: Gradebook, out: Path | None, has_csv_flag: bool) -> bool:
+    """Whether to write CSV. A file must not get a name that promises the other format."""
+    suffix = out.suffix.lower() if out else None
+    as_csv = has_csv_flag or suffix == ".csv" or not book.is_xlsx
+    if out and (suffix == ".xlsx") == as_csv:
+        wanted = ".csv" if as_csv else ".xlsx"
+        raise Refused(f"Give --out a name that ends in {wanted}, which is the copy's format.")
+    return as_csv
 
 
 def _say_points(filling: Filling) -> None:

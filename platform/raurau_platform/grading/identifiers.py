@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from raurau_platform.grading import vocabulary as words
 from raurau_platform.grading.student import Student
@@ -20,6 +21,7 @@ _LOGIN = re.compile(r"[a-z][a-z\d._-]{2,}")
 _UNIX_TIME = re.compile(r"(1[6-9]|2[01])\d{8}")
 
 
+@lru_cache(maxsize=4096)
 def field_of(heading: str) -> str | None:
     """The field of `Student` that a column with this heading holds."""
     fields = {
@@ -38,8 +40,9 @@ def fields_by_heading(cells: Iterable[tuple[str, str]]) -> dict[str, str]:
     """The fields in these cells, each given with its heading. Of two alike, the first counts."""
     found: dict[str, str] = {}
     for heading, cell in cells:
-        if (field := field_of(heading)) and (value := _value(field, cell)):
-            found.setdefault(field, value[:LONGEST_IDENTIFIER])
+        field = field_of(heading)
+        if field and field not in found and (value := _value(field, cell)):
+            found[field] = value[:LONGEST_IDENTIFIER]
     return found
 
 

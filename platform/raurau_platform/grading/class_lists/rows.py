@@ -54,10 +54,16 @@ class Table:
 def text_of_file(data: bytes, encoding: str = "", sheet: str = "") -> str:
     """A file's text, or a workbook's cells as if they were pasted. May raise `NeedsChoice`."""
     table = open_table(data, encoding, sheet)
-    text = table.joined("\t") if isinstance(table, Sheet) else table.text
+    text = _as_pasted(table) if isinstance(table, Sheet) else table.text
     if len(text) > MAX_CHARACTERS:
         raise _too_large()
     return text
+
+
+def _as_pasted(sheet: Sheet) -> str:
+    """One line for each row, even if a cell has line breaks."""
+    rows = [[" ".join(cell.split()) for cell in row] for row in sheet.rows]
+    return Sheet(sheet.name, rows).joined("\t")
 
 
 def read_table(text: str) -> Table:

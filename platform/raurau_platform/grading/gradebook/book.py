@@ -18,14 +18,15 @@ from raurau_platform.grading.student import Student
 from raurau_platform.grading.tables.opening import Sheet, TextFile, open_table
 from raurau_platform.grading.tables.workbooks import is_xlsx, with_numbers
 
-MAX_ROWS, MAX_COLUMNS = 5000, 2000
+MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 5000, 2000, 1_000_000
 _HEADING_WITHIN = 20
 _COLUMNS_NAMED = 12
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 # What Canvas and Moodle, Blackboard and Brightspace put after a column's own title.
 _AFTER_A_TITLE = re.compile(r" (\(\w+\)|(\[[^\[]*\] ?)?\|\d+|points grade( <.*>)?)$")
-_MAXIMUM = re.compile(r"(?:Total Pts: (?:up to )?|MaxPoints:)(\d+(?:[.,]\d+)?)")
-_NUMBER = re.compile(r"\d{1,9}([.,]\d{1,9})?")
+_MAXIMUM = re.compile(r"(?:Total Pts: (?:up to )?|MaxPoints:)([\d.,]+)")
+# A mark with three digits after it, as in 1,000, may separate thousands. So that is no match.
+_NUMBER = re.compile(r"\d{1,9}(?:([.,])(?:\d{1,2}|\d{4,9}))?")
 
 
 class FilledFile(NamedTuple):
@@ -40,13 +41,15 @@ class Gradebook:
     def __init__(self, data: bytes, encoding: str = "", sheet: str = "") -> None:
         self._data, table = data, open_table(data, encoding, sheet)
         self._sheet = table if isinstance(table, Sheet) else None
-        is_text = isinstance(table, TextFile)
         self._file = table if isinstance(table, TextFile) else _as_csv(table)
-        self._separator, self._heading_row = _layout(self._file.text, ",;\t" if is_text else ",")
+        separators = "," if self._sheet else ",;\t"
+        if max(map(self._file.text.count, separators)) > MAX_CELLS:
+            raise _too_large()
+        self._separator, self._heading_row = _layout(self._file.text, separators)
         self._records = list(islice(records_of(self._file.text, self._separator), MAX_ROWS + 1))
         self.headings = self._records[self._heading_row].cells
         if len(self._records) > MAX_ROWS or len(self.headings) > MAX_COLUMNS:
-            raise Refused(f"A gradebook has at most {MAX_ROWS} rows and {MAX_COLUMNS} columns.")
+            raise _too_large()
         for record in self._body.values():
             if any(record.cells[len(self.headings) :]):
                 raise Refused(f"Line {record.line} has more cells than there are headings.")
@@ -156,7 +159,8 @@ class Gradebook:
     def _decimal_mark(self) -> str:
         """The point or comma that the file's grades use. With none, semicolons suggest a comma."""
         cells = (record[n] for record in self._body.values() for n in self.grade_columns)
-        marks = [m[1][0] for cell in cells if (m := re.fullmatch(r"\d+([.,]\d\d?)( ?%)?", cell))]
+        numbers = (_NUMBER.fullmatch(cell.rstrip(" %")) for cell in cells)
+        marks = [number[1] for number in numbers if number and number[1]]
         return max(".,", key=marks.count) if marks else "," if self._separator == ";" else "."
 
     @cached_property
@@ -176,12 +180,29 @@ class Gradebook:
         """
         path = PureWindowsPath(name or "gradebook.csv")
         if self._sheet and self.is_xlsx and not as_csv:
-            data = with_numbers(self._data, self._sheet.name, column, points)
+            data = self._filled_workbook(self._sheet.name, column, points)
             return FilledFile(data, f"{path.stem}-filled.xlsx", _XLSX)
         values = {row: self.written(each) for row, each in points.items()}
         text = with_cells(self._file.text, self._separator, self._records, column, values)
         suffix = ".csv" if self._sheet else path.suffix
         return FilledFile(self._file.saved(text), f"{path.stem}-filled{suffix}", "text/csv")
+
+    def _filled_workbook(self, sheet: str, column: int, points: Mapping[int, float]) -> bytes:
+        """Write the copy, and read it back: writing drops the stored results of formulas."""
+        with suppress(Refused):
+            data = with_numbers(self._data, sheet, column, points)
+            copy = Gradebook(data, sheet=sheet)
+            if (copy.headings, copy.students) == (self.headings, self.students):
+                return data
+        raise Refused(
+            "This workbook cannot be filled as .xlsx. It may have merged cells, or formulas for "
+            "names or IDs. Choose “As CSV” on the site, or give the command --csv."
+        )
+
+
+def _too_large() -> Refused:
+    limits = f"{MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells"
+    return Refused(f"A gradebook has at most {limits}. Export only this assignment.")
 
 
 def _as_csv(sheet: Sheet) -> TextFile:

@@ -41,7 +41,8 @@ def write(file: io.BytesIO, sheet: str, column: int, numbers: list[tuple[int, fl
 
     workbook = load_workbook(file, rich_text=True)
     for row, number in numbers:
-        workbook[sheet].cell(row + 1, column + 1, number)
+        # The cell's own format could show the number rounded, or as a date or a percentage.
+        workbook[sheet].cell(row + 1, column + 1, number).number_format = "General"
     workbook.save(saved := io.BytesIO())
     return saved.getvalue()
 

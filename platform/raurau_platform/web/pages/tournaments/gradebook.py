@@ -75,7 +75,7 @@ def gradebook(tournament_id: int) -> ResponseReturnValue:
     tournament, form = own_tournament(tournament_id), GradebookForm()
     lines: list[Line] = list(final_grades(db(), tournament))
     book = filling = None
-    wanted = request.form.get("download")
+    wanted, previewed = request.form.get("download"), request.form.get("previewed")
     with form.refusals():
         try:
             book = Gradebook(*form.reading) if request.method == "POST" else None
@@ -85,12 +85,12 @@ def gradebook(tournament_id: int) -> ResponseReturnValue:
             form.offer_columns(book)
         if book and form.column.data and form.validate():
             filling = form.filling(book, lines)
-            if wanted and request.form.get("previewed") == filling.digest:
+            if wanted and previewed == filling.digest:
                 return download(*filling.file(form.file_name.data or "", as_csv=wanted == "csv"))
     return form.page(
         "tournaments/gradebook.html",
         **page_context(tournament),
         book=book,
         filling=filling,
-        has_changed=bool(wanted),
+        has_changed=wanted and filling and previewed != filling.digest,
     )
