@@ -68,6 +68,7 @@ def test_only_the_chosen_cells_change(platform, encoding):
     ("before", "after"),
     [
         ("Login;Bot\naokafor;\n", "Login;Bot\naokafor;7,5\n"),
+        ("Login;Bot;Note\naokafor;1,5;by email\n", "Login;Bot;Note\naokafor;7,5;by email\n"),
         ("Login;Q;Bot\naokafor;1.5;\n", "Login;Q;Bot\naokafor;1.5;7.5\n"),
         ("Login;Q;Bot\naokafor;1.50000;\n", "Login;Q;Bot\naokafor;1.50000;7.5\n"),
         ('Login,Q,Bot\naokafor,"1,000",\n', 'Login,Q,Bot\naokafor,"1,000",7.5\n'),

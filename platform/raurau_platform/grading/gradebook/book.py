@@ -223,7 +223,7 @@ def _layout(text: str, separators: str) -> tuple[str, int]:
             "This does not look like a gradebook. It needs a heading such as ID, Username or "
             "Email address, and a column for the points."
         )
-    return max(counts, key=counts.__getitem__)
+    return max(counts, key=lambda each: (counts[each], -each[1]))  # in a tie, the earliest row
 
 
 def _titles_in(heading: str) -> set[str]:
