@@ -134,6 +134,13 @@ def test_hand_ins_never_run_unconfined_unasked(desk, monkeypatch):
     assert not desk.with_name("desk-results").exists()
 
 
+def test_a_report_with_house_bots_is_named_after_its_folder(tmp_path):
+    (folder := tmp_path / "spring").mkdir()
+    shutil.copy(EXAMPLE, folder)
+    raurau("tournament", folder, "--house-bots", "--format", "knockout", *OPTIONS, "--deals", 1)
+    assert "<h1><bdi>spring<" in (tmp_path / "spring-results/index.html").read_text("utf-8")
+
+
 def test_a_released_archive_verifies_for_ever():
     """It pins the keys, the Swiss pairing with a bye, the tie-breaks and the verdicts on luck."""
     archive = Path(__file__).with_name("released") / "format-1" / "tournament.zip"

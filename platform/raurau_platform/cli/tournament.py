@@ -108,8 +108,8 @@ def tournament(
         name: _unless_barred(hand_in.bot, options["languages"])
         for name, hand_in in hand_ins.items()
     }
-    for name in house_entrants(options["house_bots"], options["house_master"]):
-        bots[name] = read_bot(name)
+    for house_bot in house_entrants(options["house_bots"], options["house_master"]):
+        bots[house_bot] = read_bot(house_bot)
     with choose_sandbox(kind, own_bots=False) as sandbox:
         if kind == "none":
             notice("Sandbox none: the bots run unconfined, with your rights.", "yellow")
