@@ -121,6 +121,7 @@ def test_latecomers_join_a_finished_round_robin_and_no_result_changes(either_are
     assert cup.enter(cup.ada, arena.active_version(cup.ada)).status_code == 409
     cup.play()
     assert cup.get()["state"] == "finished" and "let in late" in arena.client().get(cup.page).text
+    assert "not final" in cup.client.get(f"{cup.page}/gradebook").text
     for name in NAMES[2:]:
         cup.on(name, "extend")
     arena.work()
@@ -128,6 +129,7 @@ def test_latecomers_join_a_finished_round_robin_and_no_result_changes(either_are
 
     assert cup.get()["state"] == "finished" and cup.entry("pat")["bot"] == "pat's bot"
     assert cup.grades("games") == dict.fromkeys(NAMES, 6)
+    assert "not final" not in cup.client.get(f"{cup.page}/gradebook").text
     assert cup.get("/pairings")["pairings"][:1] == before
     assert "verifies" in raurau("verify", cup.save_archive(tmp_path / "archive.zip")).stdout
 

@@ -11,6 +11,7 @@ from raurau_platform.grading.gradebook.book import Gradebook
 from raurau_platform.grading.gradebook.filling import ANY, MATCH_BY, Filling
 from raurau_platform.grading.gradebook.points import Line, Scheme
 from raurau_platform.grading.tables.opening import NeedsChoice
+from raurau_platform.tournaments.advancing import latecomer_notice
 from raurau_platform.tournaments.grades import final_grades
 from raurau_platform.web.context import db
 from raurau_platform.web.handling.downloads import download, heavy
@@ -93,4 +94,5 @@ def gradebook(tournament_id: int) -> ResponseReturnValue:
         book=book,
         filling=filling,
         has_changed=wanted and filling and previewed != filling.digest,
+        awaits_latecomer=bool(latecomer_notice(db(), tournament)),
     )
