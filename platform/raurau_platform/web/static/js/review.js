@@ -80,7 +80,7 @@ export class Review {
         figure("Choices", element("dd", {}, lost < 0.5 ? "0" : signed(-lost))),
         figure("Draws", element("dd", {}, signed(luck))),
       ),
-      items.length ? element("ul", {}, ...items) : element("p", { class: "muted small" }, "No dear mistake, and no bad draw."),
+      items.length ? element("ul", {}, ...items) : element("p", { class: "muted small" }, "No costly mistake, and no bad draw."),
     );
   }
 
