@@ -57,7 +57,7 @@ def invitation(secret: str) -> ResponseReturnValue:
                 tournament = accept(session, secret, student)
             start_session(student)
             return done(
-                "You are on the class list. Every upload of yours in time counts.",
+                "You are on the class list. Your uploads count until the deadline.",
                 path_of(tournament),
             )
     return form.page("tournaments/invitation.html", invitation=found)
