@@ -1,14 +1,14 @@
 """Uploads as people make them, and as attackers do."""
 
 import marshal
+import os
 import random
 import re
 import signal
 import stat
 import struct
-import subprocess
 import sys
-import time
+import threading
 import tracemalloc
 import zipfile
 from dataclasses import replace
@@ -25,7 +25,7 @@ from raurau_sandbox import (
     read_bot,
     read_upload,
 )
-from raurau_sandbox.uploads import source
+from raurau_sandbox.uploads import parser_pool, source
 from support.sandboxes import (
     GREEDY,
     bundle_of,
@@ -329,17 +329,28 @@ def test_a_busy_host_gives_the_same_verdict(monkeypatch):
     """The parser gets no CPU for twice its limit, as under heavy load."""
     monkeypatch.setattr(source, "_PARSER_CPU_SECONDS", 0.3)
 
-    class Starved(subprocess.Popen):
-        def __enter__(self):
-            time.sleep(0.2)  # it has set its limit, and waits for its input
-            self.send_signal(signal.SIGSTOP)
-            time.sleep(0.6)
-            self.send_signal(signal.SIGCONT)
-            return self
-
-    monkeypatch.setattr(subprocess, "Popen", Starved)
+    bundle_of({"bot.py": BOT})
+    parser = parser_pool._idle[os.getpid()][-1].process
+    parser.send_signal(signal.SIGSTOP)
+    threading.Timer(0.6, parser.send_signal, [signal.SIGCONT]).start()
     with pytest.raises(BundleError, match="syntax error in line 6"):
         bundle_of({"bot.py": BOT + "def f(:"})
+
+
+def test_a_parser_is_used_again_unless_it_has_died_or_has_answers_left(monkeypatch):
+    def idle_parser():
+        assert source.read_outlines({"a.py": "class A: pass"})["a.py"].classes == {"A": []}
+        return parser_pool._idle[os.getpid()][-1].process
+
+    first = idle_parser()
+    assert idle_parser() is first
+    first.kill()
+    first.wait()
+    second = idle_parser()
+    monkeypatch.setattr(source, "_MOST_STATEMENTS", 1)
+    with pytest.raises(BundleError, match="classes and imports"):
+        source.read_outlines({"many.py": "import a, b", "unread.py": "class Secret: pass"})
+    assert idle_parser() is not second and second.poll() is not None
 
 
 @pytest.mark.parametrize(

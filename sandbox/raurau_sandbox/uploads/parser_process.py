@@ -1,8 +1,9 @@
 """The program that parses an upload's Python files for `source.py`. It runs none of their code.
 
 It has a process of its own, because crafted source can make Python's parser crash, or use time
-and memory without bound. It reads a JSON list of texts, and prints a line of JSON for each: the
-fields of an `Outline`. It imports only the standard library, so that it starts quickly.
+and memory without bound. Each line of its input is a request in JSON: a limit in CPU seconds, and
+a list of texts. It prints a line of JSON for each text: the fields of an `Outline`. It imports only
+the standard library, so that it starts quickly.
 """
 
 import ast
@@ -82,17 +83,25 @@ def _bot_line(module: ast.Module, aliases: dict[str, str]) -> dict[str, Any]:
     return {}
 
 
-def main(cpu_seconds: float) -> None:
+def main() -> None:
     if sys.platform != "win32":
         import resource
 
-        signal.setitimer(signal.ITIMER_PROF, cpu_seconds)  # its signal ends the process
         with suppress(ValueError, OSError):  # macOS refuses this limit
             resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_BYTES, _MEMORY_BYTES))
     gc.disable()  # a syntax tree has no cycles, and looking for them doubles the time
-    for text in json.load(sys.stdin):
-        print(json.dumps(outline(text)), flush=True)
+    for cpu_seconds, texts in map(json.loads, sys.stdin):
+        _end_after(cpu_seconds)
+        for text in texts:
+            print(json.dumps(outline(text)), flush=True)
+        _end_after(0)
+
+
+def _end_after(cpu_seconds: float) -> None:
+    """Set the timer whose signal ends this process. Zero switches it off."""
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]))
+    main()

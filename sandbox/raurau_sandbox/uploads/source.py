@@ -3,17 +3,14 @@
 import io
 import json
 import re
-import subprocess
-import sys
 import tokenize
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from raurau_sandbox.uploads.errors import BundleError, show
+from raurau_sandbox.uploads.parser_pool import parsing
 
-_PARSER = Path(__file__).with_name("parser_process.py")
 # CPU time, so that a busy host gives the same verdict as an idle one.
 _PARSER_CPU_SECONDS = 5.0
 _MOST_STATEMENTS = 20_000
@@ -56,16 +53,10 @@ def decode(name: str, data: bytes) -> str:
 
 def read_outlines(texts: Mapping[str, str]) -> dict[str, Outline]:
     """Parse the files in a separate process, whose CPU time and memory are limited."""
-    command = [sys.executable, "-I", "-S", "-W", "ignore", str(_PARSER), str(_PARSER_CPU_SECONDS)]
     outlines, statements = {}, 0
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-    ) as parser:
-        assert parser.stdin and parser.stdout
-        with parser.stdin:
-            parser.stdin.write(json.dumps(list(texts.values())).encode())
+    with parsing(list(texts.values()), _PARSER_CPU_SECONDS) as answers:
         for name in texts:
-            if not (line := parser.stdout.readline()).endswith(b"\n"):
+            if not (line := answers.readline()).endswith(b"\n"):
                 raise BundleError(
                     f"The code is too large or too complex: parsing stopped at {show(name)}. Move "
                     "large tables into data files, and leave out what the bot does not need."
@@ -73,7 +64,6 @@ def read_outlines(texts: Mapping[str, str]) -> dict[str, Outline]:
             found = outlines[name] = Outline(**json.loads(line))
             statements += len(found.classes) + len(found.imports)
             if statements > _MOST_STATEMENTS:
-                parser.kill()
                 raise BundleError(
                     f"There are over {_MOST_STATEMENTS:,} classes and imports. "
                     "Leave out the libraries that the bot does not need."
