@@ -15,6 +15,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from secrets import token_hex
+from urllib.parse import urlencode
 
 import psutil
 
@@ -66,9 +67,12 @@ class Browser:
         return Reply(status, got, content, time.monotonic() - start)
 
     async def submit(self, page, path, **fields):
-        """Send a form of this page. A field that is a pair is a file."""
+        """Send a form of this page. The field `file` is a pair: its name and its bytes."""
         hidden = re.findall(r'name="(csrf_token|once)" value="([^"]*)"', page.body.decode())
-        return await self.ask(path, **multipart(**dict(hidden), **fields))
+        if "file" in fields:
+            return await self.ask(path, **multipart(**dict(hidden), **fields))
+        body = urlencode(dict(hidden) | fields).encode()
+        return await self.ask(path, body, Content_Type="application/x-www-form-urlencoded")
 
 
 def multipart(**fields):

@@ -32,7 +32,7 @@ SECONDS_BETWEEN_RUNS = 30
 # Each pause in the typing saves the draft and checks its syntax.
 PAUSES_BETWEEN_RUNS = 4
 # As js/editor/results.js asks.
-FIRST_POLL, SLOWEST_POLL, SLOWING = 0.2, 1.0, 1.15
+FIRST_POLL, SLOWEST_POLL, SLOWING, PAUSE_PER_RUN_AHEAD = 0.2, 1.0, 1.15, 0.25
 # The ladders need bots that are not yet rated.
 LADDER_BOTS = 12
 PATIENCE_SECONDS = 30
@@ -56,7 +56,7 @@ class Author:
         start, pause = time.monotonic(), FIRST_POLL
         run = await self.api("/runs", files={"bot.py": code}, opponent="house:greedy", games=GAMES)
         while run["status"] in ("queued", "running"):
-            await asyncio.sleep(pause)
+            await asyncio.sleep(max(pause, PAUSE_PER_RUN_AHEAD * (run["ahead"] or 0)))
             run, pause = await self.api(f"/runs/{run['id']}"), min(SLOWING * pause, SLOWEST_POLL)
         return time.monotonic() - start, run
 

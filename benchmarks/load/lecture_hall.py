@@ -11,14 +11,12 @@ and last the same page is timed with the tournament and the ladders paused.
 import argparse
 import asyncio
 import json
-import re
 import resource
 import time
 import zipfile
 from datetime import UTC, datetime, timedelta
 from io import BytesIO
 from random import Random
-from urllib.parse import urlencode
 
 import numpy as np
 from crowd import ROOT, STATUSES, Browser, judge, on_sqlite, under_compose
@@ -54,11 +52,8 @@ class Hall:
 
     async def sign_up(self, number, student):
         await asyncio.sleep(rng.uniform(0, SIGN_UP_SECONDS))
-        page = (await student.ask("/sign-up")).body.decode()
-        form = dict(re.findall(r'name="(csrf_token|once)" value="([^"]*)"', page))
-        form |= {"name": f"student{number}", "password": "correct horse"}
-        kind = "application/x-www-form-urlencoded"
-        reply = await student.ask("/sign-up", urlencode(form).encode(), Content_Type=kind)
+        page, name = await student.ask("/sign-up"), f"student{number}"
+        reply = await student.submit(page, "/sign-up", name=name, password="correct horse")
         return reply.status == 303
 
     async def edit(self, number, author):

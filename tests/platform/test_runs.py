@@ -259,3 +259,14 @@ def test_each_lessons_bot_plays(town, ada, lesson):
     """benchmarks/statistics/boss_lessons.py shows that it also beats its boss."""
     run = play_run(town, ada, {"bot.py": lesson.solution}, data_from=lesson.source, games=2, seed=1)
     assert (run["games"], run["fault"]) == (2, None)
+
+
+def test_a_run_keeps_its_sandbox_but_never_fails_for_that(town, ada):
+    def second_seats_log(line):
+        head = f"import raurau\n{line}\nraurau.mark = 1\n"
+        run = play_run(town, ada, {"bot.py": head + like("GreedyBot")["bot.py"]}, games=2)
+        assert (run["games"], run["fault"]) == (2, None)
+        return ada.get(f"/write/runs/{run['id']}/games/2").text
+
+    assert "kept: True" in second_seats_log("print('kept:', hasattr(raurau, 'mark'))")
+    assert "AssertionError" not in second_seats_log("assert not hasattr(raurau, 'mark')")

@@ -18,9 +18,9 @@ from raurau_sandbox import (
     UploadLimits,
     read_upload,
 )
-from raurau_sandbox.referee.benching import Bench, Position
-from raurau_sandbox.referee.block import BlockTask, Referee, play_blocks
+from raurau_sandbox.referee.block import Referee
 from raurau_sandbox.referee.spec import Block, plan_blocks, trusting
+from raurau_sandbox.referee.trial import fault_cause, play_until_fault
 
 DRAFT = 0
 """The draft's index among a run's players."""
@@ -61,14 +61,13 @@ def play_part(
     except BundleError as error:
         return Part(None, [], faults.unreadable(files, error))
     spec = _spec(run, bundle, opponent)
-    bench = _UntilFault(spec.rules.players)
-    tasks = [BlockTask(spec, block, bench) for block in plan_blocks(spec)]
+    tables = [(spec, block) for block in plan_blocks(spec)]
     games, fault = [], None
-    for task, played in zip(tasks, play_blocks(sandbox, tasks, on_game), strict=True):
-        for game in played:
-            number = game.record.deal * spec.rules.players + task.block.rotation + 1
-            games.append(Played(number, game.record, game.reports[DRAFT].remarks))
-            fault = fault or _fault_of(sandbox, spec, task.block, games[-1], files)
+    for (_, block), game in play_until_fault(sandbox, tables, on_game):
+        number = game.record.deal * spec.rules.players + block.rotation + 1
+        games.append(Played(number, game.record, game.reports[DRAFT].remarks))
+        if cause := fault_cause(game):
+            fault = _fault_of(sandbox, spec, block, games[-1], cause, files)
     return Part(spec, games, fault)
 
 
@@ -90,28 +89,9 @@ def _next_deals(run: Run) -> int:
     return min(int(max(1, safe, measured)), most)
 
 
-class _UntilFault(Bench):
-    """Skips every game after the draft's first fault. Its author wants to hear of that at once."""
-
-    _has_fault = False
-
-    def add(self, position: Position, game: GameRecord) -> None:
-        self._has_fault |= _forfeit_cause(game) is not None
-
-    def is_walkover(self, position: Position) -> bool:
-        return self._has_fault
-
-
-def _forfeit_cause(game: GameRecord) -> str | None:
-    return next((each.cause for each in game.forfeits if game.seating[each.seat] == DRAFT), None)
-
-
 def _fault_of(
-    sandbox: Sandbox, spec: MatchSpec, block: Block, game: Played, files: BotFiles
-) -> Fault | None:
-    cause = _forfeit_cause(game.record)
-    if cause is None:
-        return None
+    sandbox: Sandbox, spec: MatchSpec, block: Block, game: Played, cause: str, files: BotFiles
+) -> Fault:
     fault = faults.fault_in_game(cause, game.remarks[-1], game.number, files)
     if cause != "illegal":
         return fault

@@ -13,7 +13,7 @@ from raurau import Rules
 from raurau_platform.workbench.terminal import one_line
 from raurau_sandbox import Bundle, Entrant, MatchSpec, Sandbox
 from raurau_sandbox.referee.block import Referee
-from raurau_sandbox.referee.spec import Block
+from raurau_sandbox.referee.spec import TRUSTED_GREEDY, Block
 
 # A bot with a suspect call gets more deals, since it may use that generator only rarely.
 _DEALS, _DEALS_FOR_A_SUSPECT = 6, 25
@@ -53,12 +53,9 @@ def repeatability_warning(sandbox: Sandbox, bundle: Bundle) -> str:
 
 
 def _plays_differently(sandbox: Sandbox, bundle: Bundle, deals: int) -> bool:
-    spec = MatchSpec(Rules(2), [Entrant("", bundle)] * 2, deals, b"repeat")
+    spec = MatchSpec(Rules(2), [Entrant("", bundle), TRUSTED_GREEDY], deals, b"repeat")
     block = Block(range(deals), 0, (0, 1))
-    with (
-        Referee(sandbox, spec, block, house=[1]) as first,
-        Referee(sandbox, spec, block, house=[1]) as second,
-    ):
+    with Referee(sandbox, spec, block) as first, Referee(sandbox, spec, block) as second:
         for deal in block.deals:
             one, other = first.play(deal).record, second.play(deal).record
             if one.forfeits or other.forfeits:

@@ -17,7 +17,7 @@ _SWEEP_SECONDS = 30
 class SlotSandbox:
     def __init__(self, settings: Settings, arena_label: str, lane: str) -> None:
         announces = lane == "check"
-        # A person waits for a check or a run, and either needs two sandboxes.
+        # A person waits for a check or a run, and a run can need two sandboxes.
         self._kept_ready = 2 if lane in ("check", "run") else 0
         self._kind = settings.sandbox
         self._options = replace(settings.sandbox_options, arena=arena_label)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from raurau import Rules
 from raurau_sandbox.isolation.base import Sandbox
-from raurau_sandbox.referee.block import Referee
 from raurau_sandbox.referee.clock import Clock
 from raurau_sandbox.referee.reports import TEXT_PER_GAME, printable
-from raurau_sandbox.referee.spec import Block, Entrant, MatchSpec
+from raurau_sandbox.referee.spec import TRUSTED_GREEDY, Block, Entrant, MatchSpec
+from raurau_sandbox.referee.trial import Table, play_until_fault
 from raurau_sandbox.uploads.bot_class import describe_bot
 from raurau_sandbox.uploads.bundle import Bundle
 from raurau_sandbox.uploads.languages import native_libraries
@@ -49,31 +49,9 @@ def check_bundle(
 def _play(
     sandbox: Sandbox, bundle: Bundle, clock: Clock, tables: Sequence[tuple[Rules, tuple[int, ...]]]
 ) -> Verdict:
-    bot = describe_bot(bundle)
-    first, second = (
-        (
-            MatchSpec(rules, [Entrant("", bundle)] * rules.players, _DEALS, _SEED, clock),
-            Block(range(_DEALS), 0, seating),
-        )
-        for rules, seating in tables
-    )
-    # Both tables share a sandbox, since starting a container is most of what a check costs.
-    with Referee(sandbox, *first, house=[1]) as referee:
-        verdict = _play_table(referee, *first, bot, log="")
-        if verdict.ok:
-            log, verdict = verdict.log, _play_table(referee, *second, bot, verdict.log)
-            if not verdict.ok:
-                # It may have tripped over what it left in its process, which the fault has ended.
-                verdict = _play_table(referee, *second, bot, log)
-    if not verdict.ok:
-        return verdict
-    games, seats = _DEALS * len(tables), " and ".join(sorted({str(r.players) for r, _ in tables}))
-    return replace(verdict, message=f"{bot} played {games} games at {seats} seats with no fault.")
-
-
-def _play_table(referee: Referee, spec: MatchSpec, block: Block, bot: str, log: str) -> Verdict:
-    referee.move_to(spec, block)
-    for game in map(referee.play, block.deals):
+    log, bot = "", describe_bot(bundle)
+    blocks = [_table(bundle, clock, *table) for table in tables]
+    for (spec, _), game in play_until_fault(sandbox, blocks):
         remarks = game.reports[0].remarks
         log = log[-TEXT_PER_GAME:] + "".join(remark.log for remark in remarks)
         if fault := next((remark for remark in remarks if remark.fault), None):
@@ -81,4 +59,10 @@ def _play_table(referee: Referee, spec: MatchSpec, block: Block, bot: str, log: 
             when = when if game.reports[0].decisions else "before its first move"
             log = log.removesuffix(f"{fault.fault}\n")  # the message has that line
             return Verdict(False, f"Failed {when}, as {bot}. {fault.fault}", log)
-    return Verdict(True, "", log)
+    games, seats = _DEALS * len(tables), " and ".join(sorted({str(r.players) for r, _ in tables}))
+    return Verdict(True, f"{bot} played {games} games at {seats} seats with no fault.", log)
+
+
+def _table(bundle: Bundle, clock: Clock, rules: Rules, seating: tuple[int, ...]) -> Table:
+    entrants = [Entrant("", bundle), *[TRUSTED_GREEDY] * (rules.players - 1)]
+    return MatchSpec(rules, entrants, _DEALS, _SEED, clock), Block(range(_DEALS), 0, seating)

@@ -65,14 +65,9 @@ def play_blocks(
 
 
 class Referee(ExitStack):
-    """Plays a block's games one by one. Closing it stops the bots.
+    """Plays a block's games one by one. Closing it stops the bots."""
 
-    The entrants in `house` get no sandbox: house:greedy plays for them in this process.
-    """
-
-    def __init__(
-        self, sandbox: Sandbox, spec: MatchSpec, block: Block, house: Container[int] = ()
-    ) -> None:
+    def __init__(self, sandbox: Sandbox, spec: MatchSpec, block: Block) -> None:
         super().__init__()
         self._spec, self._block = spec, block
         bundles = [spec.entrants[entrant].bundle for entrant in block.seating]
@@ -80,7 +75,7 @@ class Referee(ExitStack):
         self._seats = {
             number: seats[number]
             for number, entrant in enumerate(block.seating)
-            if entrant not in house and not spec.entrants[entrant].trusted_class
+            if not spec.entrants[entrant].trusted_class
         }
         self._bench = Bench(len(seats))
 
@@ -96,6 +91,11 @@ class Referee(ExitStack):
         self._spec, self._block, self._bench = spec, block, Bench(len(block.seating))
         for seat in self._seats.values():
             seat.unload()
+
+    def stop_bots(self) -> None:
+        """Their next game gets fresh sandboxes."""
+        for seat in self._seats.values():
+            seat.stop()
 
     def play(self, deal: int) -> PlayedGame:
         position = deal, self._block.rotation

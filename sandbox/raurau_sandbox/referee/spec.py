@@ -30,6 +30,9 @@ def trusting(entrant: Entrant) -> Entrant:
     return replace(entrant, trusted_class=next(found, None))
 
 
+TRUSTED_GREEDY = trusting(Entrant("house:greedy", HOUSE_BOTS["house:greedy"].bundle()))
+
+
 @dataclass(frozen=True)
 class MatchSpec:
     """A match to play. Each deal is played once in each rotation of the seats.

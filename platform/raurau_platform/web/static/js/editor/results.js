@@ -7,6 +7,7 @@ import { followArrowKeys, markBeaten, nextBoss, showTab } from "./side.js";
 
 const FIRST_POLL_MS = 200;
 const SLOWEST_POLL_MS = 1000;
+const PAUSE_PER_RUN_AHEAD_MS = 250; // so that a long queue does not make more work for a busy arena
 const MOST_BUTTONS = 100; // for each result
 
 const [panel, progress, outcome, gameList, replay, review] = ["games", "progress", "outcome", "game-list", "replay", "review"].map((id) => document.getElementById(id));
@@ -92,7 +93,7 @@ export class Results {
     this.seed = run.seed ?? this.seed;
     for (let pause = FIRST_POLL_MS; isActive(run); pause = Math.min(1.15 * pause, SLOWEST_POLL_MS)) {
       this.#showProgress(run);
-      await sleep(pause);
+      await sleep(Math.max(pause, PAUSE_PER_RUN_AHEAD_MS * run.ahead));
       run = await get(`/api/v1/runs/${id}`).catch((error) => ({ ...run, failure: error.message, status: error.isPassing ? run.status : "failed" }));
       if (this.run.id !== id) return false;
     }
