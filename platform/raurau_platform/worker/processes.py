@@ -1,5 +1,6 @@
 """Child processes. They are restarted when they die, and never outlive their parent."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -88,6 +89,7 @@ def supervise(roles: Mapping[str, Role]) -> None:
     They are forked, so they start at once and share their modules' memory. The caller must
     therefore have no other thread and no open database connection.
     """
+    gc.freeze()  # or a child's first full collection would copy that memory
     children: dict[str, BaseProcess] = {}
     try:
         while True:

@@ -1,6 +1,7 @@
 """One process of the site: Uvicorn holds the connections, and threads run the application."""
 
 import asyncio
+import gc
 import socket
 import sys
 from dataclasses import replace
@@ -50,6 +51,7 @@ def run_site(settings: Settings, listener: socket.socket, times_folder: Path) ->
     sys.setswitchinterval(0.0005)
     database = Database(database_url(settings), lock_seconds=_LOCK_SECONDS)
     app = create_app(settings, database, times_folder)
+    gc.freeze()  # or each full collection walks all that is imported, and stalls pages for 0.1 s
     with Arrivals(database) as arrivals:
         config = uvicorn.Config(
             Gateway(app, arrivals, settings),
