@@ -29,6 +29,7 @@ ENDLESS = (
 GAMES = 20
 REPEATS = 5
 SECONDS_BETWEEN_RUNS = 30
+SECONDS_BETWEEN_LOOPS = 1.1  # just within the limit of 60 runs a minute
 # Each pause in the typing saves the draft and checks its syntax.
 PAUSES_BETWEEN_RUNS = 4
 # As js/editor/results.js asks.
@@ -154,7 +155,7 @@ async def measure(arena, options, yardstick):
     typing = [asyncio.create_task(keep_typing(author)) for author in authors]
     (check, start, challenge), loops, *each = await asyncio.gather(
         other_waits(teacher, options.seconds / 2),
-        keep_running(looper, ENDLESS, 1, until),
+        keep_running(looper, ENDLESS, SECONDS_BETWEEN_LOOPS, until),
         *(keep_running(author, code, SECONDS_BETWEEN_RUNS, until) for author in authors),
     )
     for task in typing:
