@@ -125,7 +125,7 @@ def test_a_bots_page_shows_its_versions_record_and_style(town):
     score = town.client().get(f"/api/v1/matches/{town.match}").json["players"][1]["score"]
     assert re.findall(r'y="-6">(v\d)<', response.text) == ["v1", "v2"]
     assert f"magpie v1 · other8{score:.0%}" in text_of(response)
-    assert f"Draws a game{facts['style']['draws_per_game']:.2f}" in text_of(response)
+    assert f"Draws per game{facts['style']['draws_per_game']:.2f}" in text_of(response)
     assert "house:greedy4" in text_of(town.client().get(f"/bots/{town.bot}?version=1"))
 
 

@@ -378,6 +378,8 @@ class History:
         assert line["failure"] or expected in ("entered", "played")
         assert not line["rank"] or line["games"] or expected == "played"
         words = {expected, "checking"} if expected == "entered" else {expected}
+        if expected == "never entered" and self.model.deadline_of(pupil) == OPEN:
+            words.add("not entered yet")
         assert first_badge(self.manage, f'id="student-{row["id"]}"') in words
         if pupil.has_used_link and self.can_act(pupil):
             client = self.clients[pupil]

@@ -87,11 +87,11 @@ def test_a_password_link_signs_its_user_out_at_once_but_not_the_admin_who_needs_
     assert owner.get("/account").status_code == admin_elsewhere.get("/account").status_code == 302
 
 
-def test_rate_limits_outlast_the_cache_folder(town):
-    client = town.client()
+def test_rate_limits_outlast_the_cache_folder(arena):
+    client = arena.client()  # a new site, since the limits count in the folder of the newest one
     for _ in range(3):
         assert [sign_in(client, "guess") for _ in range(11)].index(429) == 10
-        shutil.rmtree(town.app.extensions["cache_path"])
+        shutil.rmtree(arena.app.extensions["cache_path"])
 
 
 @pytest.mark.parametrize(
