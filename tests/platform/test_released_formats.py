@@ -6,24 +6,18 @@ The samples are in released/format-2. Never change them.
 import json
 import re
 import shutil
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import pytest
-from sqlalchemy import func, select
 
-from raurau_platform.accounts.users import user_named
 from raurau_platform.matches.models import Match
 from raurau_platform.services.backup import restore_backup
-from raurau_platform.services.models import metadata
 from support.arena import site_of
 from support.commands import raurau
+from support.released import admin_of, holds, tables_with_other_rows
 from support.site import text_of
 
 SAMPLES = Path(__file__).with_name("released") / "format-2"
-# A restored arena has none of the old one's processes.
-OF_PROCESSES = {"slots"}
 
 
 @pytest.fixture
@@ -37,27 +31,8 @@ def kept(desk):
     return shutil.copytree(SAMPLES, desk, dirs_exist_ok=True)
 
 
-def holds(now, then):
-    """Whether an answer has all that it had then. It may have gained keys."""
-    if isinstance(then, dict):
-        return all(holds(now[key], value) for key, value in then.items())
-    if isinstance(then, list):
-        return len(now) == len(then) and all(map(holds, now, then))
-    return now == then
-
-
-def admin_of(arena):
-    with arena.read() as session:
-        admin = user_named(session, "admin")
-    return arena.client(admin)
-
-
 def test_the_arena_keeps_every_row_and_gives_the_same_answers(restored, kept):
-    with closing(sqlite3.connect("arena.sqlite3")) as stored, restored.read() as session:
-        names = {name for (name,) in stored.execute("SELECT tbl_name FROM sqlite_master")}
-        for name in names & metadata.tables.keys() - OF_PROCESSES:
-            count = select(func.count()).select_from(metadata.tables[name])
-            assert session.scalar(count) == stored.execute(str(count)).fetchone()[0], name
+    assert not tables_with_other_rows(restored, "arena.sqlite3")
     client = admin_of(restored)
     for path, then in json.loads((kept / "answers.json").read_bytes()).items():
         assert holds(client.get(f"/api/v1/{path}").json, then), path

@@ -1,0 +1,5 @@
+from raurau.house import CarefulBot
+
+
+class Mine(CarefulBot):
+    pass
