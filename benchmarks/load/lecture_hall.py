@@ -158,8 +158,9 @@ class Hall:
         running = await self.watch("with ten downloads", count, self.downloads())
         stop(editing)
         class_mb = self.peak_mb
-        median, high = np.percentile([seconds for seconds, _ in self.runs] or [0], [50, 95])
-        print(f"{len(self.runs)} runs: median {median:.1f} s, 95th percentile {high:.1f} s.")
+        if self.runs:
+            median, high = np.percentile([seconds for seconds, _ in self.runs], [50, 95])
+            print(f"{len(self.runs)} runs: median {median:.1f} s, 95th percentile {high:.1f} s.")
         for viewers in self.options.viewers:
             await self.watch("while it runs", viewers, asyncio.sleep(self.options.seconds))
         entries = (await self.api(self.page))["entries"]
