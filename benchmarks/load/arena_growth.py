@@ -57,11 +57,16 @@ class Arena:
                 slot = {"lane": "match", "sandbox": "jail", "description": "", "problem": ""}
                 until = now() + timedelta(days=1)
                 session.add(Slot(name=str(number), busy=False, alive_until=until, **slot))
-        if settings.database_url:
-            with self.database.write() as session:
-                session.execute(text("ANALYZE"))  # as autovacuum would have by now
+        self._analyse()
         self.fit()
+        self._analyse()
         self.client = create_app(settings, self.database).test_client()
+
+    def _analyse(self):
+        """Update PostgreSQL's statistics, as autovacuum would have by now."""
+        if self.settings.database_url:
+            with self.database.write() as session:
+                session.execute(text("ANALYZE"))
 
     def _add_bots(self, session, count):
         users = [User(name=f"user {n}", name_key=f"user {n}") for n in range(count)]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, delete, exists, select
+from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.orm import Session, aliased
 
 from raurau_platform.bots.models import Bot, Version
@@ -30,7 +30,9 @@ def bot_plays_on(ladder: Ladder) -> ColumnElement[bool]:
     sibling = aliased(Version)
     # Adding "" keeps the query planner on the bot's versions, and off the index of statuses.
     is_active = sibling.status.concat("") == "active"
-    return exists().where(sibling.bot_id == Version.bot_id, is_active, _is_let_on(ladder, sibling))
+    playing = select(sibling.id).where(sibling.bot_id == Version.bot_id, is_active)
+    # With EXISTS, PostgreSQL would expect hardly any row to pass, and sort a whole leaderboard.
+    return playing.where(_is_let_on(ladder, sibling)).limit(1).scalar_subquery().is_not(None)
 
 
 def may_hold_a_line(ladder: Ladder) -> ColumnElement[bool]:
