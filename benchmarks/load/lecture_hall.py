@@ -20,13 +20,14 @@ from random import Random
 
 import numpy as np
 from crowd import ROOT, STATUSES, Browser, judge, on_sqlite, under_compose
-from editor_room import GAMES, SECONDS_BETWEEN_RUNS, Author, keep_typing
+from editor_room import GAMES, Author, keep_typing
 
 BOT = (ROOT / "examples" / "first_bot.py").read_bytes()
 CONNECTIONS_OF_A_BROWSER = 5
 PAST_ENTRIES = 40
 SIGN_UP_SECONDS = 10
 RUSH_SECONDS = 30
+SECONDS_BETWEEN_RUNS = 30
 IDLE_PAGES = 150
 rng = Random(1)
 
