@@ -22,6 +22,7 @@ def test_the_tests_that_a_review_saved_still_judge_a_bot():
 
 
 def test_a_pickled_net_batch_and_state_are_as_they_were():
+    """The sample was made with the oldest NumPy, which cannot read a newer one's pickles."""
     kept = pickle.loads((SAMPLES.with_name("format-3") / "training.pickle").read_bytes())
     assert kept["net"](kept["batch"].observe(encoding=2)) == pytest.approx(kept["values"])
     assert kept["state"].position() == kept["position"]
