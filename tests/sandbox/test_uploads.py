@@ -4,13 +4,13 @@ import marshal
 import os
 import random
 import re
-import signal
 import stat
 import struct
 import sys
-import threading
+import time
 import tracemalloc
 import zipfile
+from contextlib import contextmanager
 from dataclasses import replace
 from importlib.util import MAGIC_NUMBER
 from pathlib import Path
@@ -324,17 +324,21 @@ def test_parsing_is_limited_by_cpu_time(monkeypatch):
         bundle_of({"bot.py": BOT, "table.py": "x = 1\n" * 300_000})
 
 
-@not_on_windows("it has no SIGSTOP")
+@not_on_windows("it has no limit on CPU time")
 def test_a_busy_host_gives_the_same_verdict(monkeypatch):
-    """The parser gets no CPU for twice its limit, as under heavy load."""
+    """The parser stands still for twice its limit while its timer runs, as under heavy load."""
     monkeypatch.setattr(source, "_PARSER_CPU_SECONDS", 0.3)
 
-    bundle_of({"bot.py": BOT})
-    parser = parser_pool._idle[os.getpid()][-1].process
-    parser.send_signal(signal.SIGSTOP)
-    threading.Timer(0.6, parser.send_signal, [signal.SIGCONT]).start()
+    @contextmanager
+    def read_late(*request):
+        with parser_pool.parsing(*request) as answers:
+            answers.peek(1)  # it has set its timer, and its answer is too long for the pipe
+            time.sleep(0.6)
+            yield answers
+
+    monkeypatch.setattr(source, "parsing", read_late)
     with pytest.raises(BundleError, match="syntax error in line 6"):
-        bundle_of({"bot.py": BOT + "def f(:"})
+        bundle_of({"a.py": f"class {'A' * 500_000}: pass", "bot.py": BOT + "def f(:"})
 
 
 def test_a_parser_is_used_again_unless_it_has_died_or_has_answers_left(monkeypatch):
