@@ -10,6 +10,7 @@ from raurau_sandbox.checks.selftest import python_version
 from support.arena import LocalArena
 from support.disks import small_disk  # noqa: F401
 from support.made_up import made_up  # noqa: F401
+from support.released import kept, restored  # noqa: F401
 from support.services import missing
 from support.site import shared_town, town  # noqa: F401
 from support.systems import HAS_WASMTIME, NO_WASMTIME, WINDOWS

@@ -5,29 +5,16 @@ The samples are in released/format-3. Never change them.
 
 import io
 import json
-import shutil
 from pathlib import Path
 
 import pytest
 
-from raurau_platform.services.backup import restore_backup
-from raurau_platform.worker.runner import Runner
 from support.commands import raurau
 from support.released import admin_of, holds, tables_with_other_rows
+from support.runs import play_run
 
 SAMPLES = Path(__file__).with_name("released") / "format-3"
 DRAFT = "draft:sampledraft1"
-
-
-@pytest.fixture
-def restored(either_arena):
-    restore_backup(either_arena.settings, SAMPLES / "arena.sqlite3")
-    return either_arena
-
-
-@pytest.fixture
-def kept(desk):
-    return shutil.copytree(SAMPLES, desk, dirs_exist_ok=True)
 
 
 def test_the_arena_keeps_every_row_and_gives_the_same_answers_and_grades(restored, kept):
@@ -46,12 +33,8 @@ def test_the_arena_keeps_every_row_and_gives_the_same_answers_and_grades(restore
 def test_a_draft_runs_with_its_data_and_is_compared_with_a_stored_run(restored):
     client = admin_of(restored)
     files = client.get(f"/write/files/{DRAFT}").json["files"]
-    body = {"files": files, "data_from": DRAFT, "games": 4, "seed": 1}
-    run_id = client.post("/api/v1/runs", json=body).json["id"]
-    with Runner(restored.settings, "run") as runner:
-        while runner.run_one():
-            pass
-    run, first = (client.get(f"/api/v1/runs/{each}").json for each in (run_id, 1))
+    run = play_run(restored, client, files, data_from=DRAFT, games=4, seed=1)
+    first = client.get("/api/v1/runs/1").json
     assert (run["fault"], run["score"], run["change"]["games"]) == (None, first["score"], 4)
     assert client.get("/write/runs/5/review").json["html"]
 

@@ -5,7 +5,6 @@ The samples are in released/format-2. Never change them.
 
 import json
 import re
-import shutil
 from pathlib import Path
 
 import pytest
@@ -18,17 +17,6 @@ from support.released import admin_of, holds, tables_with_other_rows
 from support.site import text_of
 
 SAMPLES = Path(__file__).with_name("released") / "format-2"
-
-
-@pytest.fixture
-def restored(either_arena):
-    restore_backup(either_arena.settings, SAMPLES / "arena.sqlite3")
-    return either_arena
-
-
-@pytest.fixture
-def kept(desk):
-    return shutil.copytree(SAMPLES, desk, dirs_exist_ok=True)
 
 
 def test_the_arena_keeps_every_row_and_gives_the_same_answers(restored, kept):

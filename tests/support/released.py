@@ -1,15 +1,31 @@
 """For comparing what a release stored with what this one makes of it."""
 
+import shutil
 import sqlite3
 from contextlib import closing
 
+import pytest
 from sqlalchemy import func, select
 
 from raurau_platform.accounts.users import user_named
+from raurau_platform.services.backup import restore_backup
 from raurau_platform.services.models import metadata
 
 # A restored arena has none of the old one's processes.
 OF_PROCESSES = {"slots"}
+
+
+@pytest.fixture
+def restored(either_arena, request):
+    """An arena with the database in the test file's folder `SAMPLES`."""
+    restore_backup(either_arena.settings, request.module.SAMPLES / "arena.sqlite3")
+    return either_arena
+
+
+@pytest.fixture
+def kept(desk, request):
+    """The working directory, with a copy of the test file's folder `SAMPLES`."""
+    return shutil.copytree(request.module.SAMPLES, desk, dirs_exist_ok=True)
 
 
 def holds(now, then):
