@@ -6,7 +6,8 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from raurau_platform.brackets.planning import Plan, propose
-from raurau_platform.queue.slots import live_slots, match_slots
+from raurau_platform.queue.slots import match_slots
+from raurau_platform.services.status import has_worker
 from raurau_platform.services.tournaments import apply_action
 from raurau_platform.storage.columns import now
 from raurau_platform.tournaments.entries import lock_tournament
@@ -121,7 +122,7 @@ def similarity(tournament_id: int) -> ResponseReturnValue:
         **page_context(tournament),
         found=db().get(Similarity, tournament_id),
         names={str(entry_id): label for entry_id, label in labels.items()},
-        has_worker=any(slot.sandbox for slot in live_slots(db(), "match")),
+        has_worker=has_worker(db(), "match"),
     )
 
 
