@@ -33,7 +33,7 @@ class _Player:
         self._root = root
 
     def load(self, request: Message) -> Message:
-        if hasattr(self, "_driver"):  # a check loads the bot anew for its second table
+        if hasattr(self, "_driver"):  # a check or a run loads the bot anew for each block
             loader.forget_modules(sys.modules, self._root)
         self._rules = Rules.from_dict(request["rules"])
         if request["sim"]:  # now, or an import inside `choose` would use up a game's clock
